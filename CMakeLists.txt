@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(tokin VERSION 0.1.0 LANGUAGES CXX)
+
+set(TOKIN_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+set(TOKIN_ARCH native CACHE STRING "Processor to build for (-march); empty for the compiler's default")
+set(TOKIN_SANITIZE "" CACHE STRING "Sanitizers to build with (-fsanitize)")
+option(TOKIN_TESTS "Build the tests" ON)
+option(TOKIN_WARNINGS_AS_ERRORS "Stop at compiler warnings" OFF)
+
+include(cmake/compiler.cmake)
+include(cmake/targets.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options filesystem)
+
+# In dependency order: a folder uses only those before it.
+foreach(folder engine nn mcts book usi selfplay match cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(TOKIN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

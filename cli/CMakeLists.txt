@@ -1,0 +1,8 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(tokin ${sources})
+target_link_libraries(tokin PRIVATE Boost::program_options Boost::filesystem nlohmann_json::nlohmann_json spdlog::spdlog
+                                    ${CMAKE_DL_LIBS})
+foreach(folder engine nn mcts book usi selfplay match)
+  target_link_libraries(tokin PRIVATE $<TARGET_NAME_IF_EXISTS:tokin_${folder}>)
+endforeach()
+target_compile_definitions(tokin PRIVATE TOKIN_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/positional_options.hpp>
+#include <boost/program_options/variables_map.hpp>
+#include <nlohmann/json_fwd.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tokin::cli {
+
+namespace po = boost::program_options;
+
+// What follows the subcommand's name.
+using Arguments = std::span<const std::string>;
+using Json = nlohmann::ordered_json;
+
+// The flags of one subcommand, with --help, --json and --verbose built in. A variable's present value is its default.
+class CommandLine {
+ public:
+  CommandLine(std::string usage, std::string description);
+
+  void add(const std::string& flag, int& value, int min, int max, const std::string& help);
+  void add(const std::string& flag, std::string& value, const std::string& help);
+  // Takes true or false; the bare flag means true.
+  void add(const std::string& flag, bool& value, const std::string& help);
+  void add(const std::string& flag, std::string& value, std::span<const std::string_view> choices,
+           const std::string& help);
+  // For flags of other types, repeated flags and required ones.
+  po::options_description_easy_init add_options() { return options_.add_options(); }
+  // The arguments without a flag; at least one is required.
+  void add_inputs(std::vector<std::string>& inputs);
+
+  // One flag for each setting that the struct declares: C_init becomes --c-init, DNN_Model --model.
+  template <class Settings>
+  void add_settings(Settings& settings) {
+    settings.declare(
+        [this](std::string_view name, auto& value, const auto&... rest) { add(flag_of(name), value, rest...); });
+  }
+
+  // False if it printed the help instead. Throws on a wrong argument.
+  bool parse(Arguments arguments);
+  // Whether the user gave the flag.
+  bool given(const std::string& flag) const;
+
+  // Writes the result to standard output: the object under --json, otherwise the text.
+  void print(const Json& object, std::string_view text) const;
+
+  static std::string flag_of(std::string_view setting);
+
+ private:
+  std::string usage_;
+  std::string description_;
+  po::options_description options_;
+  std::vector<std::string>* inputs_ = nullptr;
+  po::variables_map values_;
+};
+
+}  // namespace tokin::cli

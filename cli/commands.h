@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/command_line.h"
+
+// One function a subcommand, each in the file of its name. Failure is an exception.
+namespace tokin::cli {
+
+void run_perft(Arguments arguments);
+
+}  // namespace tokin::cli

@@ -1,0 +1,63 @@
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cli/commands.h"
+#include "engine/error.h"
+#include "engine/formats/text.h"
+
+namespace tokin::cli {
+namespace {
+
+struct Subcommand {
+  // One or two words.
+  std::string_view name;
+  void (*run)(Arguments);
+  std::string_view summary;
+};
+
+constexpr std::array kSubcommands = {
+    Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},
+};
+
+void print_subcommands(std::string_view prefix) {
+  fmt::print(
+      "Usage: tokin [COMMAND [OPTIONS]]\n\nWithout a command, Tokin speaks USI. Every command takes --help.\n\n");
+  for (const Subcommand& command : kSubcommands) {
+    if (command.name.starts_with(prefix)) fmt::print("  {:<16}{}\n", command.name, command.summary);
+  }
+}
+
+void dispatch(Arguments arguments) {
+  if (arguments.empty()) return print_subcommands("");
+  for (const Subcommand& command : kSubcommands) {
+    const auto words = split_words(command.name);
+    if (words.size() <= arguments.size() && std::equal(words.begin(), words.end(), arguments.begin())) {
+      return command.run(arguments.subspan(words.size()));
+    }
+  }
+  if (arguments[0] == "--version") return fmt::print("Tokin {}\n", TOKIN_VERSION);
+  if (arguments.back() == "--help" || arguments.back() == "-h" || arguments[0] == "help") {
+    return print_subcommands(arguments.size() > 1 && arguments[0] != "help" ? arguments[0] : "");
+  }
+  const std::string name =
+      fmt::format("{}", fmt::join(arguments.first(std::min<std::size_t>(2, arguments.size())), " "));
+  throw Error("{} is not a command; 'tokin --help' lists them", in_quotes(name));
+}
+
+}  // namespace
+}  // namespace tokin::cli
+
+int main(int argc, char** argv) {
+  try {
+    spdlog::set_default_logger(spdlog::stderr_color_mt("tokin"));
+    spdlog::set_pattern("%^%l%$: %v");
+    tokin::cli::dispatch(std::vector<std::string>(argv + 1, argv + argc));
+    return 0;
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
+    return 1;
+  }
+}

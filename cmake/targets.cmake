@@ -1,0 +1,10 @@
+# tokin_library(NAME [FOLDERS sub...] [USES target...])
+# The static library tokin_NAME, from the sources of the current folder and of the named subfolders.
+function(tokin_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES")
+  list(TRANSFORM arg_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${arg_FOLDERS})
+  add_library(tokin_${name} STATIC ${sources})
+  target_include_directories(tokin_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(tokin_${name} PUBLIC ${arg_USES})
+endfunction()

@@ -1,0 +1,1 @@
+tokin_library(engine FOLDERS rules formats mate USES fmt::fmt)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tokin {
+
+using Words = std::span<const std::string_view>;
+
+// Without a leading UTF-8 byte-order mark and without white space at either end.
+std::string_view trimmed(std::string_view text);
+
+// The runs of text between white space. They point into `text`.
+std::vector<std::string_view> split_words(std::string_view text);
+
+// Users' text as an error message shows it: in quotes, and cut short if it is long.
+std::string in_quotes(std::string_view text);
+
+// Empty unless all of the text is one integer that fits the type.
+template <class Integer>
+std::optional<Integer> parse_integer(std::string_view text) {
+  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  Integer value{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc{} || stop != end) return std::nullopt;
+  return value;
+}
+
+}  // namespace tokin

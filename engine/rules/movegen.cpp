@@ -1,0 +1,191 @@
+#include "engine/rules/movegen.h"
+
+#include <cstring>
+
+namespace tokin {
+namespace {
+
+// Where a piece other than the king may land: anywhere, or on whatever answers the check.
+Bitboard check_answers(const Position& position) {
+  const Bitboard checkers = position.checkers();
+  if (!checkers) return Bitboard::all();
+  if (checkers.more_than_one()) return {};
+  return between(position.king_square(position.mover()), checkers.first()) | checkers;
+}
+
+bool king_is_safe_on(const Position& position, Color color, Square to, Bitboard occupied) {
+  return !position.attackers(opponent(color), to, occupied ^ Bitboard::of(position.king_square(color)));
+}
+
+Bitboard pawn_drop_targets(const Position& position, Bitboard empty) {
+  const Color us = position.mover();
+  Bitboard targets = empty.without(far_ranks(us, 1) | whole_files(position.pieces(us, kPawns)));
+  if (const Square king = position.king_square(opponent(us)); king != kNoSquare) {
+    const Bitboard check = targets & step_attacks(opponent(us), kPawn, king);
+    if (check && is_pawn_drop_mate(position, check.first())) targets ^= check;
+  }
+  return targets;
+}
+
+template <Color kUs>
+class MoveGenerator {
+ public:
+  MoveGenerator(const Position& position, Move* out)
+      : position_(position),
+        out_(out),
+        occupied_(position.occupied()),
+        targets_(check_answers(position).without(position.pieces(kUs))),
+        pinned_(position.king_shields(kUs) & position.pieces(kUs)),
+        king_(position.king_square(kUs)) {}
+
+  Move* generate() {
+    pawn_moves();
+    piece_moves<kLance>(ours(kLances));
+    piece_moves<kKnight>(ours(kKnights));
+    piece_moves<kSilver>(ours(kSilvers));
+    piece_moves<kGold>(ours(kGoldMovers));
+    const Bitboard king_movers = position_.pieces(kKingMovers);
+    piece_moves<kBishop>(ours(kDiagonalSliders).without(king_movers));
+    piece_moves<kRook>(ours(kStraightSliders).without(king_movers));
+    piece_moves<kHorse>(ours(kDiagonalSliders) & king_movers);
+    piece_moves<kDragon>(ours(kStraightSliders) & king_movers);
+    if (king_ != kNoSquare) king_moves();
+    if (!position_.hand(kUs).empty()) drops();
+    return out_;
+  }
+
+ private:
+  static constexpr Bitboard kZone = promotion_zone(kUs);
+
+  Bitboard ours(PieceGroup group) const { return position_.pieces(kUs, group); }
+
+  void add(Square from, Bitboard destinations, bool promotes) {
+    destinations.for_each([&](Square to) { *out_++ = Move::board(from, to, promotes); });
+  }
+
+  void pawn_moves() {
+    constexpr int kBack = kUs == kBlack ? 1 : -1;
+    Bitboard pawns = ours(kPawns);
+    if (pinned_) pawns = pawns.without(pinned_.without(Bitboard::of_file(file_of(king_))));
+    const Bitboard destinations = advanced(kUs, pawns) & targets_;
+    (destinations & kZone).for_each([&](Square to) { *out_++ = Move::board(to + kBack, to, true); });
+    destinations.without(far_ranks(kUs, 1)).for_each([&](Square to) { *out_++ = Move::board(to + kBack, to); });
+  }
+
+  template <PieceType kType>
+  void piece_moves(Bitboard pieces) {
+    pieces.for_each([&](Square from) {
+      Bitboard destinations = attacks(kUs, kType, from, occupied_) & targets_;
+      if (pinned_ && pinned_.has(from)) destinations &= ray(king_, from);
+      if constexpr (can_promote(kType)) add(from, kZone.has(from) ? destinations : destinations & kZone, true);
+      add(from, destinations.without(far_ranks(kUs, dead_ranks(kType))), false);
+    });
+  }
+
+  void king_moves() {
+    king_attacks(king_).without(position_.pieces(kUs)).for_each([&](Square to) {
+      *out_ = Move::board(king_, to);
+      out_ += static_cast<int>(king_is_safe_on(position_, kUs, to, occupied_));
+    });
+  }
+
+  void drops() {
+    const Hand hand = position_.hand(kUs);
+    const Bitboard empty = targets_.without(occupied_);
+    if (hand.has(kPawn)) {
+      pawn_drop_targets(position_, empty).for_each([&](Square to) { *out_++ = Move::drop(kPawn, to); });
+    }
+
+    // Each square gets all of the held types in one wide store; the types that could not move on come last.
+    std::array<std::uint16_t, MoveList::kSlack> held{};
+    int count = 0;
+    const auto hold = [&](PieceType type) {
+      if (hand.has(type)) held[count++] = Move::drop(type, 0).bits();
+    };
+    const auto drop_held_on = [&](Bitboard squares) {
+      if (count == 0) return;
+      (empty & squares).for_each([&](Square to) {
+        auto moves = held;
+        for (std::uint16_t& bits : moves) bits |= static_cast<std::uint16_t>(to);
+        std::memcpy(static_cast<void*>(out_), moves.data(), sizeof moves);
+        out_ += count;
+      });
+    };
+    for (const PieceType type : {kSilver, kGold, kBishop, kRook}) hold(type);
+    drop_held_on(far_ranks(kUs, 1));
+    hold(kLance);
+    drop_held_on(far_ranks(kUs, 2) ^ far_ranks(kUs, 1));
+    hold(kKnight);
+    drop_held_on(~far_ranks(kUs, 2));
+  }
+
+  const Position& position_;
+  Move* out_;
+  Bitboard occupied_;
+  Bitboard targets_;
+  Bitboard pinned_;
+  Square king_;
+};
+
+bool is_legal_drop(const Position& position, Move move) {
+  const PieceType type = move.dropped();
+  if (type > kGold || move.promotes() || !position.hand(position.mover()).has(type)) return false;
+  const Bitboard target = (Bitboard::of(move.to()) & check_answers(position)).without(position.occupied());
+  if (type == kPawn) return static_cast<bool>(pawn_drop_targets(position, target));
+  return target && ranks_ahead(position.mover(), move.to()) >= dead_ranks(type);
+}
+
+bool is_legal_board_move(const Position& position, Move move) {
+  const Color us = position.mover();
+  const Square from = move.from();
+  const Square to = move.to();
+  if (!position.pieces(us).has(from)) return false;
+  const PieceType type = type_of(position.piece_on(from));
+  if (!attacks(us, type, from, position.occupied()).without(position.pieces(us)).has(to)) return false;
+  const bool may_promote = can_promote(type) && (promotion_zone(us).has(from) || promotion_zone(us).has(to));
+  if (move.promotes() ? !may_promote : ranks_ahead(us, to) < dead_ranks(type)) return false;
+  if (type == kKing) return king_is_safe_on(position, us, to, position.occupied());
+  return check_answers(position).has(to) &&
+         (!position.king_shields(us).has(from) || ray(position.king_square(us), from).has(to));
+}
+
+}  // namespace
+
+MoveList legal_moves(const Position& position) {
+  MoveList moves;
+  const Move* end = position.mover() == kBlack ? MoveGenerator<kBlack>(position, moves.data()).generate()
+                                               : MoveGenerator<kWhite>(position, moves.data()).generate();
+  moves.resize(static_cast<int>(end - moves.data()));
+  return moves;
+}
+
+bool is_legal(const Position& position, Move move) {
+  if (move.to() >= kSquareCount || move.bits() >> 15 != 0) return false;
+  return move.is_drop() ? is_legal_drop(position, move) : is_legal_board_move(position, move);
+}
+
+bool is_pawn_drop_mate(const Position& position, Square to) {
+  const Color them = opponent(position.mover());
+  const Square king = position.king_square(them);
+  if (king == kNoSquare || !step_attacks(them, kPawn, king).has(to)) return false;
+
+  const Bitboard occupied = position.occupied() | Bitboard::of(to);
+  // A pinned piece can still take the pawn along the king's own file.
+  const Bitboard stuck = position.king_shields(them).without(ray(king, to)) | Bitboard::of(king);
+  if (position.attackers(them, to, occupied).without(stuck)) return false;
+  for (Bitboard flights = king_attacks(king).without(position.pieces(them)); flights;) {
+    if (king_is_safe_on(position, them, flights.pop(), occupied)) return false;
+  }
+  return true;
+}
+
+std::uint64_t perft(const Position& position, int depth) {
+  if (depth == 0) return 1;
+  const MoveList moves = legal_moves(position);
+  if (depth == 1) return moves.size();
+  std::uint64_t leaves = 0;
+  for (const Move move : moves) leaves += perft(position.after(move), depth - 1);
+  return leaves;
+}
+
+}  // namespace tokin

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# One GoogleTest program for each folder that has C++ tests.
+foreach(folder engine nn mcts book usi selfplay match)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(${folder}_tests ${sources})
+    target_link_libraries(${folder}_tests PRIVATE tokin_${folder} GTest::gmock GTest::gtest_main)
+    gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+  endif()
+endforeach()
+
+# Lets the Python tests put our rules beside cshogi's.
+add_executable(rules_probe programs/rules_probe.cpp)
+target_link_libraries(rules_probe PRIVATE tokin_engine)

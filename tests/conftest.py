@@ -1,0 +1,48 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+class Tokin:
+    """Runs the built program."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def run(self, *arguments, **options):
+        command = [self.path, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=300, **options)
+
+    def json(self, *arguments, **options):
+        done = self.run(*arguments, "--json", **options)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    def error(self, *arguments, **options):
+        done = self.run(*arguments, **options)
+        assert done.returncode == 1, done.stdout + done.stderr
+        return done.stderr
+
+
+@pytest.fixture(scope="session")
+def build():
+    return Path(os.environ.get("TOKIN_BUILD", ROOT / "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def tokin(build):
+    return Tokin(build / "tokin")
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    """Public test files, which the repository does not contain."""
+    folder = Path(os.environ.get("TOKIN_TEST_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("no public test files: TOKIN_TEST_DATA names their folder")
+    return folder
