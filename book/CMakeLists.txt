@@ -1,0 +1,1 @@
+tokin_library(book USES tokin_engine)

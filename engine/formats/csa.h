@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "engine/formats/record.h"
+
+namespace tokin {
+
+// One game as CSA 3.0 in UTF-8, with floodgate's ratings, scores and summary line.
+std::string to_csa(const GameRecord& record);
+
+// One game in CSA 1 to 3.0. An Error names the line, counting from `first_line`.
+GameRecord parse_csa(std::string_view text, std::uint64_t first_line = 1);
+
+}  // namespace tokin

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tokin {
+
+constexpr const char* kUtf8 = "UTF-8";
+// As Windows writes it.
+constexpr const char* kShiftJis = "CP932";
+
+// Each byte that the encoding does not allow becomes a question mark.
+std::string to_utf8(std::string_view bytes, const char* encoding);
+
+}  // namespace tokin

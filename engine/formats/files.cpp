@@ -1,0 +1,66 @@
+#include "engine/formats/files.h"
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <system_error>
+
+#include "engine/error.h"
+#include "engine/formats/text.h"
+
+namespace tokin {
+
+std::string path_text(const std::filesystem::path& path) {
+  const std::u8string text = path.u8string();
+  return {text.begin(), text.end()};
+}
+
+std::string extension_of(std::string_view name) {
+  const std::size_t dot = name.find_last_of("./\\");
+  std::string extension(dot == std::string_view::npos || name[dot] != '.' ? "" : name.substr(dot + 1));
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
+std::ifstream open_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) throw Error("cannot open {}: it is a folder", path_text(path));
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Error("cannot open {}: {}", path_text(path), std::generic_category().message(errno));
+  return file;
+}
+
+ByteStream::ByteStream(std::istream& stream, std::size_t chunk)
+    : source_([&stream](char* buffer, std::size_t size) {
+        if (stream.read(buffer, static_cast<std::streamsize>(size)).bad()) throw Error("the file cannot be read");
+        return static_cast<std::size_t>(stream.gcount());
+      }),
+      chunk_(chunk) {}
+
+bool ByteStream::fill() {
+  if (begin_ > 0) std::copy(buffer_.data() + begin_, buffer_.data() + end_, buffer_.data());
+  discarded_ += begin_;
+  end_ -= begin_;
+  begin_ = 0;
+  buffer_.resize(std::max(buffer_.size(), end_ + chunk_));
+  const std::size_t size = source_(buffer_.data() + end_, chunk_);
+  end_ += size;
+  return size > 0;
+}
+
+std::optional<std::string_view> ByteStream::read_line() {
+  std::size_t length = 0;
+  do {
+    const std::string_view held(buffer_.data() + begin_, end_ - begin_);
+    length = std::min(held.size(), held.find('\n', length));
+  } while (length == end_ - begin_ && length <= kMaxLineBytes && fill());
+  if (begin_ == end_) return std::nullopt;
+  if (length > kMaxLineBytes) throw Error("line {} is longer than {} bytes", line_number_ + 1, kMaxLineBytes);
+  const std::string_view line = read(std::min(length + 1, end_ - begin_));
+  if (++line_number_ == 1 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
+    throw Error("the text is UTF-16; save it as UTF-8");
+  }
+  return trimmed(line);
+}
+
+}  // namespace tokin

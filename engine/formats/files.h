@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tokin {
+
+// The path in UTF-8, for messages.
+std::string path_text(const std::filesystem::path& path);
+
+// The last extension of a file name, in lower case and without the dot.
+std::string extension_of(std::string_view name);
+
+// In binary mode. The Error names the file and the cause.
+std::ifstream open_file(const std::filesystem::path& path);
+
+// Hands out the bytes of a source as lines or as pieces of a given size. A piece is valid until the next call.
+class ByteStream {
+ public:
+  static constexpr std::size_t kMaxLineBytes = 1 << 20;
+
+  // Fills the start of the buffer and returns how much of it; 0 at the end.
+  using Source = std::function<std::size_t(char* buffer, std::size_t size)>;
+
+  explicit ByteStream(Source source) : source_(std::move(source)) {}
+  // Reads on from the stream's present place, `chunk` bytes at a time.
+  explicit ByteStream(std::istream& stream, std::size_t chunk = kChunk);
+
+  // Both give fewer bytes only at the end.
+  std::string_view peek(std::size_t size) {
+    while (end_ - begin_ < size && fill()) continue;
+    return {buffer_.data() + begin_, std::min(size, end_ - begin_)};
+  }
+  std::string_view read(std::size_t size) {
+    const std::string_view bytes = peek(size);
+    begin_ += bytes.size();
+    return bytes;
+  }
+  // The next line, trimmed; empty at the end. Throws if it is longer than kMaxLineBytes.
+  std::optional<std::string_view> read_line();
+
+  // How many bytes and lines have been read.
+  std::uint64_t offset() const { return discarded_ + begin_; }
+  std::uint64_t line_number() const { return line_number_; }
+
+ private:
+  static constexpr std::size_t kChunk = 1 << 16;
+
+  bool fill();
+
+  Source source_;
+  std::size_t chunk_ = kChunk;
+  std::vector<char> buffer_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::uint64_t discarded_ = 0;
+  std::uint64_t line_number_ = 0;
+};
+
+}  // namespace tokin

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/rules/game.h"
+
+namespace tokin {
+
+struct Candidate {
+  Move move;
+  std::uint32_t visits;
+
+  bool operator==(const Candidate&) const = default;
+};
+
+struct RecordedMove {
+  Move move;
+  // From the mover's view, in the position before the move.
+  std::optional<int> score;
+  std::optional<int> milliseconds;
+  // The line that the mover expected after this move.
+  std::vector<Move> continuation;
+  std::vector<Candidate> candidates;
+  // False for a move that is replayed, but is not a training or test position.
+  bool is_sample = true;
+
+  bool operator==(const RecordedMove&) const = default;
+};
+
+// A game in any format. Its moves are legal and its text is UTF-8. An hcpe or psv entry is a game of one move.
+struct GameRecord {
+  Position start;
+  std::vector<RecordedMove> moves;
+  // Empty for an unfinished game.
+  std::optional<Outcome> outcome;
+  // By colour.
+  std::array<std::string, 2> names;
+  std::array<std::optional<double>, 2> ratings;
+  std::string event;
+  // Those before the first move.
+  std::vector<std::string> comments;
+  // False where the format stores none, as hcpe.
+  bool has_move_numbers = true;
+
+  // The side to move once `ply` moves have been played.
+  Color mover_at(std::size_t ply) const { return ply % 2 == 0 ? start.mover() : opponent(start.mover()); }
+
+  // Calls visit(position, move) with the position before each move.
+  template <class Visit>
+  void replay(Visit&& visit) const {
+    Position position = start;
+    for (const RecordedMove& move : moves) {
+      visit(static_cast<const Position&>(position), move);
+      position.play(move.move);
+    }
+  }
+
+  Game game() const {
+    Game played(start);
+    for (const RecordedMove& move : moves) played.play(move.move);
+    return played;
+  }
+};
+
+}  // namespace tokin
