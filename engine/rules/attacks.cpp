@@ -88,6 +88,15 @@ constinit const std::array<BySquare<Bitboard>, kPieceCount> kEmptyBoardAttacks =
   return table;
 }();
 
+constinit const BySquare<Bitboard> kNeighbourhoods = [] {
+  BySquare<Bitboard> table = empty_board_attacks(kBlack, kKing);
+  for (const Color color : {kBlack, kWhite}) {
+    const BySquare<Bitboard> jumps = empty_board_attacks(color, kKnight);
+    for (Square square = 0; square < kSquareCount; ++square) table[square] |= jumps[square];
+  }
+  return table;
+}();
+
 constinit const BySquare<std::array<Bitboard, kDirectionCount + 1>> kRays = [] {
   BySquare<std::array<Bitboard, kDirectionCount + 1>> table{};
   for (Square square = 0; square < kSquareCount; ++square) {

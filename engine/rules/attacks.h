@@ -25,6 +25,7 @@ struct Line {
 enum LineKind { kRankLine, kRisingLine, kFallingLine };
 
 extern const std::array<BySquare<Bitboard>, kPieceCount> kEmptyBoardAttacks;
+extern const BySquare<Bitboard> kNeighbourhoods;
 extern const BySquare<std::array<Bitboard, kDirectionCount + 1>> kRays;
 extern const BySquare<BySquare<std::uint8_t>> kDirections;
 extern const BySquare<std::array<Line, 3>> kLines;
@@ -56,6 +57,9 @@ inline Bitboard step_attacks(Color color, PieceType type, Square square) {
   return attack_tables::kEmptyBoardAttacks[make_piece(color, type)][square];
 }
 inline Bitboard king_attacks(Square square) { return step_attacks(kBlack, kKing, square); }
+
+// Where a piece of either side can attack the square from without sliding.
+inline Bitboard neighbourhood(Square square) { return attack_tables::kNeighbourhoods[square]; }
 
 inline Bitboard lance_attacks(Color color, Square square, Bitboard occupied) {
   return attack_tables::file_attacks(square, occupied) & step_attacks(color, kLance, square);

@@ -16,7 +16,7 @@ void Game::play(Move move) {
 }
 
 std::optional<Outcome> Game::outcome(int move_limit) const {
-  return judge(position_, history_.repetition(), !legal_moves(position_).empty(), move_limit);
+  return judge(position_, history_.repetition(), count_legal_moves(position_) > 0, move_limit);
 }
 
 std::vector<std::uint64_t> Game::keys_seen(int times) const {

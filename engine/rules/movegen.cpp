@@ -27,18 +27,52 @@ Bitboard pawn_drop_targets(const Position& position, Bitboard empty) {
   return targets;
 }
 
-template <Color kUs>
+// The first few are drops on square 0, one for each piece type.
+struct Drops {
+  std::array<std::uint16_t, MoveList::kSlack> bits{};
+  int count = 0;
+};
+
+// The generator hands over moves a set of destinations at a time, to be written out or only counted.
+struct MoveWriter {
+  Move* out;
+
+  template <class MoveTo>
+  void add(Bitboard destinations, MoveTo move_to) {
+    destinations.for_each([&](Square to) { *out++ = move_to(to); });
+  }
+  void add(Bitboard destinations, const Drops& drops) {
+    destinations.for_each([&](Square to) {
+      auto moves = drops.bits;
+      for (std::uint16_t& bits : moves) bits |= static_cast<std::uint16_t>(to);
+      std::memcpy(static_cast<void*>(out), moves.data(), sizeof moves);
+      out += drops.count;
+    });
+  }
+};
+
+struct MoveCounter {
+  int count = 0;
+
+  template <class MoveTo>
+  void add(Bitboard destinations, MoveTo /*move_to*/) {
+    count += destinations.count();
+  }
+  void add(Bitboard destinations, const Drops& drops) { count += destinations.count() * drops.count; }
+};
+
+template <Color kUs, class Sink>
 class MoveGenerator {
  public:
-  MoveGenerator(const Position& position, Move* out)
+  MoveGenerator(const Position& position, Sink sink)
       : position_(position),
-        out_(out),
+        sink_(sink),
         occupied_(position.occupied()),
         targets_(check_answers(position).without(position.pieces(kUs))),
         pinned_(position.king_shields(kUs) & position.pieces(kUs)),
         king_(position.king_square(kUs)) {}
 
-  Move* generate() {
+  Sink generate() {
     pawn_moves();
     piece_moves<kLance>(ours(kLances));
     piece_moves<kKnight>(ours(kKnights));
@@ -51,7 +85,7 @@ class MoveGenerator {
     piece_moves<kDragon>(ours(kStraightSliders) & king_movers);
     if (king_ != kNoSquare) king_moves();
     if (!position_.hand(kUs).empty()) drops();
-    return out_;
+    return sink_;
   }
 
  private:
@@ -60,7 +94,7 @@ class MoveGenerator {
   Bitboard ours(PieceGroup group) const { return position_.pieces(kUs, group); }
 
   void add(Square from, Bitboard destinations, bool promotes) {
-    destinations.for_each([&](Square to) { *out_++ = Move::board(from, to, promotes); });
+    sink_.add(destinations, [=](Square to) { return Move::board(from, to, promotes); });
   }
 
   void pawn_moves() {
@@ -68,14 +102,15 @@ class MoveGenerator {
     Bitboard pawns = ours(kPawns);
     if (pinned_) pawns = pawns.without(pinned_.without(Bitboard::of_file(file_of(king_))));
     const Bitboard destinations = advanced(kUs, pawns) & targets_;
-    (destinations & kZone).for_each([&](Square to) { *out_++ = Move::board(to + kBack, to, true); });
-    destinations.without(far_ranks(kUs, 1)).for_each([&](Square to) { *out_++ = Move::board(to + kBack, to); });
+    sink_.add(destinations & kZone, [](Square to) { return Move::board(to + kBack, to, true); });
+    sink_.add(destinations.without(far_ranks(kUs, 1)), [](Square to) { return Move::board(to + kBack, to); });
   }
 
   template <PieceType kType>
   void piece_moves(Bitboard pieces) {
     pieces.for_each([&](Square from) {
       Bitboard destinations = attacks(kUs, kType, from, occupied_) & targets_;
+      if (!destinations) return;
       if (pinned_ && pinned_.has(from)) destinations &= ray(king_, from);
       if constexpr (can_promote(kType)) add(from, kZone.has(from) ? destinations : destinations & kZone, true);
       add(from, destinations.without(far_ranks(kUs, dead_ranks(kType))), false);
@@ -83,33 +118,26 @@ class MoveGenerator {
   }
 
   void king_moves() {
-    king_attacks(king_).without(position_.pieces(kUs)).for_each([&](Square to) {
-      *out_ = Move::board(king_, to);
-      out_ += static_cast<int>(king_is_safe_on(position_, kUs, to, occupied_));
+    Bitboard destinations = king_attacks(king_).without(position_.pieces(kUs));
+    Bitboard(destinations).for_each([&](Square to) {
+      if (!king_is_safe_on(position_, kUs, to, occupied_)) destinations ^= Bitboard::of(to);
     });
+    add(king_, destinations, false);
   }
 
   void drops() {
     const Hand hand = position_.hand(kUs);
     const Bitboard empty = targets_.without(occupied_);
-    if (hand.has(kPawn)) {
-      pawn_drop_targets(position_, empty).for_each([&](Square to) { *out_++ = Move::drop(kPawn, to); });
-    }
+    if (hand.has(kPawn))
+      sink_.add(pawn_drop_targets(position_, empty), [](Square to) { return Move::drop(kPawn, to); });
 
-    // Each square gets all of the held types in one wide store; the types that could not move on come last.
-    std::array<std::uint16_t, MoveList::kSlack> held{};
-    int count = 0;
+    // From the far rank inwards, more and more types have room to move on.
+    Drops held;
     const auto hold = [&](PieceType type) {
-      if (hand.has(type)) held[count++] = Move::drop(type, 0).bits();
+      if (hand.has(type)) held.bits[held.count++] = Move::drop(type, 0).bits();
     };
     const auto drop_held_on = [&](Bitboard squares) {
-      if (count == 0) return;
-      (empty & squares).for_each([&](Square to) {
-        auto moves = held;
-        for (std::uint16_t& bits : moves) bits |= static_cast<std::uint16_t>(to);
-        std::memcpy(static_cast<void*>(out_), moves.data(), sizeof moves);
-        out_ += count;
-      });
+      if (held.count > 0) sink_.add(empty & squares, held);
     };
     for (const PieceType type : {kSilver, kGold, kBishop, kRook}) hold(type);
     drop_held_on(far_ranks(kUs, 1));
@@ -120,12 +148,18 @@ class MoveGenerator {
   }
 
   const Position& position_;
-  Move* out_;
+  Sink sink_;
   Bitboard occupied_;
   Bitboard targets_;
   Bitboard pinned_;
   Square king_;
 };
+
+template <class Sink>
+Sink generate_moves(const Position& position, Sink sink) {
+  return position.mover() == kBlack ? MoveGenerator<kBlack, Sink>(position, sink).generate()
+                                    : MoveGenerator<kWhite, Sink>(position, sink).generate();
+}
 
 bool is_legal_drop(const Position& position, Move move) {
   const PieceType type = move.dropped();
@@ -151,12 +185,14 @@ bool is_legal_board_move(const Position& position, Move move) {
 
 }  // namespace
 
-MoveList legal_moves(const Position& position) {
+[[gnu::flatten]] MoveList legal_moves(const Position& position) {
   MoveList moves;
-  const Move* end = position.mover() == kBlack ? MoveGenerator<kBlack>(position, moves.data()).generate()
-                                               : MoveGenerator<kWhite>(position, moves.data()).generate();
-  moves.resize(static_cast<int>(end - moves.data()));
+  moves.resize(static_cast<int>(generate_moves(position, MoveWriter{moves.data()}).out - moves.data()));
   return moves;
+}
+
+[[gnu::flatten]] int count_legal_moves(const Position& position) {
+  return generate_moves(position, MoveCounter{}).count;
 }
 
 bool is_legal(const Position& position, Move move) {
@@ -181,10 +217,9 @@ bool is_pawn_drop_mate(const Position& position, Square to) {
 
 std::uint64_t perft(const Position& position, int depth) {
   if (depth == 0) return 1;
-  const MoveList moves = legal_moves(position);
-  if (depth == 1) return moves.size();
+  if (depth == 1) return count_legal_moves(position);
   std::uint64_t leaves = 0;
-  for (const Move move : moves) leaves += perft(position.after(move), depth - 1);
+  for (const Move move : legal_moves(position)) leaves += perft(position.after(move), depth - 1);
   return leaves;
 }
 

@@ -9,6 +9,7 @@ namespace tokin {
 // Every legal move, non-promotions included. A position always gives the same order, which the search tree and the
 // evaluation cache rely on: they store one number a move and no moves.
 MoveList legal_moves(const Position& position);
+int count_legal_moves(const Position& position);
 
 // Whether the move is in legal_moves(). Any 16 bits may be asked about.
 bool is_legal(const Position& position, Move move);

@@ -118,11 +118,8 @@ Setup Position::setup() const {
 Bitboard Position::king_shields(Color color) const {
   const Square king = kings_[color];
   if (king == kNoSquare) return {};
-  const Bitboard sliders = (step_attacks(color, kLance, king) & pieces(kLances)) |
-                           (step_attacks(color, kBishop, king) & pieces(kDiagonalSliders)) |
-                           (step_attacks(color, kRook, king) & pieces(kStraightSliders));
   Bitboard shields;
-  (sliders & pieces(opponent(color))).for_each([&](Square slider) {
+  aligned_sliders(opponent(color), king).for_each([&](Square slider) {
     const Bitboard blockers = between(king, slider) & occupied();
     if (!blockers.more_than_one()) shields |= blockers;
   });
@@ -141,7 +138,7 @@ inline void Position::find_checkers() {
   checkers_ = kings_[mover_] == kNoSquare ? Bitboard{} : attackers(opponent(mover_), kings_[mover_], occupied());
 }
 
-void Position::play(Move move) {
+[[gnu::flatten]] void Position::play(Move move) {
   const Square to = move.to();
   Piece piece = kNoPiece;
   if (move.is_drop()) {

@@ -67,6 +67,8 @@ class Position {
   }
 
  private:
+  // The sliders of `color` that would attack the square on an empty board.
+  Bitboard aligned_sliders(Color color, Square square) const;
   void toggle(Piece piece, Square square);
   void find_checkers();
 
@@ -84,12 +86,25 @@ class Position {
 inline Bitboard Position::attackers(Color color, Square square, Bitboard blockers) const {
   // A piece attacks the square exactly when the same piece of the other side would attack it from there.
   const Color other = opponent(color);
-  const Bitboard straight = pieces(kStraightSliders) | (pieces(kLances) & step_attacks(other, kLance, square));
-  return ((step_attacks(other, kPawn, square) & pieces(kPawns)) |
-          (step_attacks(other, kKnight, square) & pieces(kKnights)) |
-          (step_attacks(other, kSilver, square) & pieces(kSilvers)) |
-          (step_attacks(other, kGold, square) & pieces(kGoldMovers)) | (king_attacks(square) & pieces(kKingMovers)) |
-          (bishop_attacks(square, blockers) & pieces(kDiagonalSliders)) | (rook_attacks(square, blockers) & straight)) &
+  Bitboard found;
+  if (neighbourhood(square) & pieces(color)) {
+    found =
+        ((step_attacks(other, kPawn, square) & pieces(kPawns)) |
+         (step_attacks(other, kKnight, square) & pieces(kKnights)) |
+         (step_attacks(other, kSilver, square) & pieces(kSilvers)) |
+         (step_attacks(other, kGold, square) & pieces(kGoldMovers)) | (king_attacks(square) & pieces(kKingMovers))) &
+        pieces(color);
+  }
+  aligned_sliders(color, square).for_each([&](Square slider) {
+    if (!(between(square, slider) & blockers)) found |= Bitboard::of(slider);
+  });
+  return found;
+}
+
+inline Bitboard Position::aligned_sliders(Color color, Square square) const {
+  return ((step_attacks(opponent(color), kLance, square) & pieces(kLances)) |
+          (step_attacks(color, kBishop, square) & pieces(kDiagonalSliders)) |
+          (step_attacks(color, kRook, square) & pieces(kStraightSliders))) &
          pieces(color);
 }
 

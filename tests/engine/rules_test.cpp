@@ -31,6 +31,7 @@ TEST(Rules, IsLegalAgreesWithTheGeneratorOnAllBitPatterns) {
     }
     std::ranges::sort(generated);
     ASSERT_EQ(generated, accepted) << to_sfen(position);
+    ASSERT_EQ(count_legal_moves(position), accepted.size());
   }
 }
 
