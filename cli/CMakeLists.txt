@@ -6,3 +6,9 @@ foreach(folder engine nn mcts book usi selfplay match)
   target_link_libraries(tokin PRIVATE $<TARGET_NAME_IF_EXISTS:tokin_${folder}>)
 endforeach()
 target_compile_definitions(tokin PRIVATE TOKIN_VERSION="${PROJECT_VERSION}")
+
+# The program finds these beside itself, so that the build folder can be moved as a whole.
+file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../models/default.onnx ../book/openings.sfen)
+foreach(file ${shipped})
+  configure_file(${PROJECT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/${file} COPYONLY)
+endforeach()

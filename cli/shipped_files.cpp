@@ -1,0 +1,13 @@
+#include "cli/shipped_files.h"
+
+#include <boost/dll/runtime_symbol_info.hpp>
+
+namespace tokin::cli {
+
+std::filesystem::path program_folder() { return boost::dll::program_location().parent_path().native(); }
+
+std::filesystem::path shipped_file(const std::filesystem::path& relative_path) {
+  return program_folder() / relative_path;
+}
+
+}  // namespace tokin::cli
