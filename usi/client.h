@@ -1,0 +1,64 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/rules/game.h"
+#include "usi/child_process.h"
+#include "usi/messages.h"
+
+namespace tokin::usi {
+
+struct Reply {
+  // The whole "bestmove" line, which may hold anything.
+  std::string line;
+  std::chrono::milliseconds elapsed{};
+  // From the last "info" with a score for the best line.
+  std::optional<Score> score;
+  std::vector<Move> pv;
+  std::optional<std::int64_t> nodes;
+};
+
+// The GUI's side of USI: drives one running engine. Every call may throw PeerFailure or Cancelled; the engine is then
+// of no more use, and destroying the client kills it.
+class Client {
+ public:
+  // Starts the engine and waits for "usiok". `patience` limits each wait but that for a move.
+  Client(const Command& command, std::chrono::milliseconds patience, std::stop_token stop = {});
+
+  // Empty if the engine gave none.
+  const std::string& name() const { return name_; }
+  const std::vector<Option>& options() const { return options_; }
+  // Ignores letter case. Null if the engine declares no such option.
+  const Option* find_option(std::string_view name) const;
+
+  void set_option(const SetOption& setting);
+  // Waits until the engine is ready, which also discards whatever it has left unsaid.
+  void new_game();
+  // None if no move comes in time; the engine is then still thinking.
+  std::optional<Reply> think(const Game& game, const Go& go, std::chrono::milliseconds limit);
+  // 1, 0.5 or 0 for this engine.
+  void game_over(float points);
+  // Lets the engine end by itself, if it does so promptly.
+  void quit();
+
+ private:
+  using LineHandler = std::function<void(std::string_view command, std::string_view line)>;
+
+  void send(std::string_view line);
+  // Hands every other line to the handler.
+  std::optional<std::string> await(std::string_view answer, std::chrono::milliseconds limit, const LineHandler& handle);
+  void ask(std::string_view question, std::string_view answer, std::chrono::milliseconds limit);
+  void note_identity(std::string_view command, std::string_view line);
+
+  ChildProcess process_;
+  std::chrono::milliseconds patience_;
+  std::string label_;
+  std::string name_;
+  std::vector<Option> options_;
+};
+
+}  // namespace tokin::usi
