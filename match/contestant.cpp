@@ -1,0 +1,103 @@
+#include "match/contestant.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/formats/encoding.h"
+#include "engine/formats/files.h"
+#include "engine/formats/text.h"
+
+namespace tokin::match {
+namespace {
+
+// Empty if the engine should take the value.
+std::string doubt_about(const usi::SetOption& setting, const usi::Option* declared) {
+  if (declared == nullptr) {
+    // Every engine takes these two.
+    const bool is_standard = setting.name == "USI_Hash" || setting.name == "USI_Ponder";
+    return is_standard ? "" : fmt::format("declares no option {}", in_quotes(setting.name));
+  }
+  const std::string value = setting.value.value_or("");
+  const auto number = parse_integer<std::int64_t>(value);
+  if (declared->type == "spin" && declared->min && declared->max &&
+      (number < declared->min || number > declared->max)) {
+    return fmt::format("takes {} from {} to {}, not {}", setting.name, *declared->min, *declared->max,
+                       in_quotes(value));
+  }
+  if (declared->type == "check" && value != "true" && value != "false") {
+    return fmt::format("takes true or false for {}, not {}", setting.name, in_quotes(value));
+  }
+  return "";
+}
+
+}  // namespace
+
+Contestant::Contestant(int side, Launch launch, std::chrono::milliseconds patience, std::stop_token stop)
+    : side_name_(kSideNames[side]), launch_(std::move(launch)), patience_(patience), stop_(std::move(stop)) {}
+
+void Contestant::prepare() {
+  try {
+    if (client_) return client_->new_game();
+  } catch (const usi::PeerFailure& failure) {
+    spdlog::warn("between games, the {} engine {}; starting it again", side_name_, failure.what());
+    dismiss();
+  }
+  try {
+    start();
+  } catch (const usi::PeerFailure& failure) {
+    throw Error("the {} engine {}", side_name_, failure.what());
+  }
+}
+
+void Contestant::start() {
+  client_ = std::make_unique<usi::Client>(launch_.command, patience_, stop_);
+  profile_ = {to_utf8(client_->name().empty() ? path_text(launch_.command.program.stem()) : client_->name(), kUtf8)};
+  for (const usi::Option& option : client_->options()) {
+    if (option.type != "button") profile_.options[to_utf8(option.name, kUtf8)] = to_utf8(option.default_value, kUtf8);
+  }
+  for (const usi::SetOption& setting : launch_.standard_options) {
+    if (client_->find_option(setting.name) != nullptr) set_option(setting);
+  }
+  for (const usi::SetOption& setting : launch_.options) set_option(setting);
+  client_->new_game();
+
+  if (launch_.needs_warm_up) {
+    const GameClock clock({TimeControl{.byoyomi = 10}, TimeControl{.byoyomi = 10}});
+    if (!client_->think(Game(), clock.go(kBlack), patience_)) throw usi::PeerFailure("hung in a trial search");
+    client_->new_game();
+  }
+}
+
+void Contestant::set_option(usi::SetOption setting) {
+  const usi::Option* declared = client_->find_option(setting.name);
+  if (declared != nullptr) {
+    setting.name = declared->name;
+    if (setting.value && (declared->type == "string" || declared->type == "filename")) {
+      setting.value = usi::as_seen_from(launch_.command.folder, *setting.value);
+    }
+  }
+  if (const std::string doubt = doubt_about(setting, declared); !doubt.empty()) {
+    profile_.warnings.push_back(fmt::format("the {} engine {}; it was sent all the same", side_name_, doubt));
+  }
+  if (setting.value) profile_.options[to_utf8(setting.name, kUtf8)] = to_utf8(*setting.value, kUtf8);
+  client_->set_option(setting);
+}
+
+void Contestant::game_over(float points) {
+  try {
+    if (client_) client_->game_over(points);
+  } catch (const usi::PeerFailure& failure) {
+    spdlog::warn("after a game, the {} engine {}", side_name_, failure.what());
+    dismiss();
+  }
+}
+
+void Contestant::quit() {
+  try {
+    if (client_) client_->quit();
+  } catch (const usi::PeerFailure& failure) {
+    spdlog::debug("when told to quit, the {} engine {}", side_name_, failure.what());
+  }
+  dismiss();
+}
+
+}  // namespace tokin::match

@@ -1,0 +1,169 @@
+#include "match/folder.h"
+
+#include <boost/interprocess/sync/file_lock.hpp>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "engine/formats/csa.h"
+#include "engine/formats/encoding.h"
+#include "engine/formats/files.h"
+#include "engine/formats/text.h"
+
+namespace tokin::match {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, moves, milliseconds, counted_moves, counted_milliseconds, nodes,
+                                   longest_overrun)
+
+namespace {
+
+constexpr const char* kMatchFile = "match.json";
+// Begins the comment that holds what CSA has no place for.
+constexpr std::string_view kNotePrefix = "tokin_match:";
+
+std::string read_whole_file(const std::filesystem::path& path) {
+  std::ostringstream text;
+  text << open_file(path).rdbuf();
+  return text.str();
+}
+
+void write_whole_file(const std::filesystem::path& path, std::string_view text) {
+  const std::filesystem::path partial = std::filesystem::path(path) += ".partial";
+  std::ofstream file(partial, std::ios::binary);
+  file << text;
+  file.close();
+  if (!file) throw Error("cannot write {}: {}", path_text(path), std::generic_category().message(errno));
+  std::filesystem::rename(partial, path);
+}
+
+}  // namespace
+
+Json conditions_of(const Settings& settings) {
+  Json conditions;
+  for (const int side : {0, 1}) {
+    const EngineSettings& engine = settings.engines[side];
+    const std::string flag = kSideNames[side];
+    conditions[flag] = to_utf8(engine.command, kUtf8);
+    Json& options = conditions[flag + "-option"] = Json::array();
+    for (const std::string& option : engine.options) options.push_back(to_utf8(option, kUtf8));
+    conditions[flag + "-folder"] = to_utf8(engine.folder, kUtf8);
+    conditions[flag + "-time"] = engine.limit.time;
+    conditions[flag + "-byoyomi"] = engine.limit.byoyomi;
+    conditions[flag + "-increment"] = engine.limit.increment;
+    conditions[flag + "-nodes"] = engine.limit.nodes;
+  }
+  conditions["opening-plies"] = settings.opening_plies;
+  conditions["seed"] = settings.seed;
+  conditions["max-moves"] = settings.rules.max_moves;
+  conditions["time-margin"] = settings.rules.time_margin;
+  conditions["adjudicate-score"] = settings.rules.adjudicate_score;
+  conditions["adjudicate-moves"] = settings.rules.adjudicate_moves;
+  return conditions;
+}
+
+MatchFolder::MatchFolder(const Settings& settings) : settings_(settings) {
+  std::error_code error;
+  std::filesystem::create_directories(settings.folder / "games", error);
+  const std::filesystem::path lock_path = settings.folder / ".lock";
+  if (!error && !std::ofstream(lock_path, std::ios::app)) error.assign(errno, std::generic_category());
+  if (error) throw Error("cannot write to the folder {}: {}", path_text(settings.folder), error.message());
+  lock_ = std::make_unique<boost::interprocess::file_lock>(lock_path.string().c_str());
+  if (!lock_->try_lock()) throw Error("another match is running in {}", path_text(settings.folder));
+
+  const bool has_games = !saved_games().empty();
+  if (!std::filesystem::exists(settings.folder / kMatchFile) &&
+      (has_games || std::filesystem::exists(settings.folder / kReportFile))) {
+    throw Error("{} has games or a report but no {}; choose another --out", path_text(settings.folder), kMatchFile);
+  }
+  if (has_games) resume();
+}
+
+MatchFolder::~MatchFolder() = default;
+
+void MatchFolder::resume() {
+  const std::filesystem::path path = settings_.folder / kMatchFile;
+  try {
+    const Json stored = Json::parse(read_whole_file(path));
+    if (stored.at("version") != kVersion) {
+      throw Error("{} has version {}, but this Tokin reads version {}", path_text(path), stored["version"].dump(),
+                  kVersion);
+    }
+    const Json conditions = conditions_of(settings_);
+    for (const auto& item : stored.at("conditions").items()) {
+      const Json wanted = conditions.value(item.key(), Json());
+      if (item.value() == wanted) continue;
+      throw Error("{} holds a match with --{} {}, not {}; resume it unchanged, or choose another --out",
+                  path_text(settings_.folder), item.key(), item.value().dump(), wanted.dump());
+    }
+    for (const int side : {0, 1}) {
+      stored.at(kSideNames[side]).at("name").get_to(profiles_[side].name);
+      stored.at(kSideNames[side]).at("options").get_to(profiles_[side].options);
+    }
+  } catch (const Json::exception& error) {
+    throw Error("{} is damaged: {}", path_text(path), error.what());
+  }
+}
+
+void MatchFolder::save_profiles(const std::array<EngineProfile, 2>& profiles) {
+  profiles_ = profiles;
+  Json stored = {{"version", kVersion},
+                 {"conditions", conditions_of(settings_)},
+                 {"openings", to_utf8(path_text(settings_.openings), kUtf8)}};
+  for (const int side : {0, 1}) {
+    stored[kSideNames[side]] = {{"name", profiles[side].name}, {"options", profiles[side].options}};
+  }
+  write_whole_file(settings_.folder / kMatchFile, stored.dump(2) + '\n');
+}
+
+std::filesystem::path MatchFolder::game_path(int index) const {
+  return settings_.folder / "games" / fmt::format("{:06}.csa", index + 1);
+}
+
+std::vector<int> MatchFolder::saved_games() const {
+  std::vector<int> games;
+  for (const auto& entry : std::filesystem::directory_iterator(settings_.folder / "games")) {
+    const int number = parse_integer<int>(path_text(entry.path().stem())).value_or(0);
+    if (number >= 1 && number <= kMaxGames && entry.path() == game_path(number - 1)) games.push_back(number - 1);
+  }
+  std::ranges::sort(games);
+  return games;
+}
+
+void MatchFolder::save(const PlayedGame& game) const {
+  GameRecord record = game.record;
+  record.event = fmt::format("Tokin match, game {}", game.index + 1);
+  const nlohmann::json note = {
+      {"opening", game.opening}, {"ending", game.ending}, {"reason", game.reason}, {"efforts", game.efforts}};
+  record.comments.push_back(std::string(kNotePrefix) + note.dump());
+  for (const Color color : {kBlack, kWhite}) {
+    const int side = side_playing(color, game.index);
+    const char* player = color == kBlack ? "black" : "white";
+    record.names[color] = profiles_[side].name;
+    record.comments.push_back(fmt::format("{}_limit:{}", player, settings_.engines[side].limit.describe()));
+    for (const auto& [name, value] : profiles_[side].options) {
+      record.comments.push_back(fmt::format("{}_option:{}={}", player, name, value));
+    }
+  }
+  write_whole_file(game_path(game.index), to_csa(record));
+}
+
+PlayedGame MatchFolder::load(int index) const {
+  try {
+    PlayedGame game{.index = index, .record = parse_csa(read_whole_file(game_path(index)))};
+    const auto& comments = game.record.comments;
+    const auto line = std::ranges::find_if(comments, [](const auto& text) { return text.starts_with(kNotePrefix); });
+    if (line == comments.end() || !game.record.outcome) throw Error("it is not a finished game of a match");
+    const auto note = nlohmann::json::parse(line->substr(kNotePrefix.size()));
+    game.result = game.record.outcome->result;
+    note.at("opening").get_to(game.opening);
+    note.at("ending").get_to(game.ending);
+    note.at("reason").get_to(game.reason);
+    note.at("efforts").get_to(game.efforts);
+    return game;
+  } catch (const std::exception& error) {
+    throw Error("{}: {}; remove the file to play that game again", path_text(game_path(index)), error.what());
+  }
+}
+
+void MatchFolder::save_report(std::string_view page) const { write_whole_file(settings_.folder / kReportFile, page); }
+
+}  // namespace tokin::match

@@ -1,0 +1,66 @@
+#include "match/launch.h"
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "engine/error.h"
+#include "engine/formats/files.h"
+#include "engine/formats/text.h"
+
+namespace tokin::match {
+namespace {
+
+struct Preset {
+  std::vector<usi::SetOption> options;
+  std::string_view how_to_get;
+};
+
+// Both engines use their books and every core unless told otherwise, and gpsusi remembers its last options.
+std::optional<Preset> preset_of(const std::filesystem::path& program) {
+  const std::string name = boost::to_lower_copy(path_text(program.stem()));
+  if (name == "gpsfish") {
+    return Preset{{{"OwnBook", "false"}, {"Ponder", "false"}, {"Threads", "1"}, {"Hash", "256"}},
+                  "Get GPSFish from Team GPS (http://gps.tanaka.ecc.u-tokyo.ac.jp/gpsshogi/), then put it on the PATH "
+                  "or give its path. Its sibling gpsusi is easier to get: 'sudo apt install gpsshogi'"};
+  }
+  if (name == "gpsusi") {
+    return Preset{{{"BookDepth", "0"}, {"Thread", "1"}, {"LimitDepth", "10"}},
+                  "On Debian and Ubuntu, 'sudo apt install gpsshogi' installs it"};
+  }
+  return std::nullopt;
+}
+
+usi::SetOption parse_assignment(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  usi::SetOption setting{std::string(trimmed(text.substr(0, equals)))};
+  if (setting.name.empty() || text.find_first_of("\r\n") != std::string_view::npos) {
+    throw Error("the option {} is not NAME=VALUE on one line", in_quotes(text));
+  }
+  if (equals != std::string_view::npos) setting.value = trimmed(text.substr(equals + 1));
+  return setting;
+}
+
+}  // namespace
+
+Launch plan_launch(const EngineSettings& settings) {
+  Launch launch{.command = usi::split_command(settings.command), .standard_options = {{"USI_Ponder", "false"}}};
+  usi::Command& command = launch.command;
+  const std::optional<Preset> preset = preset_of(command.program);
+  const auto program = usi::find_program(command.program);
+  if (!program) {
+    throw Error("there is no program {}{}{}", in_quotes(path_text(command.program)), preset ? ". " : "",
+                preset ? preset->how_to_get : "");
+  }
+  command.program = *program;
+  command.folder = settings.folder.empty() ? program->parent_path() : std::filesystem::absolute(settings.folder);
+  if (!std::filesystem::is_directory(command.folder)) throw Error("{} is not a folder", path_text(command.folder));
+  for (std::string& argument : command.arguments) argument = usi::as_seen_from(command.folder, argument);
+
+  if (preset) {
+    launch.standard_options.insert(launch.standard_options.end(), preset->options.begin(), preset->options.end());
+    launch.needs_warm_up = true;
+  }
+  for (const std::string& option : settings.options) launch.options.push_back(parse_assignment(option));
+  return launch;
+}
+
+}  // namespace tokin::match

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "match/settings.h"
+#include "usi/command.h"
+
+namespace tokin::match {
+
+// How to start one side's engine and set it up.
+struct Launch {
+  usi::Command command;
+  // What makes the match fair. Each is sent if the engine declares it.
+  std::vector<usi::SetOption> standard_options;
+  // The user's, which are sent after those.
+  std::vector<usi::SetOption> options;
+  // Whether the engine puts off some of its start until its first search.
+  bool needs_warm_up = false;
+};
+
+// Finds the program, and applies the preset of its name if there is one. Throws Error if it is missing.
+Launch plan_launch(const EngineSettings& settings);
+
+}  // namespace tokin::match

@@ -1,0 +1,70 @@
+// Replays USI moves, which the match has already checked, and draws positions. Colour 0 is Black.
+
+const PIECE_KANJI = {
+  R: "飛", B: "角", G: "金", S: "銀", N: "桂", L: "香", P: "歩", K: "玉",
+  "+R": "龍", "+B": "馬", "+S": "全", "+N": "圭", "+L": "杏", "+P": "と",
+};
+const RANK_KANJI = "一二三四五六七八九";
+const COLOR_MARKS = ["☗", "☖"];
+
+const colorOfLetter = (letter) => (letter === letter.toUpperCase() ? 0 : 1);
+// Squares are numbered as SFEN lists them: 9a is 0 and 1i is 80.
+const squareOf = (text) => (text.charCodeAt(1) - "a".charCodeAt(0)) * 9 + 9 - Number(text[0]);
+
+function parseSfen(sfen) {
+  const [rows, mover, held] = sfen.split(" ");
+  const board = rows.match(/\d|\+?[a-z]/gi).flatMap((cell) =>
+    /\d/.test(cell) ? Array(Number(cell)).fill(null) : [{ kind: cell.toUpperCase(), color: colorOfLetter(cell) }],
+  );
+  const hands = [0, 1].map(() => ({ R: 0, B: 0, G: 0, S: 0, N: 0, L: 0, P: 0 }));
+  for (const [, count, letter] of held.matchAll(/(\d*)([a-z])/gi)) {
+    hands[colorOfLetter(letter)][letter.toUpperCase()] = Number(count || 1);
+  }
+  return { board, hands, mover: mover === "b" ? 0 : 1, touched: [], notation: "" };
+}
+
+function playMove(position, move) {
+  const { board, hands, mover } = position;
+  const isDrop = move[1] === "*";
+  const promotes = move.endsWith("+");
+  const to = squareOf(move.slice(2));
+  const kind = isDrop ? move[0] : board[squareOf(move)].kind;
+  if (isDrop) hands[mover][kind] -= 1;
+  else board[squareOf(move)] = null;
+  if (board[to]) hands[mover][board[to].kind.at(-1)] += 1;
+  board[to] = { kind: promotes ? `+${kind}` : kind, color: mover };
+  position.mover = 1 - mover;
+  position.touched = isDrop ? [to] : [squareOf(move), to];
+  const suffix = isDrop ? "打" : promotes ? "成" : "";
+  position.notation = `${COLOR_MARKS[mover]}${move[2]}${RANK_KANJI[Math.floor(to / 9)]}${PIECE_KANJI[kind]}${suffix}`;
+}
+
+function handText(hand) {
+  const held = Object.entries(hand).filter(([, count]) => count > 0);
+  return held.map(([kind, count]) => PIECE_KANJI[kind] + (count > 1 ? count : "")).join(" ");
+}
+
+function drawBoard({ board, touched }) {
+  const [size, left, top] = [44, 1, 18];
+  const element = svg("svg", { viewBox: "0 0 420 417", role: "img", "aria-label": "Board" });
+  const text = (attributes, content) => svg("text", { "text-anchor": "middle", ...attributes }, content);
+  element.append(svg("rect", { class: "wood", x: left, y: top, width: 9 * size, height: 9 * size }));
+  for (let line = 0; line < 9; line++) {
+    element.append(
+      text({ class: "label", x: left + (line + 0.5) * size, y: top - 5 }, 9 - line),
+      text({ class: "label", x: left + 9 * size + 12, y: top + (line + 0.6) * size }, RANK_KANJI[line]),
+    );
+  }
+  board.forEach((piece, square) => {
+    const cell = { x: left + (square % 9) * size, y: top + Math.floor(square / 9) * size, width: size, height: size };
+    if (touched.includes(square)) element.append(svg("rect", { class: "last-move", ...cell }));
+    element.append(svg("rect", { class: "square", ...cell }));
+    if (!piece) return;
+    const transform = `translate(${cell.x + size / 2} ${cell.y + size / 2}) rotate(${180 * piece.color})`;
+    element.append(
+      svg("g", { class: piece.kind[0] === "+" ? "piece promoted" : "piece", transform },
+        svg("polygon", { points: "0,-19 13,-13 17,18 -17,18 -13,-13" }), text({ y: 10 }, PIECE_KANJI[piece.kind])),
+    );
+  });
+  return element;
+}

@@ -1,0 +1,116 @@
+#include "match/standings.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+namespace tokin::match {
+namespace {
+
+Json results_json(const Results& results) {
+  return {{"wins", results.wins}, {"draws", results.draws}, {"losses", results.losses}};
+}
+
+std::string results_row(std::string_view label, const Results& results) {
+  return fmt::format("{:<18}{:>7}{:>7}{:>7}\n", label, results.wins, results.draws, results.losses);
+}
+
+struct Pace {
+  double milliseconds_per_move;
+  double nodes_per_move;
+  double nodes_per_second;
+};
+
+// A figure is 0 if nothing was measured.
+Pace pace_of(const Effort& effort) {
+  const auto ratio = [](double part, double whole) { return whole == 0 ? 0 : part / whole; };
+  return {ratio(effort.milliseconds, effort.moves), ratio(effort.nodes, effort.counted_moves),
+          1000 * ratio(effort.nodes, effort.counted_milliseconds)};
+}
+
+std::string sprt_text(const Sprt& sprt, const SprtState& state) {
+  std::string verdict = "undecided";
+  if (state.decision != SprtState::Decision::kNone) {
+    verdict = fmt::format("{} Elo is accepted", state.decision == SprtState::Decision::kElo1 ? sprt.elo1 : sprt.elo0);
+  }
+  return fmt::format("SPRT of {} against {} Elo: log-likelihood ratio {:+.2f}, bounds +-{:.2f}; {}\n", sprt.elo1,
+                     sprt.elo0, state.ratio, sprt.bound(), verdict);
+}
+
+}  // namespace
+
+void Standings::add(const PlayedGame& game) {
+  tally_.add(game.index, game.points_of_first());
+  endings_[game.ending].add(game.points_of_first());
+  for (const Color color : {kBlack, kWhite}) efforts_[side_playing(color, game.index)].add(game.efforts[color]);
+}
+
+std::string Standings::live_score() const {
+  const Results& total = tally_.total();
+  const Strength strength = tally_.strength();
+  std::string line = fmt::format("+{} ={} -{}, Elo {:+.0f} [{:+.0f}, {:+.0f}]", total.wins, total.draws, total.losses,
+                                 strength.elo, strength.low, strength.high);
+  if (tally_.sprt()) line += fmt::format(", LLR {:+.2f}", tally_.sprt_state().ratio);
+  return line;
+}
+
+std::string Standings::text() const {
+  const Results& total = tally_.total();
+  const Strength strength = tally_.strength();
+  std::string text =
+      fmt::format("{} against {}: {} of {} points\n\n", names_[0], names_[1], total.points(), total.games());
+  text += fmt::format("{:<18}{:>7}{:>7}{:>7}\n", "First engine", "wins", "draws", "losses");
+  text += results_row("all games", total) + results_row("as Black", tally_.as(kBlack)) +
+          results_row("as White", tally_.as(kWhite));
+  for (const auto& [ending, results] : endings_) text += results_row("  " + ending, results);
+  text += fmt::format("\nElo {:+.1f}, 95% interval [{:+.1f}, {:+.1f}]; probability of superiority {:.1f}%\n",
+                      strength.elo, strength.low, strength.high, 100 * strength.superiority);
+  if (const auto& sprt = tally_.sprt()) text += sprt_text(*sprt, tally_.sprt_state());
+
+  text += fmt::format("\n{:<8}{:>10}{:>14}{:>14}{:>18}  Limit\n", "Engine", "ms a move", "nodes a move", "nodes/s",
+                      "longest overrun");
+  for (const int side : {0, 1}) {
+    const Pace pace = pace_of(efforts_[side]);
+    text += fmt::format("{:<8}{:>10.0f}{:>14.0f}{:>14.0f}{:>15} ms  {}\n", kSideNames[side], pace.milliseconds_per_move,
+                        pace.nodes_per_move, pace.nodes_per_second, efforts_[side].longest_overrun,
+                        settings_.engines[side].limit.describe());
+  }
+  return text;
+}
+
+Json Standings::json() const {
+  const Strength strength = tally_.strength();
+  Json object = results_json(tally_.total());
+  // An infinite bound is written as null.
+  object.update({{"games", tally_.total().games()},
+                 {"elo", strength.elo},
+                 {"elo_low", strength.low},
+                 {"elo_high", strength.high},
+                 {"superiority", strength.superiority},
+                 {"as_black", results_json(tally_.as(kBlack))},
+                 {"as_white", results_json(tally_.as(kWhite))},
+                 {"pairs", tally_.pairs()},
+                 {"endings", Json::object()}});
+  for (const auto& [ending, results] : endings_) object["endings"][ending] = results_json(results);
+  if (const auto& sprt = tally_.sprt()) {
+    constexpr std::array kDecisions = {"none", "elo0", "elo1"};
+    object["sprt"] = {{"elo0", sprt->elo0},
+                      {"elo1", sprt->elo1},
+                      {"llr", tally_.sprt_state().ratio},
+                      {"bound", sprt->bound()},
+                      {"decision", kDecisions[static_cast<int>(tally_.sprt_state().decision)]}};
+  }
+  for (const int side : {0, 1}) {
+    const Pace pace = pace_of(efforts_[side]);
+    object[kSideNames[side]] = {{"name", names_[side]},
+                                {"limit", settings_.engines[side].limit.describe()},
+                                {"moves", efforts_[side].moves},
+                                {"ms_per_move", pace.milliseconds_per_move},
+                                {"nodes_per_move", pace.nodes_per_move},
+                                {"nodes_per_second", pace.nodes_per_second},
+                                {"longest_overrun_ms", efforts_[side].longest_overrun}};
+  }
+  return object;
+}
+
+}  // namespace tokin::match

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "match/folder.h"
+
+namespace tokin::match {
+
+// The sum of a match's games, for scripts and for people.
+class Standings {
+ public:
+  explicit Standings(const Settings& settings) : settings_(settings), tally_(settings.sprt) {}
+
+  void add(const PlayedGame& game);
+  // By side.
+  void set_names(const std::array<std::string, 2>& names) { names_ = names; }
+
+  const Tally& tally() const { return tally_; }
+  bool is_decided() const { return tally_.sprt_state().decision != SprtState::Decision::kNone; }
+
+  // The score so far, on one short line.
+  std::string live_score() const;
+  std::string text() const;
+  Json json() const;
+
+ private:
+  const Settings& settings_;
+  Tally tally_;
+  std::array<std::string, 2> names_;
+  // By side.
+  std::array<Effort, 2> efforts_;
+  std::map<std::string, Results> endings_;
+};
+
+}  // namespace tokin::match

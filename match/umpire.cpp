@@ -1,0 +1,155 @@
+#include "match/umpire.h"
+
+#include "engine/formats/encoding.h"
+#include "engine/formats/score.h"
+#include "engine/formats/sfen.h"
+#include "engine/formats/text.h"
+#include "engine/rules/declaration.h"
+#include "engine/rules/movegen.h"
+
+namespace tokin::match {
+namespace {
+
+// By Ending.
+constexpr std::array kEndingWords = {"checkmate",   "repetition",   "perpetual_check", "move_limit", "resignation",
+                                     "declaration", "illegal_move", "time_up",         "abnormal",   "unknown"};
+static_assert(kEndingWords.size() == static_cast<std::size_t>(Ending::kUnknown) + 1);
+
+// Above any real search, and low enough that a match's sum cannot overflow.
+constexpr std::int64_t kMostNodesInAMove = 100'000'000'000;
+
+std::optional<int> recorded_score(const std::optional<usi::Score>& score) {
+  if (!score) return std::nullopt;
+  if (!score->is_mate) return score->value;
+  return score->value > 0 ? kWinningScore : -kWinningScore;
+}
+
+class Umpire {
+ public:
+  Umpire(int index, const Game& opening, const Settings& settings, std::array<Contestant, 2>& engines)
+      : rules_(settings.rules),
+        engines_(engines),
+        game_(opening),
+        clock_(
+            {settings.engines[side_playing(kBlack, index)].limit, settings.engines[side_playing(kWhite, index)].limit}),
+        played_{.index = index, .opening = to_usi(opening)} {
+    played_.record.start = opening.start();
+    for (const Move move : opening.moves()) played_.record.moves.push_back({.move = move, .is_sample = false});
+  }
+
+  PlayedGame play() {
+    while (!played_.record.outcome) {
+      if (const auto outcome = game_.outcome(rules_.max_moves)) {
+        end_by_rule(*outcome);
+      } else if (both_see_the_mover_lost()) {
+        mover_loses(Ending::kResignation, "was judged lost by both engines' scores");
+        played_.ending = "adjudication";
+      } else {
+        play_turn();
+      }
+    }
+    return std::move(played_);
+  }
+
+ private:
+  Color mover() const { return game_.position().mover(); }
+  Contestant& engine(Color color) { return engines_[side_playing(color, played_.index)]; }
+
+  void end(Outcome outcome, std::string_view reason) {
+    played_.record.outcome = outcome;
+    played_.result = outcome.result;
+    played_.ending = kEndingWords[static_cast<int>(outcome.ending)];
+    played_.reason = to_utf8(reason, kUtf8);
+    std::ranges::replace_if(
+        played_.reason, [](unsigned char letter) { return letter < ' '; }, ' ');
+  }
+
+  void mover_loses(Ending ending, std::string_view deed) {
+    end({win_for(opponent(mover())), ending}, fmt::format("{} {}", color_name(mover()), deed));
+  }
+
+  void forfeit(Ending ending, std::string_view deed) {
+    engine(mover()).dismiss();
+    mover_loses(ending, deed);
+  }
+
+  void end_by_rule(Outcome outcome) {
+    if (outcome.ending == Ending::kCheckmate) return mover_loses(outcome.ending, "was checkmated");
+    if (outcome.ending == Ending::kRepetition) return end(outcome, "fourfold repetition");
+    if (outcome.ending == Ending::kMoveLimit) return end(outcome, fmt::format("limit of {} moves", rules_.max_moves));
+    const Color loser = outcome.result == Result::kBlackWins ? kWhite : kBlack;
+    end(outcome, fmt::format("{} gave perpetual check", color_name(loser)));
+  }
+
+  bool both_see_the_mover_lost() const {
+    const auto& moves = played_.record.moves;
+    const int plies = 2 * rules_.adjudicate_moves;
+    if (rules_.adjudicate_score == 0 || std::ssize(moves) < plies) return false;
+    for (int back = 1; back <= plies; ++back) {
+      const std::optional<int> score = moves[moves.size() - back].score;
+      if (!score || (back % 2 == 1 ? *score : -*score) < rules_.adjudicate_score) return false;
+    }
+    return true;
+  }
+
+  void play_turn() {
+    const std::optional<std::int64_t> available = clock_.available(mover());
+    const std::chrono::milliseconds limit(available ? *available + rules_.time_margin : rules_.move_timeout);
+    std::optional<usi::Reply> reply;
+    try {
+      reply = engine(mover()).client().think(game_, clock_.go(mover()), limit);
+    } catch (const usi::PeerFailure& failure) {
+      return forfeit(Ending::kAbnormal, failure.what());
+    }
+
+    const std::int64_t elapsed = (reply ? reply->elapsed : limit).count();
+    Effort effort{.moves = 1, .milliseconds = elapsed, .longest_overrun = elapsed - available.value_or(elapsed)};
+    if (reply && reply->nodes > 0) {
+      effort.counted_moves = 1;
+      effort.counted_milliseconds = elapsed;
+      effort.nodes = std::min(reply->nodes.value_or(0), kMostNodesInAMove);
+    }
+    played_.efforts[mover()].add(effort);
+    clock_.charge(mover(), elapsed);
+
+    if (reply) return obey(*reply);
+    if (!available) return forfeit(Ending::kAbnormal, fmt::format("hung: no move in {} ms", limit.count()));
+    forfeit(Ending::kTimeUp,
+            fmt::format("ran out of time: no move in {} ms and a margin of {} ms", *available, rules_.time_margin));
+  }
+
+  void obey(const usi::Reply& reply) {
+    usi::BestMove best;
+    try {
+      best = usi::parse_bestmove(reply.line);
+    } catch (const Error&) {
+      return forfeit(Ending::kIllegalMove, fmt::format("answered {}, which is no move", in_quotes(reply.line)));
+    }
+    if (best.kind == usi::BestMove::Kind::kResign) return mover_loses(Ending::kResignation, "resigned");
+    if (best.kind == usi::BestMove::Kind::kWin) {
+      if (!can_declare_win(game_.position())) return forfeit(Ending::kIllegalMove, "declared a win wrongly");
+      return end({win_for(mover()), Ending::kDeclaration}, fmt::format("{} won by declaration", color_name(mover())));
+    }
+    if (!is_legal(game_.position(), best.move)) {
+      return forfeit(Ending::kIllegalMove, fmt::format("played the illegal move {}", to_usi(best.move)));
+    }
+    RecordedMove move{best.move, recorded_score(reply.score), static_cast<int>(reply.elapsed.count())};
+    if (!reply.pv.empty() && reply.pv[0] == best.move) move.continuation.assign(reply.pv.begin() + 1, reply.pv.end());
+    played_.record.moves.push_back(std::move(move));
+    game_.play(best.move);
+  }
+
+  const Rules& rules_;
+  std::array<Contestant, 2>& engines_;
+  Game game_;
+  GameClock clock_;
+  PlayedGame played_;
+};
+
+}  // namespace
+
+PlayedGame play_game(int index, const Game& opening, const Settings& settings, std::array<Contestant, 2>& engines) {
+  return Umpire(index, opening, settings, engines).play();
+}
+
+}  // namespace tokin::match

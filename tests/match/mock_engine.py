@@ -1,0 +1,102 @@
+"""A USI engine that plays a script or a simple game, and misbehaves on request. Arguments are NAME=VALUE."""
+
+import os
+import random
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+SETTINGS = dict(argument.split("=", 1) for argument in sys.argv[1:])
+OPTIONS = """\
+option name Search Depth type spin default 3 min 1 max 9
+option name Model type string default <empty>
+option name Threads type spin default 8 min 1 max 8
+option name OwnBook type check default true
+option name Clear type button"""
+
+
+def say(text):
+    print(text, flush=True)
+
+
+def log(text):
+    if "log" in SETTINGS:
+        with Path(SETTINGS["log"]).open("a", encoding="utf-8") as file:
+            file.write(text + "\n")
+
+
+def misbehave(fault):
+    """True if that was the answer."""
+    if fault == "crash":
+        sys.exit("out of memory")
+    if fault == "kill":
+        os.kill(os.getpid(), 9)
+    if fault in ("hang", "orphan"):
+        child = subprocess.Popen(["sleep", "60"])
+        log(f"pid {child.pid}")
+        if fault == "orphan":
+            sys.exit(3)
+        log("hanging")
+        child.wait()
+    while fault in ("flood", "long_line"):
+        sys.stdout.write("x" * 10_000 + ("\n" if fault == "flood" else ""))
+    if fault == "chatter":
+        sys.stderr.write("noise\n" * 200_000)
+        return False
+    say(f"bestmove {fault}")
+    return True
+
+
+def play_greedily(position):
+    """Takes the best piece on offer with the probability `greed`, and otherwise moves at random."""
+    import cshogi
+
+    board = cshogi.Board()
+    board.set_position(position)
+    chance = random.Random(position)
+    moves = list(board.legal_moves)
+    chance.shuffle(moves)
+    greedy = chance.random() < float(SETTINGS["greed"])
+    move = (board.mate_move_in_1ply() or max(moves, key=cshogi.move_cap)) if greedy else moves[0]
+    own, other = (sum(board.pieces_in_hand[color]) for color in (board.turn, 1 - board.turn))
+    return cshogi.move_to_usi(move), 100 * (own - other)
+
+
+def answer(position):
+    time.sleep(float(SETTINGS.get("seconds", 0)))
+    if "greed" in SETTINGS:
+        move, score = play_greedily(position)
+    else:
+        script = SETTINGS.get("script", "5i5h,5a5b,5h5i,5b5a").split(",")
+        move = script[len(position.partition(" moves")[2].split()) % len(script)]
+        score = SETTINGS.get("score", 0)
+    say(f"info multipv 1 nodes 500 score cp {score} pv {move}\r\ninfo multipv 2 score cp 12345\r\nbestmove {move}\r")
+
+
+def main():
+    log(f"pid {os.getpid()}\nfolder {Path.cwd()}")
+    if Path("/proc/self/fd").is_dir():
+        log(f"pipes {sum(file.is_fifo() for file in Path('/proc/self/fd').iterdir())}")
+    position = ""
+    games = 0
+    for line in sys.stdin:
+        log(line.strip())
+        command, _, rest = line.strip().partition(" ")
+        games += command == "usinewgame"
+        is_due = command == SETTINGS.get("on", "go") and games >= int(SETTINGS.get("from_game", 0))
+        if is_due and "fault" in SETTINGS and misbehave(SETTINGS["fault"]):
+            continue
+        if command == "usi":
+            say(f"Hello\nid name {SETTINGS.get('name', 'Mock')}\n{OPTIONS}\nusiok")
+        elif command == "isready":
+            say("readyok")
+        elif command == "position":
+            position = rest
+        elif command == "go":
+            answer(position)
+        elif command == "quit":
+            return
+
+
+main()

@@ -1,0 +1,181 @@
+import html
+import json
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import cshogi
+import pytest
+
+RESIGNS = "script=resign"
+
+
+def openings_played(arena):
+    return [tuple(arena.replay(path)[0].moves[:2]) for path in arena.games()]
+
+
+def test_parallel_games_replay_to_the_same_result(arena):
+    arena.write_openings(10)
+    result = arena.play("--concurrency", 2, first="greed=1 name=強い", second="greed=0.3", games=12)
+    first_colors = ["Black", "White"] * 6
+    assert result["wins"] == sum(map(str.__eq__, first_colors, map(str, arena.winners()))) > result["losses"]
+    assert result["draws"] == arena.winners().count(None)
+    assert result["elo_low"] < result["elo"] and result["games"] == 12
+    for number, path in enumerate(arena.games()):
+        game, board = arena.replay(path)
+        assert game.names[number % 2] == "強い"
+        assert board.is_game_over() == ("checkmate" in path.read_text())
+    openings = openings_played(arena)
+    assert openings[0::2] == openings[1::2] and len(set(openings)) == 6
+    assert set(arena.heard("first", "pipes") + arena.heard("second", "pipes")) <= {"pipes 3"}
+    arena.assert_no_survivors()
+
+
+def test_scores_are_saved_from_blacks_view(arena):
+    arena.play(first="score=30", second="score=-40", games=1)
+    assert re.findall(r"^'\*\* (\S+)", arena.games()[0].read_text(), re.M) == ["30", "40"] * 6
+
+
+def test_the_seed_chooses_the_openings(arena):
+    arena.write_openings(20)
+    orders = []
+    for seed in (1, 1, 2):
+        arena.play("--seed", seed, "--opening-plies", 1, first=RESIGNS, second=RESIGNS, games=8)
+        orders.append(openings_played(arena))
+        shutil.rmtree(arena.out)
+    assert orders[0] == orders[1] != orders[2]
+    assert {len(moves) for moves in orders[0]} == {1}
+
+
+@pytest.mark.parametrize(
+    ("flags", "first", "second"),
+    [
+        ("--first-nodes 7", "go nodes 7", "go btime 0 wtime 0 byoyomi 1000"),
+        ("--byoyomi 900 --first-bare-go", "go", "go btime 0 wtime 0 byoyomi 900"),
+        (
+            "--time 9000 --increment 20 --second-time 5000",
+            "go btime 9000 wtime 5000 binc 20 winc 20",
+            r"go btime \d+ wtime 5000 binc 20 winc 20",
+        ),
+    ],
+)
+def test_limits_for_each_side(arena, flags, first, second):
+    arena.play(*flags.split(), games=1)
+    assert arena.heard("first", "go")[0] == first
+    assert re.fullmatch(second, arena.heard("second", "go")[0])
+
+
+def install_mock(arena, name):
+    program = arena.folder / "将棋 engines" / name
+    program.parent.mkdir()
+    program.write_text(f"#!{sys.executable}\n{arena.mock.read_text()}")
+    program.chmod(0o755)
+    return program
+
+
+def test_commands_and_options(arena):
+    program = install_mock(arena, "my engine")
+    (arena.folder / "my net.onnx").touch()
+    command = f"{program.relative_to(arena.folder)} 'log={arena.folder}/first' \"name=A 'B'\""
+    options = ["search depth=5", "Model=my net.onnx", "Clear", "Typo=1"]
+    flags = [word for option in options for word in ("--first-option", option)]
+    done = arena.tokin.run(*arena.arguments("--first", command, *flags), cwd=arena.folder)
+    assert "A 'B' against Mock: 1 of 2 points" in done.stdout
+    assert "declares no option 'Typo'" in done.stderr and "2/2: +0 =2 -0" in done.stderr
+    assert arena.heard("first", "folder") == [f"folder {program.parent}"]
+    assert arena.heard("first", "setoption")[:3] == [
+        "setoption name Search Depth value 5",
+        f"setoption name Model value {arena.folder}/my net.onnx",
+        "setoption name Clear",
+    ]
+    assert json.loads((arena.out / "match.json").read_text())["second"]["options"]["Search Depth"] == "3"
+    assert "'white_option:Search Depth=5\n" in arena.games()[1].read_text()
+
+
+def test_gpsfish_is_set_up_fairly(arena):
+    command = f"{install_mock(arena, 'gpsfish')} log={arena.folder}/second"
+    arena.play("--second", command, "--second-option", "Threads=4")
+    settings = [line.removeprefix("setoption name ") for line in arena.heard("second", "setoption")]
+    assert settings == ["OwnBook value false", "Threads value 1", "Threads value 4"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--second", "missing/gpsfish"], "Get GPSFish from Team GPS"),
+        (["--second", "missing/gpsusi"], "apt install gpsshogi"),
+        (["--first", "no-such-engine -x"], "--first: there is no program 'no-such-engine'"),
+        (["--first", "openings.sfen"], "the first engine cannot be started"),
+        (["--first", "'open"], "quote is not closed"),
+        (["--first-option", "A=1\nquit"], "not NAME=VALUE on one line"),
+        (["--byoyomi", 1, "--increment", 1], "exclude each other"),
+        (["--second-byoyomi", 0], "for no limit use --second-bare-go"),
+        (["--sprt", "5,0"], "two rising Elo differences"),
+    ],
+)
+def test_refusals(arena, flags, message):
+    assert message in arena.error(*flags)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_match_leaves_no_child_and_resumes(arena, stop):
+    settings = {"second": "fault=hang from_game=3", "games": 6}
+    flags = ["--concurrency", 2, "--byoyomi", 60_000]
+    with arena.start(*flags, **settings) as match:
+        arena.wait_until(lambda: len(arena.heard("second", "hanging")) == 2)
+        assert "another match is running" in arena.error(*flags, **settings)
+        match.send_signal(stop)
+        messages = match.communicate(timeout=30)[1]
+    arena.assert_no_survivors()
+    assert ("interrupted after 4 of 6 games" in messages) == (arena.out / "report.html").exists()
+    assert (arena.out / "report.html").exists() == (stop != signal.SIGKILL)
+    saved = {path: path.stat().st_mtime_ns for path in arena.games()}
+
+    assert arena.play(*flags, **settings)["draws"] == 6
+    assert len(saved) == 4 and len(arena.games()) == 6
+    assert saved == {path: path.stat().st_mtime_ns for path in saved}
+
+
+def test_resuming_checks_the_folder(arena):
+    result = arena.play()
+    assert arena.play() == result and len(arena.heard("first", "pid")) == 1
+    assert "holds a match with --first-byoyomi 1000, not 5" in arena.error("--byoyomi", 5)
+    arena.games()[0].write_text("")
+    assert re.search("000001.csa: .* remove the file", arena.error())
+    arena.games()[0].unlink()
+    assert arena.play(games=3)["games"] == 3
+    arena.openings.write_text("startpos moves 1g1f")
+    assert "began with another opening" in arena.error()
+    stored = arena.out / "match.json"
+    stored.write_text(stored.read_text().replace('"version": 1', '"version": 99'))
+    assert "has version 99" in arena.error()
+
+
+def test_sprt_stops_the_match(arena):
+    result = arena.play("--sprt", "0,50", second=RESIGNS, games=500)
+    assert result["sprt"]["decision"] == "elo1" and result["sprt"]["llr"] >= result["sprt"]["bound"]
+    assert result["wins"] == result["games"] < 100 and result["elo_high"] is None
+    assert arena.play("--sprt", "0,50", second=RESIGNS, games=500) == result
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_report_in_a_browser(arena):
+    name = "</script><b>/* data */&"
+    result = arena.play("--first-name", name, "--max-moves", 90, first="greed=0.5", second="greed=0.5", games=1)
+    command = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
+    command += [f"--user-data-dir={arena.folder}/profile", Path(result["report"]).as_uri()]
+    page = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
+    assert f'<span class="side-0">{html.escape(name)}</span>' in page
+
+    board = arena.replay(arena.games()[0])[1]
+    kanji = " 歩香桂銀角飛金玉と杏圭全馬龍"
+    pieces = [board.piece(file * 9 + rank) for rank in range(9) for file in reversed(range(9))]
+    drawn = re.findall(r"rotate\((\d+)\).*?>(.)</text>", page)
+    assert drawn == [(str(piece // 16 * 180), kanji[piece % 16]) for piece in pieces if piece]
+    hands = re.findall(r'<div class="hand" lang="ja">(.*?)</div>', page)
+    for hand, color in zip(hands, (cshogi.WHITE, cshogi.BLACK), strict=True):
+        held = {word[0]: int(word[1:] or 1) for word in hand.split()}
+        assert [held.get(kind, 0) for kind in "歩香桂銀金角飛"] == board.pieces_in_hand[color]
