@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/rules/position.h"
+
+namespace tokin::mate {
+
+// Every legal move that gives check. A non-promotion comes straight after its promotion when both give check.
+MoveList checking_moves(const Position& position);
+
+}  // namespace tokin::mate
