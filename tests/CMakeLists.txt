@@ -14,3 +14,8 @@ endforeach()
 # Lets the Python tests put our rules beside cshogi's.
 add_executable(rules_probe programs/rules_probe.cpp)
 target_link_libraries(rules_probe PRIVATE tokin_engine)
+
+if(TARGET tokin_cuda)
+  target_link_libraries(nn_tests PRIVATE tokin_cuda)
+  target_compile_definitions(nn_tests PRIVATE TOKIN_HAS_CUDA)
+endif()

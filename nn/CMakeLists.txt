@@ -1,0 +1,22 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+set(Protobuf_USE_STATIC_LIBS ON)
+find_package(Protobuf REQUIRED)
+find_file(ONNX_SCHEMA onnx.proto PATH_SUFFIXES onnx REQUIRED)
+
+# The schema alone reads ONNX files; the ONNX library proper would add its operator set to the program.
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+cmake_path(GET ONNX_SCHEMA PARENT_PATH schema_folder)
+add_custom_command(OUTPUT ${generated}/onnx.pb.cc ${generated}/onnx.pb.h DEPENDS ${ONNX_SCHEMA}
+                   COMMAND protobuf::protoc --cpp_out=lite:${generated} -I${schema_folder} ${ONNX_SCHEMA})
+set_source_files_properties(${generated}/onnx.pb.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-w$<SEMICOLON>-O1>)
+
+tokin_library(nn FOLDERS cpu USES tokin_engine Threads::Threads)
+target_sources(tokin_nn PRIVATE ${generated}/onnx.pb.cc)
+target_include_directories(tokin_nn SYSTEM PRIVATE ${generated})
+target_link_libraries(tokin_nn PRIVATE Eigen3::Eigen protobuf::libprotobuf-lite)
+
+if(TOKIN_CUDA)
+  add_subdirectory(cuda)
+endif()

@@ -1,0 +1,49 @@
+#include "nn/backend_batch.h"
+
+#include <cmath>
+#include <limits>
+
+#include "engine/error.h"
+#include "nn/encoding.h"
+
+namespace tokin::nn {
+
+void BackendBatch::use_memory(std::span<Request> requests, std::span<Response> responses) {
+  requests_ = requests;
+  responses_ = responses;
+}
+
+int BackendBatch::add(const Position& position, std::span<const Move> moves) {
+  assert(size_ < std::ssize(requests_));
+  Request& request = requests_[size_];
+  encode_position(position, request.features);
+  request.move_count = static_cast<std::uint16_t>(moves.size());
+  for (std::size_t index = 0; index < moves.size(); ++index) {
+    request.labels[index] = static_cast<std::uint16_t>(move_label(position.mover(), moves[index]));
+  }
+  // So that wait() notices a response that was never written.
+  responses_[size_].value = std::numeric_limits<float>::quiet_NaN();
+  return size_++;
+}
+
+void BackendBatch::submit() {
+  if (size_ > 0) start(size_);
+}
+
+void BackendBatch::wait() {
+  if (size_ == 0) return;
+  finish();
+  for (int index = 0; index < size_; ++index) {
+    const Evaluation evaluation = result(index);
+    int faults = static_cast<int>(!std::isfinite(evaluation.value));
+    for (const float logit : evaluation.logits) faults += static_cast<int>(!std::isfinite(logit));
+    if (faults > 0) throw Error("the network's output is not finite; if it overflows 16 bits, use fp32-tc");
+  }
+}
+
+Evaluation BackendBatch::result(int index) const {
+  const Response& response = responses_[index];
+  return {response.value, {response.logits, requests_[index].move_count}, response.best_label};
+}
+
+}  // namespace tokin::nn

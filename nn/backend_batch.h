@@ -1,0 +1,32 @@
+#pragma once
+
+#include "nn/evaluator.h"
+#include "nn/request.h"
+
+namespace tokin::nn {
+
+// What the batches of all back ends share: a back end only turns Requests into Responses.
+class BackendBatch : public Batch {
+ public:
+  int add(const Position& position, std::span<const Move> moves) final;
+  int load() const final { return size_; }
+  void submit() final;
+  void wait() final;
+  Evaluation result(int index) const final;
+  void clear() final { size_ = 0; }
+
+ protected:
+  // The back end's memory, with one element for each position that fits.
+  void use_memory(std::span<Request> requests, std::span<Response> responses);
+
+ private:
+  // For the first `size` requests, at least one.
+  virtual void start(int size) = 0;
+  virtual void finish() = 0;
+
+  std::span<Request> requests_;
+  std::span<Response> responses_;
+  int size_ = 0;
+};
+
+}  // namespace tokin::nn

@@ -1,0 +1,84 @@
+#include "nn/cpu/cpu_evaluator.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+#include <thread>
+
+#include "nn/backend_batch.h"
+#include "nn/cpu/cpu_network.h"
+
+namespace tokin::nn {
+namespace {
+
+// Enough boards to share the cost of streaming the weights from memory, few enough to stay in the cache.
+constexpr int kBoardsPerPass = 8;
+// Play needs short waits more than it needs the last tenth of throughput.
+constexpr int kDefaultBoardsPerThread = 4;
+
+class CpuBatch final : public BackendBatch {
+ public:
+  CpuBatch(const cpu::CpuNetwork& network, int capacity, int threads)
+      : network_(network), requests_(capacity), responses_(capacity), workspaces_(threads) {
+    use_memory(requests_, responses_);
+  }
+
+ private:
+  void start(int size) override {
+    const int threads = std::min(size, static_cast<int>(workspaces_.size()));
+    shares_.clear();
+    for (int thread = 0; thread < threads; ++thread) {
+      shares_.push_back(std::async(std::launch::async, [=, this] {
+        run_share(size * thread / threads, size * (thread + 1) / threads, workspaces_[thread]);
+      }));
+    }
+  }
+
+  void finish() override {
+    for (auto& share : shares_) share.wait();
+    for (auto& share : shares_) share.get();
+  }
+
+  void run_share(int begin, int end, cpu::CpuNetwork::Workspace& workspace) {
+    for (; begin < end; begin += kBoardsPerPass) {
+      const int boards = std::min(kBoardsPerPass, end - begin);
+      network_.run(std::span(requests_).subspan(begin, boards), std::span(responses_).subspan(begin, boards),
+                   workspace);
+    }
+  }
+
+  const cpu::CpuNetwork& network_;
+  std::vector<Request> requests_;
+  std::vector<Response> responses_;
+  std::vector<cpu::CpuNetwork::Workspace> workspaces_;
+  // Last, so that destruction waits for the threads before it frees what they use.
+  std::vector<std::future<void>> shares_;
+};
+
+class CpuEvaluator final : public Evaluator {
+ public:
+  CpuEvaluator(const Network& network, const Settings& settings)
+      : network_(network),
+        threads_(settings.cpu_threads > 0 ? settings.cpu_threads
+                                          : std::max<int>(1, std::thread::hardware_concurrency())),
+        batch_size_(settings.batch_size > 0 ? settings.batch_size : kDefaultBoardsPerThread * threads_) {}
+
+  std::unique_ptr<Batch> make_batch() override { return std::make_unique<CpuBatch>(network_, batch_size_, threads_); }
+  int batch_size() const override { return batch_size_; }
+  int gpu_count() const override { return 0; }
+  std::string description() const override { return fmt::format("CPU ({} threads), fp32", threads_); }
+
+ private:
+  cpu::CpuNetwork network_;
+  int threads_;
+  int batch_size_;
+};
+
+}  // namespace
+
+std::unique_ptr<Evaluator> make_cpu_evaluator(const Network& network, const Settings& settings) {
+  return std::make_unique<CpuEvaluator>(network, settings);
+}
+
+}  // namespace tokin::nn

@@ -1,0 +1,123 @@
+#include "nn/cpu/cpu_network.h"
+
+#include <Eigen/Core>
+#include <algorithm>
+
+namespace tokin::nn::cpu {
+namespace {
+
+// One column a square.
+using Planes = Eigen::Map<Eigen::ArrayXXf>;
+
+auto as_column(const std::vector<float>& values) { return Eigen::ArrayXf::Map(values.data(), std::ssize(values)); }
+
+template <class Values>
+auto sigmoid(const Values& values) {
+  return (1 + (-values).exp()).inverse();
+}
+
+template <class Values>
+void activate(Values& values, Activation activation) {
+  if (activation == Activation::kRelu) values = values.max(0.0F);
+  if (activation == Activation::kSwish) values *= sigmoid(values);
+}
+
+Eigen::ArrayXf run_dense(const Layer& layer, const float* in) {
+  const int width = layer.taps * layer.inputs;
+  Eigen::ArrayXf out = as_column(layer.bias);
+  for (int output = 0; output < layer.outputs; ++output) {
+    out[output] +=
+        Eigen::VectorXf::Map(&layer.weights[layer.index(output, 0, 0)], width).dot(Eigen::VectorXf::Map(in, width));
+  }
+  activate(out, layer.activation);
+  return out;
+}
+
+void run_norm(const Norm& norm, const Planes& in, Planes& out) {
+  out = (in.colwise() * as_column(norm.scale)).colwise() + as_column(norm.shift);
+  activate(out, norm.activation);
+}
+
+void run_gate(const Gate& gate, Planes& planes) {
+  for (int first = 0; first < planes.cols(); first += kSquares) {
+    auto board = planes.middleCols(first, kSquares);
+    const Eigen::ArrayXf means = board.rowwise().mean();
+    const Eigen::ArrayXf factors = sigmoid(run_dense(gate.excite, run_dense(gate.squeeze, means.data()).data()));
+    board.colwise() *= factors;
+  }
+}
+
+}  // namespace
+
+CpuNetwork::CpuNetwork(const Network& network)
+    : network_(network.padded(kStrip)),
+      stem_(network_.stem),
+      policy_(network_.policy),
+      value_features_(network_.value_features) {
+  for (Block& block : network_.blocks) {
+    for (Layer* layer : {&block.first, &block.second}) {
+      tower_.emplace_back(*layer);
+      layer->weights = std::vector<float>();
+    }
+  }
+}
+
+void CpuNetwork::run(std::span<const Request> requests, std::span<Response> responses, Workspace& workspace) const {
+  const int boards = static_cast<int>(requests.size());
+  const int channels = network_.channels();
+  const int widest = std::max({channels, network_.stem.inputs, network_.value_features.outputs});
+  for (auto* buffer : {&workspace.trunk, &workspace.branch, &workspace.spare}) {
+    buffer->resize(std::max<std::size_t>(buffer->size(), boards * kSquares * widest));
+  }
+
+  float* input = workspace.spare.data();
+  for (const Request& request : requests) {
+    for (int square = 0; square < kSquares; ++square) {
+      for (int channel = 0; channel < network_.stem.inputs; ++channel) {
+        *input++ = static_cast<float>(request.features.at(square, channel));
+      }
+    }
+  }
+  Planes trunk(workspace.trunk.data(), channels, boards * kSquares);
+  stem_.run(workspace.spare.data(), boards, trunk.data(), workspace.scratch);
+  activate(trunk, network_.stem.activation);
+  for (std::size_t index = 0; index < network_.blocks.size(); ++index) run_block(index, boards, workspace);
+  if (network_.final_norm) run_norm(*network_.final_norm, trunk, trunk);
+  for (int board = 0; board < boards; ++board)
+    run_heads(&trunk(0, board * kSquares), requests[board], responses[board], workspace);
+}
+
+void CpuNetwork::run_block(std::size_t index, int boards, Workspace& workspace) const {
+  const Block& block = network_.blocks[index];
+  Planes trunk(workspace.trunk.data(), network_.channels(), boards * kSquares);
+  Planes branch(workspace.branch.data(), trunk.rows(), trunk.cols());
+  Planes spare(workspace.spare.data(), trunk.rows(), trunk.cols());
+
+  if (block.norm) run_norm(*block.norm, trunk, branch);
+  tower_[2 * index].run(block.norm ? branch.data() : trunk.data(), boards, spare.data(), workspace.scratch);
+  activate(spare, block.first.activation);
+  tower_[2 * index + 1].run(spare.data(), boards, branch.data(), workspace.scratch);
+  activate(branch, block.second.activation);
+  if (block.gate) run_gate(*block.gate, branch);
+  trunk += branch;
+  activate(trunk, block.activation);
+}
+
+void CpuNetwork::run_heads(const float* trunk, const Request& request, Response& response, Workspace& workspace) const {
+  Planes policy(workspace.branch.data(), network_.policy.outputs, kSquares);
+  policy_.multiply(trunk, kSquares, policy.data());
+  std::array<float, kLabels> logits{};
+  for (int label = 0; label < kLabels; ++label)
+    logits[label] = policy(label / kSquares, label % kSquares) + network_.policy_bias[label];
+  for (int move = 0; move < request.move_count; ++move) response.logits[move] = logits[request.labels[move]];
+  response.best_label = static_cast<int>(std::ranges::max_element(logits) - logits.begin());
+
+  Planes features(workspace.spare.data(), network_.value_features.outputs, kSquares);
+  value_features_.multiply(trunk, kSquares, features.data());
+  features.colwise() += as_column(network_.value_features.bias);
+  activate(features, network_.value_features.activation);
+  response.value =
+      sigmoid(run_dense(network_.value_output, run_dense(network_.value_hidden, features.data()).data()))[0];
+}
+
+}  // namespace tokin::nn::cpu

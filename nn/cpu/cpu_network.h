@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+
+#include "nn/cpu/winograd.h"
+#include "nn/request.h"
+
+namespace tokin::nn::cpu {
+
+// The forward pass on one thread. Any number of threads may share it, each with its own Workspace.
+class CpuNetwork {
+ public:
+  struct Workspace {
+    std::vector<float> trunk;
+    std::vector<float> branch;
+    std::vector<float> spare;
+    std::vector<float> scratch;
+  };
+
+  explicit CpuNetwork(const Network& network);
+
+  void run(std::span<const Request> requests, std::span<Response> responses, Workspace& workspace) const;
+
+ private:
+  void run_block(std::size_t index, int boards, Workspace& workspace) const;
+  void run_heads(const float* trunk, const Request& request, Response& response, Workspace& workspace) const;
+
+  Network network_;
+  Convolution stem_;
+  // Two for each block.
+  std::vector<Convolution> tower_;
+  PackedMatrix policy_;
+  PackedMatrix value_features_;
+};
+
+}  // namespace tokin::nn::cpu

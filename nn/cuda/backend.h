@@ -1,0 +1,21 @@
+#pragma once
+
+#include <boost/config.hpp>
+#include <string>
+
+#include "nn/evaluator.h"
+#include "nn/network.h"
+#include "nn/settings.h"
+
+namespace tokin::nn {
+
+// All that the CUDA library exports. This header needs none of CUDA's.
+struct CudaBackend {
+  // Why no GPU can be used; empty if one can.
+  std::string (*obstacle)();
+  std::unique_ptr<Evaluator> (*make_evaluator)(const Network& network, const Settings& settings, int device);
+};
+
+}  // namespace tokin::nn
+
+extern "C" BOOST_SYMBOL_EXPORT const tokin::nn::CudaBackend* tokin_cuda_backend();

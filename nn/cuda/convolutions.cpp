@@ -1,0 +1,87 @@
+#include "nn/cuda/convolutions.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/error.h"
+#include "nn/cuda/kernels.h"
+
+namespace tokin::nn::cuda {
+namespace {
+
+// Start-up time grows with both.
+constexpr int kEnginesToTime = 8;
+constexpr int kTimedRuns = 4;
+
+}  // namespace
+
+Convolutions::Convolutions(Precision precision) : precision_(precision), cudnn_(make_cudnn()) {}
+
+void Convolutions::run(cudaStream_t stream, const ConvolutionShape& shape, const ConvolutionTensors& tensors,
+                       std::size_t workspace_bytes) {
+  TOKIN_CHECK(cudnnSetStream(cudnn_.get(), stream));
+  if (!choices_.contains(shape)) choices_.emplace(shape, choose(stream, shape, tensors, workspace_bytes));
+  check(enqueue(stream, choices_.at(shape), shape, tensors), "cudnnBackendExecute");
+}
+
+cudnnStatus_t Convolutions::enqueue(cudaStream_t stream, const Choice& choice, const ConvolutionShape& shape,
+                                    const ConvolutionTensors& tensors) {
+  if (choice.fused) return choice.plan.run(cudnn_.get(), tensors);
+  const cudnnStatus_t status =
+      choice.plan.run(cudnn_.get(), {tensors.in, tensors.weights, nullptr, nullptr, tensors.out, tensors.workspace});
+  TOKIN_CHECK(run_channel_step(
+      {stream, shape.boards, precision_.half},
+      {shape.outputs, tensors.out, nullptr, tensors.bias, tensors.skip, shape.activation, tensors.out}));
+  return status;
+}
+
+// As a graph, or the host's time to launch a small convolution would hide the differences.
+float Convolutions::microseconds(cudaStream_t stream, const std::function<void()>& enqueue_once) {
+  const Graph graph = capture(stream, [&] {
+    for (int run = 0; run < kTimedRuns; ++run) enqueue_once();
+  });
+  const Event start = make_event(cudaEventDefault);
+  const Event end = make_event(cudaEventDefault);
+  enqueue_once();
+  TOKIN_CHECK(cudaEventRecord(start.get(), stream));
+  TOKIN_CHECK(cudaGraphLaunch(graph.get(), stream));
+  TOKIN_CHECK(cudaEventRecord(end.get(), stream));
+  TOKIN_CHECK(cudaEventSynchronize(end.get()));
+  float milliseconds = 0;
+  TOKIN_CHECK(cudaEventElapsedTime(&milliseconds, start.get(), end.get()));
+  return 1000 * milliseconds / kTimedRuns;
+}
+
+Convolutions::Choice Convolutions::choose(cudaStream_t stream, const ConvolutionShape& shape,
+                                          const ConvolutionTensors& tensors, std::size_t workspace_bytes) {
+  for (const bool fused : {true, false}) {
+    const ConvolutionGraph graph(cudnn_.get(), shape, precision_, fused);
+    for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
+      std::optional<Choice> best;
+      float best_time = 0;
+      int timed = 0;
+      for (const Engine& engine : graph.engines(mode)) {
+        if (engine.uses_tensor_cores != precision_.tensor_cores || !engine.is_accurate || engine.compiles_at_run_time)
+          continue;
+        const auto plan = ConvolutionPlan::build(cudnn_.get(), graph, engine);
+        if (!plan || plan->workspace_bytes() > workspace_bytes) continue;
+        const Choice choice{*plan, fused};
+        if (enqueue(stream, choice, shape, tensors) != CUDNN_STATUS_SUCCESS) continue;
+        const float time =
+            microseconds(stream, [&] { check(enqueue(stream, choice, shape, tensors), "cudnnBackendExecute"); });
+        spdlog::debug("{} boards, {} to {} channels{}: {} engine {} takes {:.1f} us", shape.boards, shape.inputs,
+                      shape.outputs, shape.has_skip ? " with skip" : "", fused ? "fused" : "unfused", engine.index,
+                      time);
+        if (!best || time < best_time) {
+          best = choice;
+          best_time = time;
+        }
+        if (++timed == kEnginesToTime) break;
+      }
+      if (best) return *best;
+    }
+  }
+  throw Error("cuDNN has no convolution from {} to {} channels in this precision on this GPU", shape.inputs,
+              shape.outputs);
+}
+
+}  // namespace tokin::nn::cuda

@@ -1,0 +1,169 @@
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "engine/error.h"
+#include "nn/backend_batch.h"
+#include "nn/cuda/backend.h"
+#include "nn/cuda/device_network.h"
+#include "nn/encoding.h"
+
+namespace tokin::nn::cuda {
+namespace {
+
+// Two passes at once fill the gaps that one leaves between its kernels. More would only make each take longer.
+constexpr int kLanes = 2;
+// Spinning answers sooner than sleeping, which matters only when the pass is short.
+constexpr int kLargestBatchToSpinFor = 128;
+
+// A batch runs as the smallest of these sizes that holds it; each has its own algorithms and its own graph.
+std::vector<int> pass_sizes(int batch_size) {
+  std::vector<int> sizes;
+  for (int size = 16; size < batch_size; size += std::clamp(size, 16, std::max(64, batch_size / 4)))
+    sizes.push_back(size);
+  sizes.push_back(batch_size);
+  return sizes;
+}
+
+// A stream and the memory of its passes. Batches queue on it, first come first served.
+struct Lane {
+  Stream stream;
+  DeviceNetwork::Workspace workspace;
+  std::mutex mutex;
+};
+
+class CudaEvaluator final : public Evaluator {
+ public:
+  CudaEvaluator(const Network& network, const Settings& settings, int device, const cudaDeviceProp& properties)
+      : device_(device),
+        description_(fmt::format("{}, cuDNN {}.{}, {}", properties.name, cudnnGetVersion() / 10000,
+                                 cudnnGetVersion() / 100 % 100, settings.precision)),
+        sizes_(pass_sizes(settings.batch_size > 0                ? settings.batch_size
+                          : properties.multiProcessorCount >= 80 ? 256
+                                                                 : 128)),
+        network_(network, Precision::named(settings.precision)) {
+    for (Lane& lane : lanes_) {
+      lane.stream = make_stream();
+      lane.workspace = network_.make_workspace(batch_size());
+    }
+    choose_algorithms();
+  }
+
+  std::unique_ptr<Batch> make_batch() override;
+  int batch_size() const override { return sizes_.back(); }
+  int gpu_count() const override { return 1; }
+  std::string description() const override { return description_; }
+
+ private:
+  friend class CudaBatch;
+
+  void choose_algorithms() {
+    const PinnedMemory request_memory = allocate_pinned(batch_size() * sizeof(Request));
+    const PinnedMemory response_memory = allocate_pinned(batch_size() * sizeof(Response));
+    auto* requests = static_cast<Request*>(request_memory.get());
+    // Timing on zeros would flatter every algorithm.
+    for (int index = 0; index < batch_size(); ++index) encode_position(Position(), requests[index].features);
+    Lane& lane = lanes_[0];
+    for (const int size : sizes_) {
+      network_.enqueue(lane.stream.get(), size, requests, static_cast<Response*>(response_memory.get()),
+                       lane.workspace);
+    }
+    TOKIN_CHECK(cudaStreamSynchronize(lane.stream.get()));
+  }
+
+  int device_;
+  std::string description_;
+  std::vector<int> sizes_;
+  std::array<Lane, kLanes> lanes_;
+  // Guards the two members below.
+  std::mutex mutex_;
+  DeviceNetwork network_;
+  std::size_t batches_made_ = 0;
+};
+
+// The kernels read requests from pinned memory and write responses to it, so only the bytes in use cross the bus.
+class CudaBatch final : public BackendBatch {
+ public:
+  CudaBatch(CudaEvaluator& evaluator, Lane& lane)
+      : evaluator_(evaluator),
+        lane_(lane),
+        request_memory_(allocate_pinned(evaluator.batch_size() * sizeof(Request))),
+        response_memory_(allocate_pinned(evaluator.batch_size() * sizeof(Response))),
+        spinning_event_(make_event(cudaEventDisableTiming)),
+        sleeping_event_(make_event(cudaEventDisableTiming | cudaEventBlockingSync)) {
+    const std::span requests(static_cast<Request*>(request_memory_.get()), evaluator.batch_size());
+    const std::span responses(static_cast<Response*>(response_memory_.get()), evaluator.batch_size());
+    use_memory(requests, responses);
+    // Not the lane's stream, whose events other threads may be waiting for.
+    const Stream recorder = make_stream();
+    for (const int size : evaluator.sizes_) {
+      graphs_.push_back(capture(recorder.get(), [&] {
+        evaluator.network_.enqueue(recorder.get(), size, requests.data(), responses.data(), lane.workspace);
+      }));
+    }
+    TOKIN_CHECK(cudaStreamSynchronize(recorder.get()));
+  }
+
+  ~CudaBatch() override {
+    if (in_flight_ == nullptr) return;
+    if (const cudaError_t status = cudaEventSynchronize(in_flight_); status != cudaSuccess)
+      report_failed_release(status);
+  }
+
+ private:
+  void start(int size) override {
+    const Graph& graph = graphs_[std::ranges::lower_bound(evaluator_.sizes_, size) - evaluator_.sizes_.begin()];
+    TOKIN_CHECK(cudaSetDevice(evaluator_.device_));
+    in_flight_ = size <= kLargestBatchToSpinFor ? spinning_event_.get() : sleeping_event_.get();
+    const std::scoped_lock lock(lane_.mutex);
+    TOKIN_CHECK(cudaGraphLaunch(graph.get(), lane_.stream.get()));
+    TOKIN_CHECK(cudaEventRecord(in_flight_, lane_.stream.get()));
+  }
+
+  void finish() override { TOKIN_CHECK(cudaEventSynchronize(std::exchange(in_flight_, nullptr))); }
+
+  CudaEvaluator& evaluator_;
+  Lane& lane_;
+  PinnedMemory request_memory_;
+  PinnedMemory response_memory_;
+  Event spinning_event_;
+  Event sleeping_event_;
+  cudaEvent_t in_flight_ = nullptr;
+  std::vector<Graph> graphs_;
+};
+
+std::unique_ptr<Batch> CudaEvaluator::make_batch() {
+  const std::scoped_lock lock(mutex_);
+  TOKIN_CHECK(cudaSetDevice(device_));
+  return std::make_unique<CudaBatch>(*this, lanes_[batches_made_++ % kLanes]);
+}
+
+std::string find_obstacle() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  if (status == cudaErrorInsufficientDriver) return "the NVIDIA driver is missing, or too old for this build's CUDA";
+  return status == cudaSuccess ? "" : cudaGetErrorString(status);
+}
+
+std::unique_ptr<Evaluator> make_cuda_evaluator(const Network& network, const Settings& settings, int device) {
+  int count = 0;
+  TOKIN_CHECK(cudaGetDeviceCount(&count));
+  if (device >= count) throw Error("there is no GPU {}: this machine has {}, counted from 0", device, count);
+  cudaDeviceProp properties{};
+  TOKIN_CHECK(cudaGetDeviceProperties(&properties, device));
+  if (properties.major * 10 + properties.minor < 75) {
+    throw Error("GPU {} ({}) is older than Turing; choose the cpu back end", device, properties.name);
+  }
+  TOKIN_CHECK(cudaSetDevice(device));
+  return std::make_unique<CudaEvaluator>(network, settings, device, properties);
+}
+
+}  // namespace
+}  // namespace tokin::nn::cuda
+
+const tokin::nn::CudaBackend* tokin_cuda_backend() {
+  static constexpr tokin::nn::CudaBackend kBackend = {tokin::nn::cuda::find_obstacle,
+                                                      tokin::nn::cuda::make_cuda_evaluator};
+  return &kBackend;
+}

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace tokin::nn::cuda {
+
+// Sums are kept in 32 bits in every mode.
+struct Precision {
+  bool half;
+  bool tensor_cores;
+
+  static Precision named(std::string_view name) { return {name.starts_with("fp16"), name.ends_with("-tc")}; }
+  std::size_t bytes() const { return half ? 2 : 4; }
+};
+
+}  // namespace tokin::nn::cuda

@@ -1,0 +1,190 @@
+#include "nn/onnx_graph.h"
+
+#include <onnx.pb.h>
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <fstream>
+
+#include "engine/error.h"
+#include "engine/formats/text.h"
+
+namespace tokin::nn::onnx_graph {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMaxNodes = 100'000;
+
+// The last six only ever compute the shape that a Reshape flattens to.
+constexpr std::array<std::string_view, 19> kOperators = {"Add",        "BatchNormalization",
+                                                         "Conv",       "Flatten",
+                                                         "Gemm",       "GlobalAveragePool",
+                                                         "MatMul",     "Mul",
+                                                         "ReduceMean", "Relu",
+                                                         "Reshape",    "Sigmoid",
+                                                         "Constant",   "Concat",
+                                                         "Gather",     "Shape",
+                                                         "Slice",      "Squeeze",
+                                                         "Unsqueeze"};
+
+std::string read_bytes(const fs::path& file, std::uintmax_t offset, std::optional<std::uintmax_t> length) {
+  std::error_code failure;
+  const std::uintmax_t size = fs::file_size(file, failure);
+  if (failure) throw Error("{}", failure.message());
+  if (size > kMaxFileBytes) throw Error("it has {} bytes, and the limit is {}", size, kMaxFileBytes);
+  if (offset > size || length.value_or(0) > size - offset) throw Error("it is truncated at byte {}", size);
+  std::string bytes(length.value_or(size - offset), '\0');
+  std::ifstream stream(file, std::ios::binary);
+  stream.seekg(static_cast<std::streamoff>(offset));
+  if (!stream.read(bytes.data(), std::ssize(bytes))) throw Error("it cannot be read");
+  return bytes;
+}
+
+// PyTorch's newer exporter keeps the weights in a second file by default.
+std::string read_external(const onnx::TensorProto& tensor, const fs::path& folder) {
+  std::map<std::string, std::string> fields;
+  for (const auto& entry : tensor.external_data()) fields[entry.key()] = entry.value();
+  const std::string& location = fields["location"];
+  try {
+    const fs::path file = std::u8string(location.begin(), location.end());
+    if (file != file.filename()) throw Error("it must lie beside the model");
+    return read_bytes(folder / file, parse_integer<std::uintmax_t>(fields["offset"]).value_or(0),
+                      parse_integer<std::uintmax_t>(fields["length"]));
+  } catch (const Error& error) {
+    throw Error("weights file {}: {}", in_quotes(location), error.what());
+  }
+}
+
+float half_to_float(std::uint16_t bits) { return static_cast<float>(Eigen::numext::bit_cast<Eigen::half>(bits)); }
+
+// A tensor's numbers are either little-endian bytes or a typed list.
+template <class Stored, class List>
+std::vector<float> to_floats(const std::string& bytes, const List& list) {
+  static_assert(std::endian::native == std::endian::little);
+  std::vector<Stored> stored(list.begin(), list.end());
+  if (bytes.size() >= sizeof(Stored)) {
+    stored.resize(bytes.size() / sizeof(Stored));
+    std::memcpy(stored.data(), bytes.data(), stored.size() * sizeof(Stored));
+  }
+  std::vector<float> values(stored.size());
+  std::ranges::transform(stored, values.begin(), [](Stored number) {
+    if constexpr (std::is_same_v<Stored, std::uint16_t>) return half_to_float(number);
+    return static_cast<float>(number);
+  });
+  return values;
+}
+
+std::vector<float> tensor_values(const onnx::TensorProto& tensor, const std::string& bytes) {
+  switch (tensor.data_type()) {
+    case onnx::TensorProto::FLOAT:
+      return to_floats<float>(bytes, tensor.float_data());
+    case onnx::TensorProto::FLOAT16:
+      return to_floats<std::uint16_t>(bytes, tensor.int32_data());
+    case onnx::TensorProto::INT64:
+      return to_floats<std::int64_t>(bytes, tensor.int64_data());
+    default:
+      throw Error("tensor {} has ONNX data type {}; weights must be FP32 or FP16", in_quotes(tensor.name()),
+                  tensor.data_type());
+  }
+}
+
+void read_tensor(const onnx::TensorProto& tensor, const fs::path& folder, Node& node) {
+  node.shape.assign(tensor.dims().begin(), tensor.dims().end());
+  node.values = tensor.data_location() == onnx::TensorProto::EXTERNAL
+                    ? tensor_values(tensor, read_external(tensor, folder))
+                    : tensor_values(tensor, tensor.raw_data());
+  double count = 1;
+  for (const std::int64_t size : node.shape) count *= static_cast<double>(std::max<std::int64_t>(size, 0));
+  if (count != static_cast<double>(node.values.size())) {
+    throw Error("tensor {} has {} numbers, and its shape needs {}", in_quotes(node.name), node.values.size(), count);
+  }
+  if (!std::ranges::all_of(node.values, [](float value) { return std::isfinite(value); })) {
+    throw Error("tensor {} holds a NaN or an infinity", in_quotes(node.name));
+  }
+}
+
+void read_attributes(const onnx::NodeProto& proto, const fs::path& folder, Node& node) {
+  for (const onnx::AttributeProto& attribute : proto.attribute()) {
+    std::vector<double> numbers(attribute.ints().begin(), attribute.ints().end());
+    if (attribute.has_i()) numbers.push_back(static_cast<double>(attribute.i()));
+    if (attribute.has_f()) numbers.push_back(attribute.f());
+    if (attribute.has_t()) read_tensor(attribute.t(), folder, node);
+    if (attribute.name() == "auto_pad" && attribute.s().starts_with("SAME")) node.attributes["same_padding"] = {1};
+    if (!numbers.empty()) node.attributes[attribute.name()] = numbers;
+  }
+}
+
+bool passes_floats_through(const onnx::NodeProto& proto) {
+  const auto to_float = [](const onnx::AttributeProto& attribute) {
+    return attribute.name() == "to" &&
+           (attribute.i() == onnx::TensorProto::FLOAT || attribute.i() == onnx::TensorProto::FLOAT16);
+  };
+  return proto.op_type() == "Identity" ||
+         (proto.op_type() == "Cast" && std::ranges::any_of(proto.attribute(), to_float));
+}
+
+}  // namespace
+
+const Node& Node::operand(std::size_t index) const {
+  if (!has_operand(index)) throw Error("{} lacks operand {}", label(), index + 1);
+  return *operands[index];
+}
+
+double Node::attribute(const std::string& key, double fallback) const {
+  const auto found = attributes.find(key);
+  return found == attributes.end() ? fallback : found->second[0];
+}
+
+std::string Node::label() const { return fmt::format("{} {}", op.substr(0, 40), in_quotes(name)); }
+
+Graph::Graph(const fs::path& file) {
+  onnx::ModelProto model;
+  if (!model.ParseFromString(read_bytes(file, 0, std::nullopt)) || !model.has_graph()) {
+    throw Error("it is truncated, or not an ONNX file");
+  }
+  const onnx::GraphProto& graph = model.graph();
+  if (graph.node_size() > kMaxNodes) throw Error("it has more than {} nodes", kMaxNodes);
+
+  // ONNX lists nodes after their operands, and we take each name once, so the graph has no cycle.
+  std::map<std::string, const Node*> producers;
+  const auto define = [&](const std::string& name, const Node* node) {
+    if (!producers.emplace(name, node).second) throw Error("tensor {} is defined twice", in_quotes(name));
+  };
+  const auto add = [&](const std::string& name, const std::string& op) -> Node& {
+    Node& node = nodes_.try_emplace(name, Node{op, name}).first->second;
+    define(name, &node);
+    return node;
+  };
+  const auto producer = [&](const std::string& name) {
+    if (!producers.contains(name)) throw Error("nothing defines tensor {}", in_quotes(name));
+    return producers[name];
+  };
+
+  for (const auto& tensor : graph.initializer())
+    read_tensor(tensor, file.parent_path(), add(tensor.name(), "Constant"));
+  for (const auto& input : graph.input()) {
+    if (producers.contains(input.name())) continue;  // Old exporters list the weights as inputs too.
+    Node& node = add(input.name(), "Input");
+    for (const auto& size : input.type().tensor_type().shape().dim()) node.shape.push_back(size.dim_value());
+  }
+  for (const onnx::NodeProto& proto : graph.node()) {
+    if (proto.output().empty()) continue;
+    std::vector<const Node*> operands;
+    for (const std::string& name : proto.input()) operands.push_back(name.empty() ? nullptr : producer(name));
+    if (passes_floats_through(proto) && operands.size() == 1 && operands[0] != nullptr) {
+      define(proto.output(0), operands[0]);
+      continue;
+    }
+    Node& node = add(proto.output(0), proto.op_type());
+    if (std::ranges::find(kOperators, node.op) == kOperators.end())
+      throw Error("unsupported operator {}", node.label());
+    node.operands = operands;
+    read_attributes(proto, file.parent_path(), node);
+  }
+  for (const auto& output : graph.output()) outputs_.push_back(producer(output.name()));
+}
+
+}  // namespace tokin::nn::onnx_graph

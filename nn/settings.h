@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+namespace tokin::nn {
+
+constexpr int kMaxBatchSize = 4096;
+constexpr std::array<std::string_view, 3> kBackends = {"auto", "cuda", "cpu"};
+constexpr std::array<std::string_view, 4> kPrecisions = {"fp32", "fp32-tc", "fp16", "fp16-tc"};
+
+struct Settings {
+  std::string model;
+  std::string backend = "auto";
+  std::string precision = "fp16-tc";
+  std::string devices = "0";
+  int batch_size = 0;
+  int cpu_threads = 0;
+
+  template <class Visit>
+  void declare(Visit&& visit) {
+    visit("DNN_Model", model, "The ONNX network. Empty for the one that comes with Tokin.");
+    visit("DNN_Backend", backend, kBackends, "Where the network runs. auto takes the GPU if there is one.");
+    visit("DNN_Precision", precision, kPrecisions,
+          "The GPU's arithmetic; tc uses Tensor Cores. The CPU always uses fp32.");
+    visit("DNN_Devices", devices, "The GPUs to use, such as 0 or 0,1.");
+    visit("DNN_Batch_Size", batch_size, 0, kMaxBatchSize,
+          "The most positions in one batch. 0 chooses by the hardware.");
+    visit("DNN_CPU_Threads", cpu_threads, 0, 1024, "Threads of the CPU back end. 0 uses every core.");
+  }
+
+  bool operator==(const Settings&) const = default;
+};
+
+}  // namespace tokin::nn
