@@ -5,6 +5,8 @@
 // One function a subcommand, each in the file of its name. Failure is an exception.
 namespace tokin::cli {
 
+void run_eval(Arguments arguments);
+void run_bench_nn(Arguments arguments);
 void run_perft(Arguments arguments);
 
 }  // namespace tokin::cli

@@ -19,6 +19,8 @@ struct Subcommand {
 };
 
 constexpr std::array kSubcommands = {
+    Subcommand{"eval", run_eval, "Show the network's value and logits for a position"},
+    Subcommand{"bench nn", run_bench_nn, "Time the network"},
     Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},
 };
 

@@ -1,0 +1,81 @@
+#include "cli/backends.h"
+
+#include <spdlog/spdlog.h>
+
+#include <boost/dll/shared_library.hpp>
+
+#include "cli/shipped_files.h"
+#include "engine/error.h"
+#include "engine/formats/text.h"
+#include "nn/cpu/cpu_evaluator.h"
+#include "nn/cuda/backend.h"
+#include "nn/device_group.h"
+#include "nn/onnx_import.h"
+
+namespace tokin::cli {
+namespace {
+
+// Throws Error with the reason if no GPU can be used.
+const nn::CudaBackend& usable_cuda_backend() {
+  static const nn::CudaBackend* const backend = [] {
+    const auto file = boost::dll::shared_library::decorate((program_folder() / "tokin_cuda").native());
+    if (!std::filesystem::exists(file.native())) throw Error("Tokin was built without CUDA");
+    try {
+      // Never unloaded: evaluators and exceptions point into it.
+      static const auto* const library = new boost::dll::shared_library(file);
+      return library->get<decltype(tokin_cuda_backend)>("tokin_cuda_backend")();
+    } catch (const boost::system::system_error& error) {
+      throw Error("CUDA or cuDNN cannot be loaded: {}", error.what());
+    }
+  }();
+  if (const std::string obstacle = backend->obstacle(); !obstacle.empty()) throw Error("{}", obstacle);
+  return *backend;
+}
+
+std::vector<int> parse_devices(const std::string& list) {
+  constexpr std::size_t kMostDevices = 64;
+  std::string spaced = list;
+  std::ranges::replace(spaced, ',', ' ');
+  std::vector<int> devices;
+  for (const std::string_view word : split_words(spaced)) devices.push_back(parse_integer<int>(word).value_or(-1));
+  if (devices.empty() || devices.size() > kMostDevices || std::ranges::min(devices) < 0) {
+    throw Error("the GPU list {} should be numbers such as 0 or 0,1", in_quotes(list));
+  }
+  return devices;
+}
+
+}  // namespace
+
+std::filesystem::path model_file(const nn::Settings& settings) {
+  return settings.model.empty() ? shipped_file("models/default.onnx") : std::filesystem::path(settings.model);
+}
+
+std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Network& network, const nn::Settings& settings,
+                                              const Notify& notify) {
+  const std::vector<int> numbers = parse_devices(settings.devices);
+  const nn::CudaBackend* cuda = nullptr;
+  try {
+    if (settings.backend != "cpu") cuda = &usable_cuda_backend();
+  } catch (const Error& error) {
+    if (settings.backend == "cuda") throw Error("no GPU can be used: {}", error.what());
+    notify(fmt::format("no GPU can be used ({}); falling back to the CPU", error.what()));
+  }
+  if (cuda == nullptr) return nn::make_cpu_evaluator(network, settings);
+
+  std::vector<std::unique_ptr<nn::Evaluator>> devices;
+  devices.reserve(numbers.size());
+  for (const int number : numbers) devices.push_back(cuda->make_evaluator(network, settings, number));
+  return std::make_unique<nn::DeviceGroup>(std::move(devices));
+}
+
+std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Network& network, const nn::Settings& settings) {
+  auto evaluator = make_evaluator(network, settings, [](const std::string& text) { spdlog::warn("{}", text); });
+  spdlog::info("{} on {}, batches of {}", network.summary(), evaluator->description(), evaluator->batch_size());
+  return evaluator;
+}
+
+std::unique_ptr<nn::Evaluator> load_evaluator(const nn::Settings& settings) {
+  return make_evaluator(nn::import_onnx(model_file(settings)), settings);
+}
+
+}  // namespace tokin::cli

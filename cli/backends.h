@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "nn/evaluator.h"
+#include "nn/network.h"
+#include "nn/settings.h"
+
+namespace tokin::cli {
+
+using Notify = std::function<void(const std::string&)>;
+
+std::filesystem::path model_file(const nn::Settings& settings);
+
+// On the back end that the settings ask for. `notify` hears why, if "auto" has to fall back to the CPU.
+std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Network& network, const nn::Settings& settings,
+                                              const Notify& notify);
+
+// For subcommands: logs the fallback and the choice.
+std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Network& network, const nn::Settings& settings);
+std::unique_ptr<nn::Evaluator> load_evaluator(const nn::Settings& settings);
+
+}  // namespace tokin::cli
