@@ -12,13 +12,6 @@ namespace {
 
 constexpr std::size_t kCsaMoveLength = 7;
 
-// Removes the prefix if it is there.
-bool consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
-
 bool is_csa_sign(char letter) { return letter == '+' || letter == '-'; }
 Color color_of_sign(char sign) { return sign == '+' ? kBlack : kWhite; }
 

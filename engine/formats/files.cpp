@@ -30,12 +30,13 @@ std::ifstream open_file(const std::filesystem::path& path) {
   return file;
 }
 
+std::size_t read_some(std::istream& stream, char* buffer, std::size_t size) {
+  if (stream.read(buffer, static_cast<std::streamsize>(size)).bad()) throw Error("the file cannot be read");
+  return static_cast<std::size_t>(stream.gcount());
+}
+
 ByteStream::ByteStream(std::istream& stream, std::size_t chunk)
-    : source_([&stream](char* buffer, std::size_t size) {
-        if (stream.read(buffer, static_cast<std::streamsize>(size)).bad()) throw Error("the file cannot be read");
-        return static_cast<std::size_t>(stream.gcount());
-      }),
-      chunk_(chunk) {}
+    : source_([&stream](char* buffer, std::size_t size) { return read_some(stream, buffer, size); }), chunk_(chunk) {}
 
 bool ByteStream::fill() {
   if (begin_ > 0) std::copy(buffer_.data() + begin_, buffer_.data() + end_, buffer_.data());

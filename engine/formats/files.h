@@ -20,6 +20,9 @@ std::string extension_of(std::string_view name);
 // In binary mode. The Error names the file and the cause.
 std::ifstream open_file(const std::filesystem::path& path);
 
+// As much as the stream has, up to `size`.
+std::size_t read_some(std::istream& stream, char* buffer, std::size_t size);
+
 // Hands out the bytes of a source as lines or as pieces of a given size. A piece is valid until the next call.
 class ByteStream {
  public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,6 +11,13 @@
 #include "engine/formats/text.h"
 
 namespace tokin {
+
+// Removes the prefix if it is there.
+inline bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
 
 // Collects the moves of a text record. An illegal move is held back: it is an error unless it turns out to be the foul
 // that ended the game.

@@ -1,0 +1,59 @@
+#include "cli/record_input.h"
+
+#include <spdlog/spdlog.h>
+
+#include "engine/error.h"
+
+namespace tokin::cli {
+
+RecordInput::RecordInput(CommandLine& line) : line_(line) {
+  line.add_inputs(inputs_);
+  line.add("format", format_, kRecordFormatChoices, "The format of every input file; auto goes by the extensions.");
+  line.add_settings(settings_);
+  line.add("floodgate", floodgate_,
+           "The filters of dlshogi's floodgate test set: rated 3500, 50 moves, ended by resignation or declaration, "
+           "scored by both sides. The other filter flags override its parts.");
+}
+
+FilterSettings RecordInput::filter_settings() const {
+  if (!floodgate_) return settings_;
+  FilterSettings settings = FilterSettings::floodgate();
+  if (line_.given("min-rating")) settings.min_rating = settings_.min_rating;
+  if (line_.given("min-moves")) settings.min_moves = settings_.min_moves;
+  if (line_.given("endings")) settings.endings = settings_.endings;
+  if (line_.given("scored-only")) settings.scored_only = settings_.scored_only;
+  settings.max_moves = settings_.max_moves;
+  settings.unique = settings_.unique;
+  return settings;
+}
+
+void RecordInput::open(const std::string& label, const std::filesystem::path& output) {
+  filter_ = std::make_unique<RecordFilter>(filter_settings());
+  reader_ = std::make_unique<RecordReader>(std::vector<std::filesystem::path>(inputs_.begin(), inputs_.end()),
+                                           record_format_named(format_),
+                                           [this](const std::string& message) { warn(message); });
+  if (reader_->reads(output)) throw Error("the output {} is also an input", path_text(output));
+  progress_ = std::make_unique<Progress>(label);
+}
+
+bool RecordInput::next(GameRecord& record) {
+  while (reader_->next(record)) {
+    progress_->update(reader_->fraction(), "{} games", reader_->games());
+    if (filter_->apply(record)) return true;
+    ++filtered_;
+  }
+  progress_->clear();
+  if (filtered_ == reader_->games()) throw Error("none of the {} games passed the filters", filtered_);
+  return false;
+}
+
+void RecordInput::skip(std::string_view cause) { warn(fmt::format("{}: {}", reader_->place(), cause)); }
+
+void RecordInput::warn(const std::string& message) {
+  constexpr std::uint64_t kMaxWarnings = 100;
+  progress_->clear();
+  if (skipped_ == kMaxWarnings && !line_.given("verbose")) spdlog::warn("more are skipped; --verbose names them all");
+  spdlog::log(skipped_++ < kMaxWarnings ? spdlog::level::warn : spdlog::level::debug, "skipped {}", message);
+}
+
+}  // namespace tokin::cli

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/command_line.h"
+#include "cli/progress.h"
+#include "engine/formats/record_filter.h"
+#include "engine/formats/record_reader.h"
+
+namespace tokin::cli {
+
+// The reading half of a subcommand that takes records: inputs, --format, filters, warnings and the progress bar.
+class RecordInput {
+ public:
+  // Adds the flags.
+  explicit RecordInput(CommandLine& line);
+
+  // Call once the line is parsed. Throws if `output` is one of the inputs.
+  void open(const std::string& label, const std::filesystem::path& output = {});
+  // The next game that passes the filters; false at the end. Throws if there was none.
+  bool next(GameRecord& record);
+  // Warns about the latest game, and counts it as skipped.
+  void skip(std::string_view cause);
+
+  // Broken, and left out by the filters.
+  std::uint64_t skipped() const { return skipped_; }
+  std::uint64_t filtered() const { return filtered_; }
+  double seconds() const { return progress_ ? progress_->seconds() : 0; }
+
+ private:
+  FilterSettings filter_settings() const;
+  void warn(const std::string& message);
+
+  const CommandLine& line_;
+  std::vector<std::string> inputs_;
+  std::string format_ = "auto";
+  FilterSettings settings_;
+  bool floodgate_ = false;
+  std::unique_ptr<RecordFilter> filter_;
+  std::unique_ptr<RecordReader> reader_;
+  std::unique_ptr<Progress> progress_;
+  std::uint64_t skipped_ = 0;
+  std::uint64_t filtered_ = 0;
+};
+
+}  // namespace tokin::cli
