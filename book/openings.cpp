@@ -1,5 +1,7 @@
 #include "book/openings.h"
 
+#include <unordered_set>
+
 #include "engine/error.h"
 #include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
@@ -31,6 +33,20 @@ std::vector<Game> parse_openings(ByteStream stream, int max_plies) {
   return openings;
 }
 
+Game draw_opening(Book& book, std::mt19937_64& random, int max_plies) {
+  const Settings weighted{.best_move = false};
+  Game opening;
+  while (std::ssize(opening.moves()) < max_plies) {
+    const auto entry = book.choose(opening.position(), weighted, random);
+    if (!entry) break;
+    Game longer = opening;
+    longer.play(entry->move);
+    if (longer.outcome()) break;
+    opening = std::move(longer);
+  }
+  return opening;
+}
+
 }  // namespace
 
 std::vector<Game> read_openings(const std::filesystem::path& path, int max_plies) {
@@ -40,6 +56,28 @@ std::vector<Game> read_openings(const std::filesystem::path& path, int max_plies
   } catch (const Error& error) {
     throw Error("{}: {}", path_text(path), error.what());
   }
+}
+
+std::vector<Game> draw_openings(Book& book, std::size_t count, std::uint64_t seed, int max_plies) {
+  constexpr int kMaxRepeatsInARow = 200;
+  std::mt19937_64 random(seed);
+  std::vector<Game> openings;
+  std::unordered_set<std::uint64_t> reached;
+  for (int repeats = 0; (openings.empty() || openings.size() < count) && repeats < kMaxRepeatsInARow; ++repeats) {
+    Game opening = draw_opening(book, random, max_plies);
+    if (opening.moves().empty() && max_plies > 0) throw Error("{} has no move for the even position", book.name());
+    if (!reached.insert(opening.position().key()).second) continue;
+    openings.push_back(std::move(opening));
+    repeats = 0;
+  }
+  return openings;
+}
+
+std::vector<Game> load_openings(const std::filesystem::path& path, std::size_t count, std::uint64_t seed,
+                                int max_plies) {
+  if (!format_of_file(path)) return read_openings(path, max_plies);
+  Book book(path);
+  return draw_openings(book, count, seed, max_plies);
 }
 
 }  // namespace tokin::book

@@ -1,0 +1,106 @@
+#include "book/book.h"
+
+#include "book/apery.h"
+#include "book/yaneuraou.h"
+#include "engine/error.h"
+#include "engine/formats/files.h"
+#include "engine/rules/movegen.h"
+
+namespace tokin::book {
+namespace {
+
+Position turned(const Position& position) {
+  Setup setup = position.setup();
+  std::ranges::reverse(setup.board);
+  for (Piece& piece : setup.board) {
+    if (piece != kNoPiece) piece = make_piece(opponent(color_of(piece)), type_of(piece));
+  }
+  std::swap(setup.hands[kBlack], setup.hands[kWhite]);
+  setup.mover = opponent(setup.mover);
+  return Position(setup);
+}
+
+Move turned(Move move) {
+  if (!move) return move;
+  const Square to = relative_square(kWhite, move.to());
+  if (move.is_drop()) return Move::drop(move.dropped(), to);
+  return Move::board(relative_square(kWhite, move.from()), to, move.promotes());
+}
+
+// Without std::discrete_distribution, whose draws differ between standard libraries.
+const Entry& draw_by_count(const std::vector<Entry>& entries, std::mt19937_64& random) {
+  const auto weight = [](const Entry& entry) { return std::min<std::uint64_t>(entry.count, UINT32_MAX); };
+  std::uint64_t total = 0;
+  for (const Entry& entry : entries) total += weight(entry);
+  if (total == 0) return entries[random() % entries.size()];
+  std::uint64_t ticket = random() % total;
+  auto entry = entries.begin();
+  for (; ticket >= weight(*entry); ++entry) ticket -= weight(*entry);
+  return *entry;
+}
+
+}  // namespace
+
+std::optional<Format> format_of_file(const std::filesystem::path& path) {
+  const std::string extension = extension_of(path_text(path));
+  if (extension == "bin") return Format::kApery;
+  if (extension == "db") return Format::kYaneuraOu;
+  return std::nullopt;
+}
+
+Format choose_format(const std::filesystem::path& path, std::string_view choice) {
+  if (choice == "apery") return Format::kApery;
+  if (choice == "yaneuraou") return Format::kYaneuraOu;
+  if (const auto format = format_of_file(path)) return *format;
+  throw Error("{} ends in neither .db (YaneuraOu) nor .bin (Apery); rename it or state its format", path_text(path));
+}
+
+Book::Book(const std::filesystem::path& path, std::string_view format) : name_(path_text(path)) {
+  std::ifstream file = open_file(path);
+  const Format kind = choose_format(path, format);
+  try {
+    const std::streamoff size = file.seekg(0, std::ios::end).tellg();
+    if (size <= 0) throw Error("there is no position in it");
+    source_ = kind == Format::kApery ? open_apery(std::move(file), size) : open_yaneuraou(std::move(file), size);
+  } catch (const Error& error) {
+    throw Error("{}: {}", name_, error.what());
+  }
+}
+
+std::vector<Entry> Book::legal_entries(const Position& position) {
+  std::vector<Entry> entries;
+  try {
+    entries = source_->find(position);
+  } catch (const Error& error) {
+    throw Error("{}: {}", name_, error.what());
+  }
+  std::erase_if(entries, [&](const Entry& entry) { return !is_legal(position, entry.move); });
+  for (Entry& entry : entries) {
+    if (!is_legal(position.after(entry.move), entry.reply)) entry.reply = Move{};
+  }
+  sort_best_first(entries);
+  return entries;
+}
+
+std::vector<Entry> Book::probe(const Position& position, bool try_turned_board) {
+  std::vector<Entry> entries = legal_entries(position);
+  if (!entries.empty() || !try_turned_board) return entries;
+  entries = legal_entries(turned(position));
+  for (Entry& entry : entries) {
+    entry.move = turned(entry.move);
+    entry.reply = turned(entry.reply);
+  }
+  return entries;
+}
+
+std::optional<Entry> Book::choose(const Position& position, const Settings& settings, std::mt19937_64& random) {
+  if (position.move_number() > settings.max_ply) return std::nullopt;
+  std::vector<Entry> entries = probe(position, settings.turned_board);
+  std::int64_t lowest = settings.min_score;
+  for (const Entry& entry : entries) lowest = std::max(lowest, std::int64_t{entry.score} - settings.score_margin);
+  std::erase_if(entries, [&](const Entry& entry) { return entry.score < lowest; });
+  if (entries.empty()) return std::nullopt;
+  return settings.best_move ? entries.front() : draw_by_count(entries, random);
+}
+
+}  // namespace tokin::book

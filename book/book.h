@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <random>
+#include <string>
+#include <string_view>
+
+#include "book/entry.h"
+
+namespace tokin::book {
+
+enum class Format { kApery, kYaneuraOu };
+
+constexpr std::array<std::string_view, 3> kFormatChoices = {"auto", "apery", "yaneuraou"};
+
+// By the extension: .bin or .db.
+std::optional<Format> format_of_file(const std::filesystem::path& path);
+// By one of kFormatChoices. Throws if that is "auto" and the extension does not tell.
+Format choose_format(const std::filesystem::path& path, std::string_view choice);
+
+struct Settings {
+  static constexpr int kNoLimit = 1'000'000;
+
+  bool own_book = false;
+  std::string file = "book.bin";
+  std::string format = "auto";
+  bool best_move = true;
+  int max_ply = kNoLimit;
+  int min_score = -3000;
+  int score_margin = kNoLimit;
+  bool turned_board = true;
+
+  template <class Visit>
+  void declare(Visit&& visit) {
+    visit("OwnBook", own_book, "Play from the opening book.");
+    visit("Book_File", file, "A YaneuraOu (.db) or Apery (.bin) book.");
+    visit("Book_Format", format, kFormatChoices, "The book's format; auto goes by the extension.");
+    visit("Best_Book_Move", best_move, "Play the move with the highest count; if false, draw one by the counts.");
+    visit("Max_Book_Ply", max_ply, 0, kNoLimit, "The last move number at which the book is used.");
+    visit("Min_Book_Score", min_score, -kNoLimit, kNoLimit, "Leave out book moves with a lower score.");
+    visit("Book_Score_Margin", score_margin, 0, kNoLimit, "Leave out book moves more than this below the best score.");
+    visit("Book_Turned_Board", turned_board, "Also look for the position with the board turned and the sides swapped.");
+  }
+};
+
+// An opening book, which stays on disk. For one thread. Every Error names the file; a large book can still throw one
+// when it is probed, as it is never read whole.
+class Book {
+ public:
+  explicit Book(const std::filesystem::path& path, std::string_view format = "auto");
+
+  const std::string& name() const { return name_; }
+
+  // The legal moves that the book has, best first. A reply that is not legal is Move{}.
+  std::vector<Entry> probe(const Position& position, bool try_turned_board = true);
+
+  // Empty when out of the book. Follows all settings but own_book, file and format, which are the caller's.
+  std::optional<Entry> choose(const Position& position, const Settings& settings, std::mt19937_64& random);
+
+ private:
+  std::vector<Entry> legal_entries(const Position& position);
+
+  std::string name_;
+  std::unique_ptr<EntrySource> source_;
+};
+
+}  // namespace tokin::book

@@ -1,0 +1,41 @@
+#include <nlohmann/json.hpp>
+
+#include "book/builder.h"
+#include "cli/commands.h"
+#include "cli/record_input.h"
+#include "engine/error.h"
+
+namespace tokin::cli {
+
+void run_book_build(Arguments arguments) {
+  std::string out;
+  std::string format_choice = "auto";
+  book::BuildSettings settings;
+  CommandLine line("book build INPUT... --out FILE",
+                   "Makes an opening book from game records. The inputs are those of 'tokin convert'.");
+  line.add_options()("out", po::value(&out)->required()->value_name("FILE"),
+                     "The book to write: .db for YaneuraOu's format, .bin for Apery's.");
+  line.add("out-format", format_choice, book::kFormatChoices, "Its format; auto goes by the extension.");
+  line.add_settings(settings);
+  RecordInput input(line);
+  if (!line.parse(arguments)) return;
+
+  const book::Format format = book::choose_format(out, format_choice);
+  input.open("Reading", out);
+  OutputFile file(out);
+  book::Builder builder(settings);
+  std::uint64_t games = 0;
+  for (GameRecord record; input.next(record); ++games) builder.add(record);
+  const book::BookSize size = builder.write(file, format);
+  if (size.positions == 0) throw Error("no move of the {} games is left for {}", games, out);
+  file.commit();
+  line.print({{"positions", size.positions},
+              {"moves", size.moves},
+              {"games", games},
+              {"skipped", input.skipped()},
+              {"filtered", input.filtered()}},
+             fmt::format("Wrote {} positions with {} moves from {} games to {}; {} skipped, {} filtered out\n",
+                         size.positions, size.moves, games, out, input.skipped(), input.filtered()));
+}
+
+}  // namespace tokin::cli
