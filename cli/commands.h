@@ -7,6 +7,9 @@ namespace tokin::cli {
 
 void run_eval(Arguments arguments);
 void run_bench_nn(Arguments arguments);
+void run_match(Arguments arguments);
+void run_convert(Arguments arguments);
+void run_book_build(Arguments arguments);
 void run_perft(Arguments arguments);
 
 }  // namespace tokin::cli

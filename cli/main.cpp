@@ -21,6 +21,9 @@ struct Subcommand {
 constexpr std::array kSubcommands = {
     Subcommand{"eval", run_eval, "Show the network's value and logits for a position"},
     Subcommand{"bench nn", run_bench_nn, "Time the network"},
+    Subcommand{"match", run_match, "Play two USI engines against each other"},
+    Subcommand{"convert", run_convert, "Convert and filter game records and training data"},
+    Subcommand{"book build", run_book_build, "Make an opening book from game records"},
     Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},
 };
 
