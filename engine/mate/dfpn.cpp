@@ -1,0 +1,132 @@
+#include "engine/mate/dfpn.h"
+
+#include <algorithm>
+
+#include "engine/mate/checks.h"
+#include "engine/mate/proof_search.h"
+#include "engine/rules/movegen.h"
+
+namespace tokin::mate {
+namespace {
+
+// Shortening may take this many nodes, and this many times those of the first mate.
+constexpr std::uint64_t kShorteningNodes = 4'000'000;
+constexpr std::uint64_t kShorteningFactor = 2;
+
+// Reads a proof out as a line. The table holds only upper bounds on lengths, some of them loose and some forgotten, so
+// a defence is followed to its end before it is believed to be the longest.
+class LineBuilder {
+ public:
+  explicit LineBuilder(ProofSearch& search) : search_(search) {}
+
+  // The move must mate within `plies`. The line is empty if the search was stopped.
+  std::vector<Move> build(const Position& position, Move move, int plies) {
+    positions_.reserve(plies + 1);
+    positions_.assign(1, position);
+    std::vector<Move> line = line_from(move, plies);
+    if (search_.is_stopped()) return {};
+    search_.remember_mate(position, static_cast<int>(line.size()));
+    std::ranges::reverse(line);
+    return line;
+  }
+
+ private:
+  // The last move comes first.
+  using Backwards = std::vector<Move>;
+
+  struct Option {
+    Move move;
+    // An upper bound, this move included.
+    int plies;
+  };
+
+  Backwards line_from(Move move, int plies) {
+    positions_.push_back(positions_.back());
+    positions_.back().play(move);
+    Backwards line = positions_.size() % 2 == 0 ? longest_defence(plies - 1) : shortest_attack(plies - 1);
+    if (!search_.is_stopped()) search_.remember_mate(positions_.back(), static_cast<int>(line.size()));
+    positions_.pop_back();
+    line.push_back(move);
+    return line;
+  }
+
+  Backwards shortest_attack(int plies) {
+    const Option check = best_check(plies);
+    return search_.is_stopped() ? Backwards{} : line_from(check.move, check.plies);
+  }
+
+  Backwards longest_defence(int plies) {
+    Backwards longest;
+    for (const Option& evasion : evasions_by_length(plies)) {
+      if (evasion.plies <= static_cast<int>(longest.size()) || search_.is_stopped()) break;
+      // An earlier evasion's line may have tightened this one's bound.
+      const int bound = known_length(evasion.move, evasion.plies).value_or(evasion.plies);
+      if (bound <= static_cast<int>(longest.size())) continue;
+      if (Backwards line = line_from(evasion.move, bound); line.size() > longest.size()) longest = std::move(line);
+    }
+    return longest;
+  }
+
+  // These hold a position or a move list, and must not be inlined into the recursion, whose stack may be small.
+  [[gnu::noinline]] std::optional<int> known_length(Move move, int plies) {
+    const auto rest = search_.known_mate(positions_.back().after(move), plies - 1);
+    return rest ? std::optional(*rest + 1) : std::nullopt;
+  }
+
+  [[gnu::noinline]] Option best_check(int plies) {
+    Option best = {Move{}, plies + 1};
+    for (const Move check : checking_moves(positions_.back())) {
+      if (const auto length = known_length(check, plies); length && *length < best.plies) best = {check, *length};
+    }
+    if (best.move) return best;
+    const ProofSearch::Result again = search_.search(positions_.back(), plies);
+    return {again.move, again.verdict.plies};
+  }
+
+  [[gnu::noinline]] std::vector<Option> evasions_by_length(int plies) {
+    std::vector<Option> evasions;
+    for (const Move move : legal_moves(positions_.back())) {
+      evasions.push_back({move, known_length(move, plies).value_or(plies)});
+    }
+    std::ranges::stable_sort(evasions, std::greater{}, &Option::plies);
+    return evasions;
+  }
+
+  ProofSearch& search_;
+  std::vector<Position> positions_;
+};
+
+}  // namespace
+
+Solver::Solver(std::size_t table_bytes) : search_(std::make_unique<ProofSearch>(table_bytes, kMaxMatePlies)) {}
+
+Solver::~Solver() = default;
+
+Solution Solver::solve(const Problem& problem, const std::function<bool(std::uint64_t nodes)>& should_stop,
+                       const std::function<void(const std::vector<Move>& line)>& on_mate) {
+  if (problem.max_plies < 1) return {Answer::kNoMate, {}, 0};
+  const int max_plies = (problem.max_plies - 1) | 1;
+  search_->start(problem.position, problem.avoid, should_stop);
+
+  Solution solution = {Answer::kUnknown, {}, 0};
+  int plies = std::min(max_plies, kMaxMatePlies);
+  for (; plies > 0; plies = static_cast<int>(solution.line.size()) - 2) {
+    const auto [verdict, move] = search_->search(problem.position, plies);
+    if (verdict.is_refuted()) {
+      solution.is_shortest = solution.answer == Answer::kMate;
+      const bool is_final = verdict.plies >= std::min(max_plies, Verdict::kForever);
+      if (!solution.is_shortest && is_final) solution.answer = Answer::kNoMate;
+    }
+    if (!verdict.is_mate()) break;
+    std::vector<Move> line = LineBuilder(*search_).build(problem.position, move, verdict.plies);
+    if (line.empty()) break;
+    if (solution.line.empty()) search_->limit_nodes(search_->nodes() * (1 + kShorteningFactor) + kShorteningNodes);
+    solution = {Answer::kMate, std::move(line), 0};
+    if (on_mate) on_mate(solution.line);
+  }
+  solution.is_shortest |= plies < 0;
+  solution.nodes = search_->nodes();
+  return solution;
+}
+
+}  // namespace tokin::mate

@@ -1,0 +1,275 @@
+#include "engine/mate/proof_search.h"
+
+#include <limits>
+
+#include "engine/mate/checks.h"
+#include "engine/mate/proof_hands.h"
+#include "engine/mate/short_mate.h"
+
+namespace tokin::mate {
+namespace {
+
+constexpr std::uint64_t kNodesPerPoll = 64;
+constexpr std::uint32_t kInfinite = Verdict::kInfinite;
+
+std::uint32_t at_most(std::uint64_t number, std::uint32_t limit) {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(number, limit));
+}
+
+std::uint64_t extended_path(std::uint64_t path, const NodeKey& key) {
+  return scrambled(path + key.hand.bits()) ^ key.board;
+}
+
+// Whether a move usually shares the fate of the one before it: another piece interposed on the same square, or a
+// promotion declined that costs nothing.
+bool is_variation(const Position& position, bool attacking, Move move, Move previous) {
+  if (move.to() != previous.to()) return false;
+  if (move.is_drop()) return !attacking && previous.is_drop();
+  const PieceType type = type_of(position.piece_on(move.from()));
+  return move.from() == previous.from() && (type == kPawn || type == kBishop || type == kRook);
+}
+
+}  // namespace
+
+ProofSearch::ProofSearch(std::size_t table_bytes, int max_plies) : table_(table_bytes), frames_(max_plies + 1) {}
+
+void ProofSearch::start(const Position& position, std::span<const std::uint64_t> avoid, const StopTest& should_stop) {
+  attacker_ = position.mover();
+  avoid_ = avoid;
+  should_stop_ = &should_stop;
+  nodes_ = 0;
+  node_limit_ = std::numeric_limits<std::uint64_t>::max();
+  is_stopped_ = false;
+  table_.age();
+
+  // Problems share entries only if they have the same attacker, the same set of pieces and the same keys to avoid.
+  Hand pieces = pooled_hands(position);
+  position.occupied().for_each([&](Square square) {
+    if (const PieceType type = unpromoted(type_of(position.piece_on(square))); type != kKing) pieces.add(type);
+  });
+  salt_ = scrambled(std::uint64_t{pieces.bits()} << 1 | attacker_);
+  for (const std::uint64_t key : avoid) salt_ += scrambled(key);
+}
+
+ProofSearch::Result ProofSearch::search(const Position& position, int plies) {
+  Frame& root = frames_[0];
+  root.position = position;
+  root.key = key_of(position, plies);
+  root.path = extended_path(0, root.key);
+  if (const auto fact = table_.find_fact(root.key); fact && fact->is_refuted()) return {*fact, Move{}};
+  const Verdict verdict = visit(0, {kInfinite, kInfinite});
+  return {verdict, verdict.is_mate() ? choose(0).best->move : Move{}};
+}
+
+std::optional<int> ProofSearch::known_mate(const Position& position, int plies) {
+  count_node();
+  if (is_avoided(position, avoid_)) return std::nullopt;
+  if (const Verdict verdict = glance(position, plies); verdict.is_mate()) return verdict.plies;
+  const auto fact = table_.find_fact(key_of(position, plies));
+  return fact && fact->is_mate() ? std::optional<int>(fact->plies) : std::nullopt;
+}
+
+void ProofSearch::remember_mate(const Position& position, int plies) {
+  // The game is likely to pass through here, so this should outlast the search's other entries.
+  constexpr std::uint64_t kWorth = 1 << 24;
+  const NodeKey key = key_of(position, plies);
+  table_.store_fact(key.board, Verdict::mate(key.hand, plies), kWorth);
+}
+
+ProofSearch::Costs ProofSearch::costs_of(const Verdict& verdict, const Position& position) const {
+  return is_attacking(position) ? Costs{verdict.proof, verdict.disproof} : Costs{verdict.disproof, verdict.proof};
+}
+
+NodeKey ProofSearch::key_of(const Position& position, int plies_left) const {
+  // With another hand the same moves reach other keys, so that keys to avoid make hands incomparable.
+  return {(avoid_.empty() ? position.board_key() : position.key()) ^ salt_, position.hand(attacker_), plies_left};
+}
+
+void ProofSearch::count_node() {
+  if (nodes_++ % kNodesPerPoll == 0 && !is_stopped_) is_stopped_ = nodes_ > node_limit_ || (*should_stop_)(nodes_);
+}
+
+// What the position's own moves show: mate, no mate, or first proof numbers.
+Verdict ProofSearch::glance(const Position& position, int plies_left) const {
+  if (!is_attacking(position)) {
+    std::uint32_t evasions = 0;
+    any_evasion(position, [&](Move evasion) {
+      ++evasions;
+      return evasion.is_drop();
+    });
+    if (evasions == 0) return Verdict::mate(hand_without_new_blocks(position), 0);
+    return plies_left == 0 ? Verdict::refuted(position.hand(attacker_), 0) : Verdict{evasions, 1};
+  }
+  const MoveList checks = checking_moves(position);
+  if (checks.empty()) return Verdict::refuted(hand_without_new_checks(position), Verdict::kForever);
+  if (const Move move = find_mate_in_one(position, checks, avoid_)) {
+    return Verdict::mate(hand_before_check(position, move, hand_without_new_blocks(position.after(move))), 1);
+  }
+  if (plies_left == 1) return Verdict::refuted(position.hand(attacker_), 1);
+  return {1, static_cast<std::uint32_t>(checks.size())};
+}
+
+// A shortest mate never comes back to a board with the same hand or a poorer one.
+std::optional<Verdict> ProofSearch::find_repetition(const NodeKey& key, int ply) const {
+  for (int earlier = ply - 4; earlier >= 0; earlier -= 2) {
+    const NodeKey& old = frames_[earlier].key;
+    if (old.board == key.board && old.hand.covers(key.hand)) {
+      return Verdict::refuted(key.hand, Verdict::kForever, earlier);
+    }
+  }
+  return std::nullopt;
+}
+
+// Of a position that would stand at `ply` of the path.
+Verdict ProofSearch::evaluate(const Position& position, int ply) {
+  count_node();
+  const Frame& parent = frames_[ply - 1];
+  const NodeKey key = key_of(position, parent.key.plies_left - 1);
+  if (is_avoided(position, avoid_)) return Verdict::refuted(key.hand, Verdict::kForever);
+  if (const auto fact = table_.find_fact(key)) return *fact;
+  if (const auto repetition = find_repetition(key, ply)) return *repetition;
+  if (const auto estimate = table_.find_estimate(key)) {
+    return table_.find_cycle(extended_path(parent.path, key), key).value_or(*estimate);
+  }
+  return glance(position, key.plies_left);
+}
+
+void ProofSearch::expand(int ply) {
+  Frame& frame = frames_[ply];
+  const bool attacking = is_attacking(frame.position);
+  frame.children.clear();
+  child_positions_.clear();
+  const auto add = [&](Move move) {
+    const bool waits =
+        !frame.children.empty() && is_variation(frame.position, attacking, move, frame.children.back().move);
+    frame.children.push_back({move, waits, {}});
+    if (!waits) {
+      Position& next = child_positions_.emplace_back(frame.position);
+      next.play(move);
+      table_.prefetch(key_of(next, frame.key.plies_left - 1));
+    }
+    return false;
+  };
+  if (attacking) {
+    for (const Move check : checking_moves(frame.position)) add(check);
+  } else {
+    any_evasion(frame.position, add);
+  }
+  auto next = child_positions_.begin();
+  for (Child& child : frame.children) {
+    if (!child.is_waiting) child.verdict = evaluate(*next++, ply + 1);
+  }
+}
+
+// Sums up the children, waking those whose turn has come.
+ProofSearch::Choice ProofSearch::choose(int ply) {
+  Frame& frame = frames_[ply];
+  Choice choice = {{kInfinite, 0}, nullptr, kInfinite};
+  bool previous_lost = false;
+  for (Child& child : frame.children) {
+    if (child.is_waiting) {
+      if (!previous_lost) continue;
+      child = {child.move, false, evaluate(frame.position.after(child.move), ply + 1)};
+    }
+    const Costs costs = costs_of(child.verdict, frame.position);
+    previous_lost = costs.loss == 0;
+    choice.costs.loss = at_most(std::uint64_t{choice.costs.loss} + costs.loss, kInfinite - 1);
+    // Among wins, the shortest mate or the most lasting refutation.
+    const bool is_better_win = costs.win == 0 && choice.costs.win == 0 &&
+                               (child.verdict.plies < choice.best->verdict.plies) == child.verdict.is_mate();
+    choice.second_best_win = std::min(choice.second_best_win, std::max(costs.win, choice.costs.win));
+    if (costs.win < choice.costs.win || is_better_win) {
+      choice.costs.win = costs.win;
+      choice.best = &child;
+    }
+  }
+  return choice;
+}
+
+void ProofSearch::enter(int ply, Move move) {
+  const Frame& parent = frames_[ply - 1];
+  Frame& frame = frames_[ply];
+  frame.position = parent.position;
+  frame.position.play(move);
+  frame.key = key_of(frame.position, parent.key.plies_left - 1);
+  frame.path = extended_path(parent.path, frame.key);
+}
+
+// Searches below the frame until it is settled or one of its costs reaches its limit.
+Verdict ProofSearch::visit(int ply, Costs limits) {
+  const std::uint64_t nodes_before = nodes_;
+  count_node();
+  expand(ply);
+  for (;;) {
+    const Choice choice = choose(ply);
+    if (choice.costs.win == 0 || choice.costs.win >= limits.win || choice.costs.loss >= limits.loss || is_stopped_) {
+      return conclude(ply, choice, nodes_ - nodes_before);
+    }
+    Child& child = *choice.best;
+    enter(ply + 1, child.move);
+    // A sibling's search may have settled it.
+    if (const auto fact = table_.find_fact(frames_[ply + 1].key)) {
+      child.verdict = *fact;
+      continue;
+    }
+    // Staying a little past the second best saves switching back and forth.
+    const std::uint64_t rival = choice.second_best_win;
+    const std::uint32_t win_limit = at_most(rival + rival / 4 + 1, limits.win);
+    const std::uint32_t loss_limit =
+        limits.loss - choice.costs.loss + costs_of(child.verdict, frames_[ply].position).loss;
+    child.verdict = visit(ply + 1, {loss_limit, win_limit});
+  }
+}
+
+// The mover wins with the child's move.
+Verdict ProofSearch::verdict_of_win(const Frame& frame, const Child& child) const {
+  Verdict verdict = child.verdict;
+  verdict.hand = is_attacking(frame.position)
+                     ? hand_before_check(frame.position, child.move, verdict.hand)
+                     : hand_intersection(verdict.hand, hand_allowing_evasion(frame.position, child.move));
+  return verdict;
+}
+
+// The mover loses with every move.
+Verdict ProofSearch::verdict_of_loss(const Frame& frame) const {
+  if (!is_attacking(frame.position)) {
+    Verdict verdict = Verdict::mate(hand_without_new_blocks(frame.position), 0);
+    for (const Child& child : frame.children) {
+      verdict.hand = hand_union(verdict.hand, child.verdict.hand);
+      verdict.plies = std::max(verdict.plies, child.verdict.plies);
+    }
+    return verdict;
+  }
+  Verdict verdict = Verdict::refuted(hand_without_new_checks(frame.position), Verdict::kForever);
+  for (const Child& child : frame.children) {
+    verdict.hand = hand_intersection(verdict.hand, hand_before_check(frame.position, child.move, child.verdict.hand));
+    verdict.plies = std::min(verdict.plies, child.verdict.plies);
+    verdict.cycle_ply = std::min(verdict.cycle_ply, child.verdict.cycle_ply);
+  }
+  return verdict;
+}
+
+// Finds the frame's verdict and stores it.
+Verdict ProofSearch::conclude(int ply, const Choice& choice, std::uint64_t work) {
+  const Frame& frame = frames_[ply];
+  const Costs costs = choice.costs;
+  if (costs.win != 0 && costs.loss != 0) {
+    const Verdict estimate =
+        is_attacking(frame.position) ? Verdict{costs.win, costs.loss} : Verdict{costs.loss, costs.win};
+    table_.store_estimate(frame.key, estimate, work);
+    return estimate;
+  }
+  Verdict verdict = costs.win == 0 ? verdict_of_win(frame, *choice.best) : verdict_of_loss(frame);
+  if (verdict.plies != Verdict::kForever) ++verdict.plies;
+  if (verdict.cycle_ply >= ply) {
+    verdict.cycle_ply = Verdict::kNoCycle;
+    table_.store_fact(frame.key.board, verdict, work);
+  } else {
+    // Cycles are looked for only behind an estimate.
+    table_.store_estimate(frame.key, table_.find_estimate(frame.key).value_or(Verdict{}), work);
+    table_.store_cycle(frame.path, verdict);
+  }
+  return verdict;
+}
+
+}  // namespace tokin::mate

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "engine/mate/table.h"
+#include "engine/rules/position.h"
+
+namespace tokin::mate {
+
+// Depth-first proof-number search for a mate within a number of plies. docs/mates.md says why it is exact.
+class ProofSearch {
+ public:
+  using StopTest = std::function<bool(std::uint64_t nodes)>;
+
+  struct Result {
+    // Not settled if the search was stopped or ran out of nodes.
+    Verdict verdict;
+    // The first check of a mate.
+    Move move;
+  };
+
+  ProofSearch(std::size_t table_bytes, int max_plies);
+
+  // Begins a problem, in which the side to move attacks. The arguments must last until the next one.
+  void start(const Position& position, std::span<const std::uint64_t> avoid, const StopTest& should_stop);
+  void limit_nodes(std::uint64_t limit) { node_limit_ = limit; }
+  std::uint64_t nodes() const { return nodes_; }
+  bool is_stopped() const { return is_stopped_; }
+
+  // The attacker is to move. `plies` is odd and at most `max_plies`.
+  Result search(const Position& position, int plies);
+  // The shortest mate within `plies` that the table holds or that takes no search to see, with either side to move.
+  std::optional<int> known_mate(const Position& position, int plies);
+  void remember_mate(const Position& position, int plies);
+
+ private:
+  struct Child {
+    Move move;
+    // Not looked at until the child before it, a very similar move, has failed.
+    bool is_waiting;
+    Verdict verdict;
+  };
+  // Kept off the call stack, which may be small.
+  struct Frame {
+    Position position;
+    NodeKey key;
+    std::uint64_t path;
+    std::vector<Child> children;
+  };
+  // Proof numbers from the mover's side: the work left to win here, and to lose.
+  struct Costs {
+    std::uint32_t win;
+    std::uint32_t loss;
+  };
+  struct Choice {
+    Costs costs;
+    Child* best;
+    std::uint32_t second_best_win;
+  };
+
+  bool is_attacking(const Position& position) const { return position.mover() == attacker_; }
+  Costs costs_of(const Verdict& verdict, const Position& position) const;
+  NodeKey key_of(const Position& position, int plies_left) const;
+  void count_node();
+
+  Verdict glance(const Position& position, int plies_left) const;
+  std::optional<Verdict> find_repetition(const NodeKey& key, int ply) const;
+  Verdict evaluate(const Position& position, int ply);
+  void expand(int ply);
+  Choice choose(int ply);
+  void enter(int ply, Move move);
+  Verdict visit(int ply, Costs limits);
+  Verdict verdict_of_win(const Frame& frame, const Child& child) const;
+  Verdict verdict_of_loss(const Frame& frame) const;
+  Verdict conclude(int ply, const Choice& choice, std::uint64_t work);
+
+  Table table_;
+  std::vector<Frame> frames_;
+  std::vector<Position> child_positions_;
+  Color attacker_ = kBlack;
+  std::uint64_t salt_ = 0;
+  std::span<const std::uint64_t> avoid_;
+  const StopTest* should_stop_ = nullptr;
+  std::uint64_t nodes_ = 0;
+  std::uint64_t node_limit_ = 0;
+  bool is_stopped_ = false;
+};
+
+}  // namespace tokin::mate
