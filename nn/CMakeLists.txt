@@ -15,7 +15,7 @@ set_source_files_properties(${generated}/onnx.pb.cc PROPERTIES SKIP_UNITY_BUILD_
 tokin_library(nn FOLDERS cpu USES tokin_engine Threads::Threads)
 target_sources(tokin_nn PRIVATE ${generated}/onnx.pb.cc)
 target_include_directories(tokin_nn SYSTEM PRIVATE ${generated})
-target_link_libraries(tokin_nn PRIVATE Eigen3::Eigen protobuf::libprotobuf-lite)
+target_link_libraries(tokin_nn PRIVATE Boost::headers Eigen3::Eigen protobuf::libprotobuf-lite)
 
 if(TOKIN_CUDA)
   add_subdirectory(cuda)

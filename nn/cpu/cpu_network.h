@@ -11,10 +11,10 @@ namespace tokin::nn::cpu {
 class CpuNetwork {
  public:
   struct Workspace {
-    std::vector<float> trunk;
-    std::vector<float> branch;
-    std::vector<float> spare;
-    std::vector<float> scratch;
+    AlignedFloats trunk;
+    AlignedFloats branch;
+    AlignedFloats spare;
+    AlignedFloats scratch;
   };
 
   explicit CpuNetwork(const Network& network);

@@ -105,7 +105,7 @@ Convolution::Convolution(const Layer& layer)
   }
 }
 
-[[gnu::flatten]] void Convolution::run(const float* in, int boards, float* out, std::vector<float>& scratch) const {
+[[gnu::flatten]] void Convolution::run(const float* in, int boards, float* out, AlignedFloats& scratch) const {
   const int tiles = boards * kTilesPerBoard;
   // Both are [point][tile][channel]. The gap keeps a tile's 25 points out of one cache set.
   const int in_stride = tiles * inputs_ + 16;

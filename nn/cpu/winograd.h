@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "nn/cpu/aligned_floats.h"
 #include "nn/network.h"
 
 namespace tokin::nn::cpu {
@@ -24,7 +25,7 @@ class PackedMatrix {
   int outputs_;
   int inputs_;
   // [strip][input][output within the strip]
-  std::vector<float> weights_;
+  AlignedFloats weights_;
 };
 
 // A 3x3 convolution by Winograd's F(3x3, 3x3). Nine tiles cover the board exactly, for 225 products instead of 729.
@@ -33,7 +34,7 @@ class Convolution {
   explicit Convolution(const Layer& layer);
 
   // out = convolution(in) + bias, on [board][square][channel]. No activation.
-  void run(const float* in, int boards, float* out, std::vector<float>& scratch) const;
+  void run(const float* in, int boards, float* out, AlignedFloats& scratch) const;
 
  private:
   int outputs_;

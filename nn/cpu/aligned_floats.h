@@ -1,0 +1,12 @@
+#pragma once
+
+#include <boost/align/aligned_allocator.hpp>
+#include <vector>
+
+namespace tokin::nn::cpu {
+
+// Starts on a cache line. Eigen computes the unaligned ends of an array with scalar code, whose exp() rounds
+// differently, so with any other start a position's result would depend on its place in the batch.
+using AlignedFloats = std::vector<float, boost::alignment::aligned_allocator<float, 64>>;
+
+}  // namespace tokin::nn::cpu
