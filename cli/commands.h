@@ -10,6 +10,7 @@ void run_bench_nn(Arguments arguments);
 void run_match(Arguments arguments);
 void run_convert(Arguments arguments);
 void run_book_build(Arguments arguments);
+void run_mate(Arguments arguments);
 void run_perft(Arguments arguments);
 
 }  // namespace tokin::cli

@@ -24,6 +24,7 @@ constexpr std::array kSubcommands = {
     Subcommand{"match", run_match, "Play two USI engines against each other"},
     Subcommand{"convert", run_convert, "Convert and filter game records and training data"},
     Subcommand{"book build", run_book_build, "Make an opening book from game records"},
+    Subcommand{"mate", run_mate, "Solve mating problems"},
     Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},
 };
 

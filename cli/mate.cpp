@@ -1,0 +1,187 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "engine/error.h"
+#include "engine/formats/files.h"
+#include "engine/formats/sfen.h"
+#include "engine/mate/dfpn.h"
+
+namespace tokin::cli {
+namespace {
+
+struct MateProblem {
+  // The file and line; empty for --sfen.
+  std::string source;
+  Position position;
+  // Where one more visit would end the game by repetition.
+  std::vector<std::uint64_t> avoid;
+};
+
+struct MateAttempt {
+  mate::Solution solution;
+  double seconds = 0;
+  // Until the first mate was found; if there was none, all of the time.
+  double answer_seconds = 0;
+};
+
+MateProblem parse_mate_problem(std::string_view text, std::string source) {
+  const Game game = parse_game(text);
+  return {std::move(source), game.position(), game.keys_seen(Repetition::kEndsGame - 1)};
+}
+
+void read_mate_problems(const std::string& path, std::vector<MateProblem>& problems) {
+  std::ifstream file = open_file(path);
+  ByteStream stream(file);
+  const std::size_t count_before = problems.size();
+  try {
+    while (const auto line = stream.read_line()) {
+      if (line->empty() || line->starts_with('#')) continue;
+      try {
+        problems.push_back(parse_mate_problem(*line, fmt::format("{}:{}", path, stream.line_number())));
+      } catch (const Error& error) {
+        throw Error("line {}: {}", stream.line_number(), error.what());
+      }
+    }
+    if (problems.size() == count_before) throw Error("there is no problem in it");
+  } catch (const Error& error) {
+    throw Error("{}: {}", path, error.what());
+  }
+}
+
+// Times are processor time, so that a busy machine gives the same answers.
+MateAttempt attempt_mate(mate::Solver& solver, const mate::Problem& problem, double max_seconds) {
+  const std::clock_t start = std::clock();
+  const auto seconds = [=] { return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC; };
+  // Reading that clock is a system call.
+  constexpr std::uint64_t kNodesPerReading = 1024;
+  std::uint64_t next_reading = kNodesPerReading;
+  const auto is_late = [&](std::uint64_t nodes) {
+    if (nodes < next_reading) return false;
+    next_reading = nodes + kNodesPerReading;
+    return seconds() >= max_seconds;
+  };
+  std::optional<double> first_mate;
+  mate::Solution solution = solver.solve(problem, is_late, [&](const std::vector<Move>&) {
+    if (!first_mate) first_mate = seconds();
+  });
+  const double total = seconds();
+  return {std::move(solution), total, first_mate.value_or(total)};
+}
+
+const char* answer_word(mate::Answer answer) {
+  if (answer == mate::Answer::kMate) return "mate";
+  return answer == mate::Answer::kNoMate ? "nomate" : "timeout";
+}
+
+Json attempt_json(const MateProblem& problem, const MateAttempt& attempt) {
+  const mate::Solution& solution = attempt.solution;
+  Json moves = Json::array();
+  for (const Move move : solution.line) moves.push_back(to_usi(move));
+  return {{"source", problem.source},
+          {"sfen", to_sfen(problem.position)},
+          {"answer", answer_word(solution.answer)},
+          {"plies", solution.line.size()},
+          {"line", moves},
+          {"shortest", solution.is_shortest},
+          {"nodes", solution.nodes},
+          {"answer_seconds", attempt.answer_seconds},
+          {"seconds", attempt.seconds}};
+}
+
+std::string attempt_text(const MateProblem& problem, const MateAttempt& attempt) {
+  const mate::Solution& solution = attempt.solution;
+  std::string text = problem.source.empty() ? "" : problem.source + ": ";
+  text += answer_word(solution.answer);
+  if (solution.answer == mate::Answer::kMate) {
+    text += fmt::format(" in {}{}: {}", solution.line.size(), solution.is_shortest ? "" : " or less",
+                        to_usi(solution.line));
+  }
+  return text + fmt::format(" ({} nodes, {:.3f} s)\n", solution.nodes, attempt.seconds);
+}
+
+struct MateTotals {
+  int problems = 0;
+  int mates = 0;
+  int shortest = 0;
+  int nomates = 0;
+  std::uint64_t nodes = 0;
+  double seconds = 0;
+  double slowest_answer = 0;
+
+  void add(const MateAttempt& attempt) {
+    ++problems;
+    mates += attempt.solution.answer == mate::Answer::kMate;
+    shortest += attempt.solution.is_shortest;
+    nomates += attempt.solution.answer == mate::Answer::kNoMate;
+    nodes += attempt.solution.nodes;
+    seconds += attempt.seconds;
+    slowest_answer = std::max(slowest_answer, attempt.answer_seconds);
+  }
+  int timeouts() const { return problems - mates - nomates; }
+
+  Json json() const {
+    return {
+        {"problems", problems},   {"mates", mates}, {"shortest", shortest}, {"nomates", nomates},
+        {"timeouts", timeouts()}, {"nodes", nodes}, {"seconds", seconds},   {"slowest_answer_seconds", slowest_answer}};
+  }
+  std::string text() const {
+    return fmt::format(
+        "{} problems: {} mate ({} shown shortest), {} nomate, {} timeout\n"
+        "{} nodes in {:.3f} s; the slowest answer took {:.3f} s\n",
+        problems, mates, shortest, nomates, timeouts(), nodes, seconds, slowest_answer);
+  }
+};
+
+}  // namespace
+
+void run_mate(Arguments arguments) {
+  std::vector<std::string> sfens;
+  std::vector<std::string> files;
+  int milliseconds = 10'000;
+  int max_plies = 0;
+  int megabytes = 256;
+  CommandLine line("mate --sfen S | --file FILE...",
+                   "Finds the shortest mate by continuous checks for the side to move, or shows that there is none.");
+  line.add_options()("sfen", po::value(&sfens)->value_name("TEXT"),
+                     "An SFEN, optionally followed by 'moves ...'. May be repeated.");
+  line.add_options()("file", po::value(&files)->multitoken()->value_name("FILE..."), "Files with one of those a line.");
+  line.add("time", milliseconds, 1, 86'400'000, "Milliseconds of processor time for each problem.");
+  line.add("max-plies", max_plies, 0, mate::kMaxMatePlies, "Longer mates do not count; 0 for no limit.");
+  line.add("hash", megabytes, 1, 65'536, "The size of the table in MiB.");
+  if (!line.parse(arguments)) return;
+
+  std::vector<MateProblem> problems;
+  problems.reserve(sfens.size());
+  for (const std::string& sfen : sfens) problems.push_back(parse_mate_problem(sfen, ""));
+  for (const std::string& file : files) read_mate_problems(file, problems);
+  if (problems.empty()) throw Error("no problem was given; use --sfen or --file");
+  if (max_plies == 0) max_plies = std::numeric_limits<int>::max();
+
+  mate::Solver solver(static_cast<std::size_t>(megabytes) << 20);
+  Progress progress("Solving");
+  MateTotals totals;
+  Json results = Json::array();
+  for (const MateProblem& problem : problems) {
+    const MateAttempt attempt = attempt_mate(solver, {problem.position, max_plies, problem.avoid}, milliseconds / 1e3);
+    totals.add(attempt);
+    if (line.given("json")) {
+      results.push_back(attempt_json(problem, attempt));
+    } else {
+      progress.clear();
+      line.print({}, attempt_text(problem, attempt));
+    }
+    progress.update(totals.problems / static_cast<double>(problems.size()), "{} mates", totals.mates);
+  }
+  progress.clear();
+  Json object = totals.json();
+  object["results"] = std::move(results);
+  line.print(object, problems.size() > 1 ? totals.text() : "");
+}
+
+}  // namespace tokin::cli
