@@ -1,0 +1,254 @@
+#include "book/book.h"
+
+#include <map>
+
+#include "book/apery.h"
+#include "book/openings.h"
+#include "book/yaneuraou.h"
+#include "engine/formats/files.h"
+#include "engine/formats/sfen.h"
+#include "tests/support/errors.h"
+#include "tests/support/random_games.h"
+#include "tests/support/scratch_folder.h"
+
+namespace tokin::book {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+constexpr std::string_view kEvenSfen = "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b -";
+
+Entry entry_of(std::string_view move, std::uint64_t count, int score = 0) {
+  return {.move = parse_usi_move(move), .score = score, .count = count};
+}
+
+Position position_after(const std::string& moves) { return parse_game("startpos moves " + moves).position(); }
+
+std::vector<std::string> moves_of(const std::vector<Entry>& entries) {
+  std::vector<std::string> moves(entries.size());
+  std::ranges::transform(entries, moves.begin(), [](const Entry& entry) { return to_usi(entry.move); });
+  return moves;
+}
+
+using Contents = std::vector<std::pair<Position, std::vector<Entry>>>;
+
+std::string book_bytes(Contents contents, Format format) {
+  std::ranges::sort(contents, {}, [=](const auto& item) {
+    return std::pair(format == Format::kApery ? apery_key(item.first) : 0, to_sfen(item.first));
+  });
+  std::string bytes;
+  for (const auto& [position, entries] : contents) {
+    if (format == Format::kApery) append_apery(bytes, apery_key(position), entries);
+    if (format == Format::kYaneuraOu) append_yaneuraou(bytes, to_sfen(position), entries);
+  }
+  return bytes;
+}
+
+// Different positions, each with up to three of its moves.
+Contents random_contents(unsigned seed, int count) {
+  std::map<std::uint64_t, Position> positions;
+  for (const Position& position : test::random_positions(seed, count)) positions.emplace(position.key(), position);
+  Contents contents;
+  for (const auto& [key, position] : positions) {
+    std::vector<Entry> entries;
+    for (const Move move : legal_moves(position)) {
+      if (entries.size() > key % 3) break;
+      entries.push_back({.move = move, .score = static_cast<int>(key % 999) - 500, .count = 9 - entries.size()});
+    }
+    if (!entries.empty()) contents.emplace_back(position, entries);
+  }
+  return contents;
+}
+
+class EitherBook : public testing::TestWithParam<Format> {
+ protected:
+  Book open(const Contents& contents) const {
+    return Book(folder_.write(GetParam() == Format::kApery ? "book.BIN" : "book.db", book_bytes(contents, GetParam())));
+  }
+
+  // How often each move is chosen; "none" when out of the book.
+  static std::map<std::string, int> choices(Book& book, const Settings& settings, int draws = 1,
+                                            const Position& position = {}) {
+    std::mt19937_64 random(1);
+    std::map<std::string, int> counts;
+    for (int draw = 0; draw < draws; ++draw) {
+      const auto entry = book.choose(position, settings, random);
+      ++counts[entry ? to_usi(entry->move) : "none"];
+    }
+    return counts;
+  }
+
+ private:
+  test::ScratchFolder folder_;
+};
+
+INSTANTIATE_TEST_SUITE_P(Formats, EitherBook, testing::Values(Format::kApery, Format::kYaneuraOu),
+                         [](const auto& test) { return test.param == Format::kApery ? "Apery" : "YaneuraOu"; });
+
+template <class... Moves>
+auto only(Moves... moves) {
+  return ElementsAre(testing::Key(moves)...);
+}
+
+TEST_P(EitherBook, FindsEveryPositionAndNoOther) {
+  Contents contents = random_contents(1, 300);
+  const Contents absent(contents.begin() + 200, contents.end());
+  contents.resize(200);
+  Book book = open(contents);
+  for (const auto& [position, entries] : contents) EXPECT_EQ(book.probe(position), entries);
+  for (const auto& [position, entries] : absent) EXPECT_THAT(book.probe(position), IsEmpty());
+}
+
+TEST_P(EitherBook, TheBestMoveHasTheHighestCountThenTheHighestScore) {
+  Book book = open({{{}, {entry_of("1g1f", 2, 900), entry_of("7g7f", 5, 10), entry_of("2g2f", 5, 20)}}});
+  EXPECT_THAT(moves_of(book.probe({})), ElementsAre("2g2f", "7g7f", "1g1f"));
+  EXPECT_THAT(choices(book, {}, 20), only("2g2f"));
+}
+
+TEST_P(EitherBook, AWeightedChoiceFollowsTheCounts) {
+  Book book = open({{{}, {entry_of("7g7f", 6), entry_of("2g2f", 3), entry_of("5g5f", 1), entry_of("1g1f", 0)}}});
+  auto counts = choices(book, {.best_move = false}, 2000);
+  EXPECT_THAT(counts, only("2g2f", "5g5f", "7g7f"));
+  EXPECT_NEAR(counts["7g7f"], 1200, 70);
+  EXPECT_NEAR(counts["2g2f"], 600, 70);
+  EXPECT_NEAR(counts["5g5f"], 200, 50);
+}
+
+TEST_P(EitherBook, MovesThatAllCountZeroAreEquallyLikely) {
+  Book book = open({{{}, {entry_of("7g7f", 0), entry_of("2g2f", 0)}}});
+  EXPECT_NEAR(choices(book, {.best_move = false}, 1000)["7g7f"], 500, 60);
+}
+
+TEST_P(EitherBook, ThePlyLimitIsTheLastMoveNumberPlayed) {
+  const Position third = position_after("7g7f 3c3d");
+  Book book = open({{{}, {entry_of("7g7f", 1)}}, {third, {entry_of("2g2f", 1)}}});
+  EXPECT_THAT(choices(book, {.max_ply = 3}, 1, third), only("2g2f"));
+  EXPECT_THAT(choices(book, {.max_ply = 2}, 1, third), only("none"));
+  EXPECT_THAT(choices(book, {.max_ply = 0}), only("none"));
+}
+
+TEST_P(EitherBook, LowScoresAreLeftOut) {
+  Book book = open({{{}, {entry_of("1g1f", 9, -3001), entry_of("7g7f", 5, -50), entry_of("2g2f", 4, 50)}}});
+  EXPECT_THAT(choices(book, {.best_move = false}, 50), only("2g2f", "7g7f"));
+  EXPECT_THAT(choices(book, {.score_margin = 100}), only("7g7f"));
+  EXPECT_THAT(choices(book, {.score_margin = 99}), only("2g2f"));
+  EXPECT_THAT(choices(book, {.min_score = 51}), only("none"));
+}
+
+TEST_P(EitherBook, IllegalMovesAreNeverGiven) {
+  // A pinned gold steps aside, a second pawn, a piece not held, the opponent's piece, and a promotion at home.
+  const Position pinned = parse_sfen("k3r4/9/9/9/9/9/8P/4G4/4K4 b P 1");
+  Book book = open({{pinned,
+                     {entry_of("5h4h", 9), entry_of("P*1e", 8), entry_of("R*3e", 7), entry_of("5a5b", 6),
+                      entry_of("1g1f+", 5), entry_of("5h5g", 1)}},
+                    {{}, {entry_of("7g7e", 1)}}});
+  EXPECT_THAT(choices(book, {}, 1, pinned), only("5h5g"));
+  EXPECT_THAT(choices(book, {.best_move = false}, 50, pinned), only("5h5g"));
+  EXPECT_THAT(choices(book, {}), only("none"));
+}
+
+TEST_P(EitherBook, FindsTheTurnedBoardAndIgnoresTheMoveNumber) {
+  Book book = open({{parse_sfen("4k4/9/9/9/9/9/9/9/K8 b Gp 7"), {entry_of("G*3c", 2), entry_of("9i8h", 1)}}});
+  const Position turned = parse_sfen("8k/9/9/9/9/9/9/9/4K4 w Pg 20");
+  EXPECT_THAT(moves_of(book.probe(turned)), ElementsAre("G*7g", "1a2b"));
+  EXPECT_THAT(choices(book, {.turned_board = false}, 1, turned), only("none"));
+}
+
+TEST_P(EitherBook, OpeningsAreDrawnWithoutRepeats) {
+  Book book = open({{{}, {entry_of("7g7f", 2), entry_of("2g2f", 1)}},
+                    {position_after("7g7f"), {entry_of("3c3d", 1), entry_of("8c8d", 1)}},
+                    {position_after("7g7f 3c3d"), {entry_of("2g2f", 1)}}});
+  std::vector<std::string> lines;
+  for (const Game& opening : draw_openings(book, 10, 1, 2)) lines.push_back(to_usi(opening.moves()));
+  EXPECT_THAT(lines, testing::UnorderedElementsAre("2g2f", "7g7f 3c3d", "7g7f 8c8d"));
+}
+
+TEST(AperyBook, EveryMoveCodeIsCheckedForLegality) {
+  const test::ScratchFolder folder;
+  const Position position = parse_sfen("l6nl/5+P1gk/2np1S3/p1p4Pp/3P2Sp1/1PPb2P1P/P5GS1/R8/LN4bKL w RGgsn5p 1");
+  std::vector<Move> found;
+  for (int first = 0; first <= UINT16_MAX; first += 512) {
+    std::vector<Entry> entries;
+    for (int bits = first; bits < first + 512; ++bits) entries.push_back({.move = Move::from_bits(bits)});
+    Book book(folder.write("book.bin", book_bytes({{position, entries}}, Format::kApery)));
+    for (const Entry& entry : book.probe(position)) found.push_back(entry.move);
+  }
+  const MoveList legal = legal_moves(position);
+  EXPECT_THAT(found, testing::UnorderedElementsAreArray(legal.begin(), legal.end()));
+}
+
+TEST(AperyBook, LargeCountsAreScaledTogether) {
+  const test::ScratchFolder folder;
+  const std::vector entries = {entry_of("7g7f", 655'350), entry_of("2g2f", 1000), entry_of("1g1f", 1)};
+  EXPECT_THAT(Book(folder.write("book.bin", book_bytes({{{}, entries}}, Format::kApery))).probe({}),
+              ElementsAre(entry_of("7g7f", 65535), entry_of("2g2f", 100), entry_of("1g1f", 1)));
+}
+
+TEST(YaneuraOuBook, ReadsFilesAsTheyAreSaved) {
+  const test::ScratchFolder folder;
+  Book book(folder.write("book.db", fmt::format("\xEF\xBB\xBF// note\r\n\r\nsfen {} \r\n7g7f 3c3d 10 20 5 # note\r\n"
+                                                "# note\r\n2g2f None   4\r\n5g5f 5g5f none none 3\r\n1g1f\r\nresign\r\n"
+                                                "sfen 4k4/9/9/9/9/9/9/9/4K4 b pPG 0\r\nG*5e none",
+                                                kEvenSfen)));
+  EXPECT_THAT(book.probe({}), ElementsAre(Entry{parse_usi_move("7g7f"), parse_usi_move("3c3d"), 10, 20, 5},
+                                          entry_of("2g2f", 4), entry_of("5g5f", 3), entry_of("1g1f", 1)));
+  EXPECT_THAT(moves_of(book.probe(parse_sfen("4k4/9/9/9/9/9/9/9/4K4 b GPp 9"))), ElementsAre("G*5e"));
+}
+
+TEST(YaneuraOuBook, TheMoveNumberDecidesBetweenEntriesOfOnePosition) {
+  const test::ScratchFolder folder;
+  Book book(folder.write("book.db", fmt::format("sfen {0} 1\n7g7f\nsfen {0} 5\n2g2f\n", kEvenSfen)));
+  const auto at = [&](int number) { return moves_of(book.probe(parse_sfen(fmt::format("{} {}", kEvenSfen, number)))); };
+  EXPECT_THAT(at(5), ElementsAre("2g2f"));
+  EXPECT_THAT(at(9), ElementsAre("7g7f"));
+}
+
+// As if it were too large to index.
+std::unique_ptr<EntrySource> open_as_large(const std::filesystem::path& path) {
+  return open_yaneuraou(open_file(path), std::filesystem::file_size(path), 0);
+}
+
+TEST(YaneuraOuBook, ALargeFileIsSearchedWithoutReadingItWhole) {
+  const test::ScratchFolder folder;
+  const Contents contents = random_contents(2, 1000);
+  // Reading it whole would stop at the last line.
+  const auto source = open_as_large(folder.write("book.db", book_bytes(contents, Format::kYaneuraOu) + "rubbish\n"));
+  const auto last = std::ranges::max_element(contents, {}, [](const auto& item) { return to_sfen(item.first); });
+  for (auto item = contents.begin(); item != contents.end(); ++item) {
+    if (item != last) {
+      EXPECT_EQ(source->find(item->first), item->second);
+    }
+  }
+  EXPECT_THAT(source->find(parse_sfen("4k4/9/9/9/9/9/9/9/4K4 b - 1")), IsEmpty());
+  EXPECT_ERROR(source->find(last->first), "'rubbish' is not a USI move");
+}
+
+TEST(YaneuraOuBook, ALargeFileThatIsNotSortedIsIndexed) {
+  const test::ScratchFolder folder;
+  const Contents contents = random_contents(3, 1000);
+  const auto middle = contents.begin() + std::ssize(contents) / 2;
+  const auto source =
+      open_as_large(folder.write("book.db", book_bytes({contents.begin(), middle}, Format::kYaneuraOu) +
+                                                book_bytes({middle, contents.end()}, Format::kYaneuraOu)));
+  for (const auto& [position, entries] : contents) EXPECT_EQ(source->find(position), entries);
+}
+
+TEST(Book, AFaultNamesTheFileThePlaceAndTheCause) {
+  const test::ScratchFolder folder;
+  const auto open = [&](const char* name, const std::string& bytes) { return Book(folder.write(name, bytes)); };
+  const std::string apery = book_bytes(random_contents(4, 50), Format::kApery);
+  EXPECT_ERROR(open("a.bin", apery.substr(0, 40)), "a.bin: byte 32: the file ends inside an entry");
+  EXPECT_ERROR(open("a.bin", apery + apery), "the keys are not sorted");
+  EXPECT_ERROR(open("a.bin", ""), "a.bin: there is no position");
+  EXPECT_ERROR(open("a.db", "# only a comment\n"), "a.db: there is no position");
+  EXPECT_ERROR(open("a.db", "7g7f none 0 0 1\n"), "a.db: line 1: '7g7f none 0 0 1' is not a position");
+  EXPECT_ERROR(open("a.db", fmt::format("\nsfen {}\n7g7f none x", kEvenSfen)), "a.db: line 3: 'x' is not a number");
+  EXPECT_ERROR(open("a.db", "sfen 9/9 b - 1\n"), "a.db: line 1: the board '9/9' does not have 9 ranks");
+  EXPECT_ERROR(open("a.book", apery), "a.book ends in neither .db");
+  EXPECT_ERROR(Book(folder.path() / "absent.db"), "cannot open");
+  EXPECT_THAT(Book(folder.path() / "a.book", "apery").probe(random_contents(4, 50)[0].first), testing::Not(IsEmpty()));
+}
+
+}  // namespace
+}  // namespace tokin::book
