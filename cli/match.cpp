@@ -11,6 +11,7 @@
 #include "cli/shipped_files.h"
 #include "engine/error.h"
 #include "engine/formats/files.h"
+#include "match/launch.h"
 
 namespace tokin::cli {
 namespace {
@@ -122,6 +123,7 @@ void run_match(Arguments arguments) {
   for (const int side : {0, 1}) {
     match::TimeControl& limit = settings.engines[side].limit = own[side].over(common.over({}));
     if (!common.any_given() && !own[side].any_given()) limit.byoyomi = 1000;
+    limit = match::playable_limit(settings.engines[side], side);
   }
   if (folder.empty()) throw Error("--out is empty");
   settings.folder = folder;

@@ -55,7 +55,7 @@ void Contestant::start() {
     if (option.type != "button") profile_.options[to_utf8(option.name, kUtf8)] = to_utf8(option.default_value, kUtf8);
   }
   for (const usi::SetOption& setting : launch_.standard_options) {
-    if (client_->find_option(setting.name) != nullptr) set_option(setting);
+    if (client_->find_option(setting.name) != nullptr || setting.name == "USI_Hash") set_option(setting);
   }
   for (const usi::SetOption& setting : launch_.options) set_option(setting);
   client_->new_game();

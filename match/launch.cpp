@@ -1,5 +1,7 @@
 #include "match/launch.h"
 
+#include <spdlog/spdlog.h>
+
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "engine/error.h"
@@ -14,16 +16,27 @@ struct Preset {
   std::string_view how_to_get;
 };
 
+std::string preset_name(const std::filesystem::path& program) {
+  return boost::to_lower_copy(path_text(program.stem()));
+}
+
 // Both engines use their books and every core unless told otherwise, and gpsusi remembers its last options.
 std::optional<Preset> preset_of(const std::filesystem::path& program) {
-  const std::string name = boost::to_lower_copy(path_text(program.stem()));
+  const std::string name = preset_name(program);
   if (name == "gpsfish") {
-    return Preset{{{"OwnBook", "false"}, {"Ponder", "false"}, {"Threads", "1"}, {"Hash", "256"}},
+    // By default it keeps over a minute in reserve, and so moves at once on a short clock.
+    return Preset{{{"OwnBook", "false"},
+                   {"Ponder", "false"},
+                   {"Threads", "1"},
+                   {"Hash", "256"},
+                   {"Emergency Base Time", "100"},
+                   {"Emergency Move Time", "10"}},
                   "Get GPSFish from Team GPS (http://gps.tanaka.ecc.u-tokyo.ac.jp/gpsshogi/), then put it on the PATH "
                   "or give its path. Its sibling gpsusi is easier to get: 'sudo apt install gpsshogi'"};
   }
   if (name == "gpsusi") {
-    return Preset{{{"BookDepth", "0"}, {"Thread", "1"}, {"LimitDepth", "10"}},
+    // Its USI_Hash limits the whole process, not only the table.
+    return Preset{{{"BookDepth", "0"}, {"Thread", "1"}, {"LimitDepth", "10"}, {"USI_Hash", "1024"}},
                   "On Debian and Ubuntu, 'sudo apt install gpsshogi' installs it"};
   }
   return std::nullopt;
@@ -39,9 +52,7 @@ usi::SetOption parse_assignment(std::string_view text) {
   return setting;
 }
 
-}  // namespace
-
-Launch plan_launch(const EngineSettings& settings) {
+Launch launch_of(const EngineSettings& settings) {
   Launch launch{.command = usi::split_command(settings.command), .standard_options = {{"USI_Ponder", "false"}}};
   usi::Command& command = launch.command;
   const std::optional<Preset> preset = preset_of(command.program);
@@ -61,6 +72,30 @@ Launch plan_launch(const EngineSettings& settings) {
   }
   for (const std::string& option : settings.options) launch.options.push_back(parse_assignment(option));
   return launch;
+}
+
+}  // namespace
+
+Launch plan_launch(const EngineSettings& settings, int side) {
+  try {
+    return launch_of(settings);
+  } catch (const Error& error) {
+    throw Error("--{}: {}", kSideNames[side], error.what());
+  }
+}
+
+TimeControl playable_limit(const EngineSettings& settings, int side) {
+  TimeControl limit = settings.limit;
+  if (preset_name(plan_launch(settings, side).command.program) != "gpsusi") return limit;
+  if (limit.increment != 0 || limit.nodes != 0) {
+    throw Error("gpsusi knows neither increments nor nodes; give it --{}-byoyomi", kSideNames[side]);
+  }
+  constexpr std::int64_t kShortestMove = 1000;
+  if (limit.byoyomi != 0 && limit.byoyomi < kShortestMove) {
+    spdlog::warn("gpsusi cannot keep to {} ms a move, so it gets {} ms", limit.byoyomi, kShortestMove);
+    limit.byoyomi = kShortestMove;
+  }
+  return limit;
 }
 
 }  // namespace tokin::match

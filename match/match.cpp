@@ -17,20 +17,12 @@
 namespace tokin::match {
 namespace {
 
-Launch launch_of_side(const Settings& settings, int side) {
-  try {
-    return plan_launch(settings.engines[side]);
-  } catch (const Error& error) {
-    throw Error("--{}: {}", kSideNames[side], error.what());
-  }
-}
-
 // Each board is a thread with its own two engines, and takes the next unplayed game when it is free.
 class Match {
  public:
   explicit Match(const Settings& settings)
       : settings_(settings),
-        launches_{launch_of_side(settings, 0), launch_of_side(settings, 1)},
+        launches_{plan_launch(settings.engines[0], 0), plan_launch(settings.engines[1], 1)},
         pairings_(settings),
         folder_(settings),
         standings_(settings) {

@@ -14,7 +14,7 @@ namespace tokin::match {
 struct Effort {
   std::int64_t moves = 0;
   std::int64_t milliseconds = 0;
-  // The same two for the moves that came with a node count.
+  // The same two for the moves that came with a node count, up to the moment of the count.
   std::int64_t counted_moves = 0;
   std::int64_t counted_milliseconds = 0;
   std::int64_t nodes = 0;

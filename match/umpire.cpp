@@ -106,7 +106,7 @@ class Umpire {
     Effort effort{.moves = 1, .milliseconds = elapsed, .longest_overrun = elapsed - available.value_or(elapsed)};
     if (reply && reply->nodes > 0) {
       effort.counted_moves = 1;
-      effort.counted_milliseconds = elapsed;
+      effort.counted_milliseconds = std::clamp<std::int64_t>(reply->nodes_time.value_or(elapsed), 0, elapsed);
       effort.nodes = std::min(reply->nodes.value_or(0), kMostNodesInAMove);
     }
     played_.efforts[mover()].add(effort);

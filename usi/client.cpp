@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <tuple>
 
 #include "engine/formats/sfen.h"
 #include "engine/formats/text.h"
@@ -53,7 +54,7 @@ std::optional<Reply> Client::think(const Game& game, const Go& go, std::chrono::
   const auto answer = await("bestmove", limit, [&](std::string_view command, std::string_view line) {
     if (command != "info") return;
     Info info = parse_info(line);
-    if (info.nodes) reply.nodes = info.nodes;
+    if (info.nodes) std::tie(reply.nodes, reply.nodes_time) = std::tie(info.nodes, info.time);
     if (!info.score || info.multipv > 1) return;
     reply.score = info.score;
     reply.pv = std::move(info.pv);

@@ -19,7 +19,9 @@ struct Reply {
   // From the last "info" with a score for the best line.
   std::optional<Score> score;
   std::vector<Move> pv;
+  // The last count, and the time at which the engine says it was made: some count only when a depth is done.
   std::optional<std::int64_t> nodes;
+  std::optional<std::int64_t> nodes_time;
 };
 
 // The GUI's side of USI: drives one running engine. Every call may throw PeerFailure or Cancelled; the engine is then
