@@ -5,6 +5,7 @@ from pathlib import Path
 
 import cshogi
 import pytest
+from match_replay import judge_match
 
 
 class Arena:
@@ -19,14 +20,19 @@ class Arena:
         self.mock = Path(__file__).with_name("mock_engine.py")
 
     def arguments(self, *flags, first="", second="", games=2):
-        arguments = ["match", "--out", self.out, "--openings", self.openings, "--games", games, *flags]
+        arguments = ["match", "--out", self.out, "--games", games, *flags]
+        if self.openings:
+            arguments += ["--openings", self.openings]
         for side, settings in (("first", first), ("second", second)):
             if f"--{side}" not in flags:
                 arguments += [f"--{side}", f'"{sys.executable}" "{self.mock}" "log={self.folder / side}" {settings}']
         return list(map(str, arguments))
 
     def play(self, *flags, **settings):
-        return self.tokin.json(*self.arguments(*flags, **settings), cwd=self.folder)
+        """The match's JSON, once cshogi has replayed every game to the same result."""
+        result = self.tokin.json(*self.arguments(*flags, **settings), cwd=self.folder)
+        assert judge_match(self.out) == result["endings"]
+        return result
 
     def error(self, *flags, **settings):
         return self.tokin.error(*self.arguments(*flags, **settings), cwd=self.folder)

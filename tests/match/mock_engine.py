@@ -71,7 +71,9 @@ def answer(position):
         script = SETTINGS.get("script", "5i5h,5a5b,5h5i,5b5a").split(",")
         move = script[len(position.partition(" moves")[2].split()) % len(script)]
         score = SETTINGS.get("score", 0)
-    say(f"info multipv 1 nodes 500 score cp {score} pv {move}\r\ninfo multipv 2 score cp 12345\r\nbestmove {move}\r")
+    clock = f" time {SETTINGS['time']}" if "time" in SETTINGS else ""
+    say(f"info multipv 1{clock} nodes 500 score cp {score} pv {move}\r")
+    say(f"info multipv 2 score cp 12345\r\nbestmove {move}\r")
 
 
 def main():

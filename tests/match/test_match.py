@@ -50,6 +50,32 @@ def test_the_seed_chooses_the_openings(arena):
     assert {len(moves) for moves in orders[0]} == {1}
 
 
+@pytest.mark.parametrize("name", ["book.db", "book.bin"])
+def test_openings_drawn_from_a_book_stay_the_same_as_the_match_grows(arena, name):
+    arena.write_openings(20)
+    lines = {tuple(line.split()[3:]) for line in arena.openings.read_text().splitlines()}
+    arena.play(first=RESIGNS, second=RESIGNS, games=40)
+    arena.openings = arena.folder / name
+    arena.tokin.json("book", "build", arena.out / "games", "--out", arena.openings)
+    shutil.rmtree(arena.out)
+
+    for games in (4, 16):
+        arena.play(first=RESIGNS, second=RESIGNS, games=games)
+    played = [tuple(map(cshogi.move_to_usi, moves)) for moves in openings_played(arena)]
+    assert played[0::2] == played[1::2] and len(set(played)) == 8 and set(played) <= lines
+
+
+def test_the_default_openings_are_beside_the_program(arena):
+    program = Path(shutil.copy(arena.tokin.path, arena.folder))
+    arena.tokin = type(arena.tokin)(program)
+    arena.openings = None
+    assert str(arena.folder / "book" / "openings.sfen") in arena.error()
+    (arena.folder / "book").mkdir()
+    (arena.folder / "book" / "openings.sfen").write_bytes(b"\xef\xbb\xbfstartpos moves 9g9f 1c1d\r\n\r\n")
+    assert arena.tokin.json(*arena.arguments(), cwd="/")["games"] == 2
+    assert {tuple(map(cshogi.move_to_usi, moves)) for moves in openings_played(arena)} == {("9g9f", "1c1d")}
+
+
 @pytest.mark.parametrize(
     ("flags", "first", "second"),
     [
@@ -100,6 +126,28 @@ def test_gpsfish_is_set_up_fairly(arena):
     arena.play("--second", command, "--second-option", "Threads=4")
     settings = [line.removeprefix("setoption name ") for line in arena.heard("second", "setoption")]
     assert settings == ["OwnBook value false", "Threads value 1", "Threads value 4"]
+
+
+def test_gpsusi_gets_only_limits_that_it_can_keep(arena):
+    flags = ["--second", f"{install_mock(arena, 'gpsusi')} log={arena.folder}/second"]
+    for limit in ("--increment", "--nodes"):
+        assert "give it --second-byoyomi" in arena.error(*flags, limit, 100)
+    result = arena.play(*flags, "--byoyomi", 250)
+    assert [result[side]["limit"] for side in ("first", "second")] == ["0.25 s byoyomi", "1 s byoyomi"]
+    assert arena.heard("second", "go")[-1].endswith("byoyomi 1000")
+    assert arena.heard("second", "setoption") == ["setoption name USI_Hash value 1024"]
+
+
+@pytest.mark.skipif(not Path("/usr/games/gpsusi").exists(), reason="needs Debian's gpsshogi")
+def test_the_real_gpsusi_plays_without_its_book(arena, monkeypatch):
+    # It saves its options in this folder.
+    monkeypatch.setenv("GPSSHOGI_HOME", str(arena.folder))
+    (arena.folder / "data").symlink_to("/usr/share/gpsshogi-data/data")
+    flags = ["--second", "gpsusi", "--time-margin", 60_000, "--max-moves", 2]
+    result = arena.play(*flags, games=1)
+    assert list(result["endings"]) == ["move_limit"] and result["second"]["nodes_per_second"] > 0
+    options = json.loads((arena.out / "match.json").read_text())["second"]["options"]
+    assert (options["BookDepth"], options["Thread"]) == ("0", "1")
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import pytest
+from match_replay import MismatchError, judge_match
 
 ENTERED_KING = "sfen +R+B+S+N+L+P3/GG2K4/PP7/9/9/9/9/9/4k4 b RBS2N2P2g2sn3l13p 1"
 CHECKS = "5b5a,1a1b,5a5b,1b1a"
@@ -25,6 +26,18 @@ def test_endings(arena, opening, script, flags, ending, winner, length):
     assert [len(arena.replay(path)[0].moves) for path in arena.games()] == [length, length]
     assert result["as_black"][{"Black": "wins", "White": "losses", None: "draws"}[winner]] == 1
     assert result["as_white"][{"Black": "losses", "White": "wins", None: "draws"}[winner]] == 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [("%SENNICHITE", "%TORYO", "the record says"), ("+5958OU", "+5957OU", "move 1 is illegal")],
+)
+def test_the_replay_notices_a_false_record(arena, old, new, problem):
+    arena.play(games=1)
+    path = arena.games()[0]
+    path.write_text(path.read_text().replace(old, new, 1))
+    with pytest.raises(MismatchError, match=problem):
+        judge_match(arena.out)
 
 
 @pytest.mark.parametrize(
@@ -70,6 +83,12 @@ def test_an_overrun_within_the_margin_is_reported(arena):
     assert result["first"]["longest_overrun_ms"] >= 50
     assert result["first"]["nodes_per_move"] == 500
     assert 0 < result["first"]["nodes_per_second"] <= 500 / 0.06
+
+
+def test_speed_is_measured_up_to_the_last_count(arena):
+    result = arena.play("--max-moves", 2, first="seconds=0.05 time=20", second="seconds=0.02 time=9999999")
+    assert result["first"]["nodes_per_second"] == 500 / 0.02
+    assert result["second"]["nodes_per_second"] == pytest.approx(500_000 / result["second"]["ms_per_move"])
 
 
 @pytest.mark.parametrize(("second_score", "ending"), [(-900, "adjudication"), (-899, "repetition")])
