@@ -34,6 +34,13 @@ Move from_yaneuraou_move(int bits) {
   return from >= kPawn && from <= kGold && !promotes ? Move::drop(static_cast<PieceType>(from), to) : Move{};
 }
 
+// Some psv files have Apery's promotion bit instead, and 81 + type as the origin of a drop.
+Move from_variant_psv_move(int bits) {
+  const Square from = bits >> 7 & 127;
+  if (from == kSquareCount) return Move{};
+  return Move::from_bits(from < kSquareCount ? bits : bits - (1 << 7));
+}
+
 Result stored_result(const GameRecord& record) { return record.outcome ? record.outcome->result : Result::kDraw; }
 
 int stored_score(const RecordedMove& move) { return std::clamp<int>(move.score.value_or(0), -INT16_MAX, INT16_MAX); }
@@ -77,8 +84,9 @@ void reset_record(GameRecord& record, std::size_t moves, Outcome outcome, bool h
 }
 
 Move checked_move(const Position& position, Move move, int stored_bits) {
-  if (!is_legal(position, move)) throw Error("the move code {} is illegal in {}", stored_bits, to_sfen(position));
-  return move;
+  if (is_legal(position, move)) return move;
+  if (stored_bits == 0) throw Error("no move is stored for {}", to_sfen(position));
+  throw Error("the move code {} is illegal in {}", stored_bits, to_sfen(position));
 }
 
 Move load_legal_move(const Position& position, const char* bytes) {
@@ -152,7 +160,9 @@ void decode_psv(std::string_view bytes, GameRecord& record) {
   const Result result = sign == 0 ? Result::kDraw : win_for(record.mover_at(sign > 0 ? 0 : 1));
   reset_record(record, 1, {result, Ending::kUnknown}, number != 0);
   const int bits = load_integer<std::uint16_t>(&bytes[34]);
-  reset_move(record.moves[0], checked_move(record.start, from_yaneuraou_move(bits), bits), &bytes[32]);
+  Move move = from_yaneuraou_move(bits);
+  if (!is_legal(record.start, move)) move = checked_move(record.start, from_variant_psv_move(bits), bits);
+  reset_move(record.moves[0], move, &bytes[32]);
 }
 
 std::size_t hcpe3_size(ByteStream& stream) {

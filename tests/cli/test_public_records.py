@@ -3,6 +3,7 @@
 import lzma
 
 import cshogi
+import numpy as np
 import pytest
 from cshogi import KIF
 from record_samples import convert, parse_csa
@@ -45,11 +46,26 @@ def test_kif(tokin, public_data, tmp_path):
         assert (ours.sfen, ours.moves, ours.win) == (theirs.sfen, theirs.moves, theirs.win or 0), path.name
 
 
-def test_the_training_formats_hold_the_same_positions(tokin, public_data, tmp_path):
+def test_a_psv_file_with_other_move_codes(tokin, public_data, tmp_path):
     sample = public_data / "formats/training/psv_to_hcpe3_sample"
-    for source, target in [("psv", "psv"), ("psv", "hcpe"), ("psv", "hcpe3"), ("hcpe3", "hcpe"), ("hcpe", "hcpe3")]:
-        written = convert(tokin, sample.with_suffix(f".{source}"), tmp_path / f"out.{target}")["bytes"]
-        assert written == sample.with_suffix(f".{target}").read_bytes(), (source, target)
+    result = convert(tokin, sample.with_suffix(".psv"), tmp_path / "out.hcpe")
+    stored = np.fromfile(sample.with_suffix(".psv"), cshogi.PackedSfenValue)["move"]
+    expected = np.fromfile(sample.with_suffix(".hcpe"), cshogi.HuffmanCodedPosAndEval)
+    expected["bestMove16"] = np.where(stored >> 7 & 127 > 81, stored - 128, stored)
+    assert result["bytes"] == expected[stored != 0].tobytes()
+    assert (result["positions"], result["skipped"]) == (54, 2)
+
+
+@pytest.mark.parametrize("suffix", [".hcpe", ".hcpe3"])
+def test_entries_whose_moves_a_converter_garbled_are_skipped(tokin, public_data, tmp_path, suffix):
+    sample = public_data / "formats/training/psv_to_hcpe3_sample"
+    board, legal = cshogi.Board(), []
+    for entry in np.fromfile(sample.with_suffix(".hcpe"), cshogi.HuffmanCodedPosAndEval):
+        board.set_hcp(entry["hcp"])
+        if entry["bestMove16"] in [cshogi.move16(move) for move in board.legal_moves]:
+            legal.append(entry.tobytes())
+    result = convert(tokin, sample.with_suffix(suffix), tmp_path / "out.hcpe")
+    assert (result["bytes"], result["skipped"]) == (b"".join(legal), 56 - len(legal))
 
 
 @pytest.mark.parametrize("name", ["floodgate/test-3000.hcpe", "teacher/teacher-0.hcpe3.xz"])
