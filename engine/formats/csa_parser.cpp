@@ -137,7 +137,12 @@ class CsaParser {
   }
 
  private:
-  std::string decoded(std::string_view bytes) const { return to_utf8(trimmed(bytes), encoding_); }
+  // Without an encoding line the standard says Shift_JIS, but many programs write UTF-8.
+  std::string decoded(std::string_view bytes) const {
+    bytes = trimmed(bytes);
+    if (encoding_ != nullptr) return to_utf8(bytes, encoding_);
+    return to_utf8(bytes, kUtf8) == bytes ? std::string(bytes) : to_utf8(bytes, kShiftJis);
+  }
 
   // Commas separate statements, except in free text.
   void read_line(std::string_view line) {
@@ -262,7 +267,7 @@ class CsaParser {
 
   GameBuilder game_;
   CsaBoard board_;
-  const char* encoding_ = kUtf8;
+  const char* encoding_ = nullptr;
   bool has_ended_ = false;
   std::optional<Outcome> summary_;
 };

@@ -50,14 +50,15 @@ bool ByteStream::fill() {
 }
 
 std::optional<std::string_view> ByteStream::read_line() {
+  const auto is_line_end = [](char letter) { return letter == '\n' || letter == '\r'; };
   std::size_t length = 0;
   do {
-    const std::string_view held(buffer_.data() + begin_, end_ - begin_);
-    length = std::min(held.size(), held.find('\n', length));
+    const char* held = buffer_.data() + begin_;
+    length = std::find_if(held + length, held + (end_ - begin_), is_line_end) - held;
   } while (length == end_ - begin_ && length <= kMaxLineBytes && fill());
   if (begin_ == end_) return std::nullopt;
   if (length > kMaxLineBytes) throw Error("line {} is longer than {} bytes", line_number_ + 1, kMaxLineBytes);
-  const std::string_view line = read(std::min(length + 1, end_ - begin_));
+  const std::string_view line = read(length + (peek(length + 2).substr(length) == "\r\n" ? 2 : 1));
   if (++line_number_ == 1 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
     throw Error("the text is UTF-16; save it as UTF-8");
   }

@@ -45,7 +45,7 @@ class ByteStream {
     begin_ += bytes.size();
     return bytes;
   }
-  // The next line, trimmed; empty at the end. Throws if it is longer than kMaxLineBytes.
+  // The next line, which ends in LF, CRLF or CR, trimmed; empty at the end. Throws if it is longer than kMaxLineBytes.
   std::optional<std::string_view> read_line();
 
   // How many bytes and lines have been read.

@@ -28,15 +28,21 @@ class GameBuilder {
   // Calls read(line) for each trimmed line that is not empty, and puts the line's number in front of an Error.
   template <class Read>
   void read_lines(std::string_view text, std::uint64_t first_line, Read&& read) {
-    for (line_ = first_line; !text.empty(); ++line_) {
+    for (line_ = first_line - 1; !text.empty();) {
+      ++line_;
       const std::string_view line = text.substr(0, text.find('\n'));
       text.remove_prefix(std::min(text.size(), line.size() + 1));
-      try {
-        if (const std::string_view content = trimmed(line); !content.empty()) read(content);
-      } catch (const Error& error) {
-        if (has_foul()) throw Error("{}", foul_);
-        throw Error("line {}: {}", line_, error.what());
-      }
+      if (const std::string_view content = trimmed(line); !content.empty()) at_latest_line([&] { read(content); });
+    }
+  }
+
+  template <class Action>
+  void at_latest_line(Action&& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      if (has_foul()) throw Error("{}", foul_);
+      throw Error("line {}: {}", line_, error.what());
     }
   }
 

@@ -99,7 +99,7 @@ class KifParser {
     game_.read_lines(text, 1, [this](std::string_view line) { read_line(line); });
     if (!game_.has_started()) {
       if (!is_kif_) throw Error("line 1: this is not KIF: it has no board, handicap or moves");
-      start();
+      game_.at_latest_line([this] { start(); });
     }
     return game_.finish();
   }
@@ -112,6 +112,8 @@ class KifParser {
       if (game_.record.moves.empty()) game_.record.comments.emplace_back(trimmed(line));
     } else if (line[0] >= '0' && line[0] <= '9' && !line.starts_with("9 8 7")) {
       read_numbered_line(line);
+    } else if (line.starts_with("▲") || line.starts_with("△")) {
+      throw Error("the moves are in KI2, which is not read; save the game as KIF");
     } else if (consume(line, "まで")) {
       if (game_.has_started() && !has_ended_) read_verdict(line);
     } else if (!game_.has_started()) {

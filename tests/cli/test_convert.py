@@ -2,7 +2,9 @@ import gzip
 import io
 import json
 import lzma
+import os
 import subprocess
+import sys
 import tarfile
 import zipfile
 
@@ -84,8 +86,9 @@ def test_reads_the_kif_that_cshogi_writes(tokin, tmp_path, encoding):
 
 
 @pytest.mark.parametrize("kind", ["csa", "usi"])
-def test_untidy_text_reads_like_clean_text(tokin, tmp_path, kind):
-    untidy = b"\xef\xbb\xbf" + encoded(kind).replace(b"\n", b" \t\r\n\r\n").rstrip()
+@pytest.mark.parametrize("line_end", [b" \t\r\n\r\n", b"\r"])
+def test_untidy_text_reads_like_clean_text(tokin, tmp_path, kind, line_end):
+    untidy = b"\xef\xbb\xbf" + encoded(kind).replace(b"\n", line_end).rstrip()
     path = saved(tmp_path / f"棋譜 1.{kind.upper()}", untidy)
     assert convert(tokin, path, tmp_path / "out.usi")["bytes"] == encoded("usi")
 
@@ -138,6 +141,30 @@ def test_reads_archives_in_archives_up_to_a_depth(tokin, tmp_path):
 def test_refuses_an_archive_that_expands_without_end(tokin, tmp_path):
     bomb = saved(tmp_path / "a.usi.xz", lzma.compress((b"#" * 65535 + b"\n") * 128, preset=1) * 40)
     assert "more than 1000 times its size" in tokin.error("convert", bomb, "--out", tmp_path / "out.usi")
+
+
+def peak_megabytes(*command):
+    # A child starts with its parent's peak, so a small Python stands between it and pytest.
+    script = "import resource as r, subprocess, sys; subprocess.check_output(sys.argv[1:]); "
+    script += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    environment = os.environ | {"ASAN_OPTIONS": "quarantine_size_mb=0"}
+    return int(subprocess.check_output([sys.executable, "-S", "-c", script, *command], env=environment)) / 1024
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's count of peak memory")
+@pytest.mark.parametrize(("kind", "packing"), [("csa", ""), ("hcpe3", ""), ("hcpe", ".gz"), ("csa", ".tar.gz")])
+def test_memory_stays_flat_at_ten_times_the_size(tokin, tmp_path, kind, packing):
+    piece, peaks = encoded(kind), []
+    for size in (1_500_000, 15_000_000):
+        path, copies = tmp_path / f"in.{kind}{packing}", size // len(piece)
+        if packing == ".tar.gz":
+            with tarfile.open(path, "w:gz", compresslevel=1) as archive:
+                for number in range(copies):
+                    archive.add(saved(tmp_path / "piece", piece), f"{number}.{kind}")
+        else:
+            saved(path, (gzip.compress(piece) if packing else piece) * copies)
+        peaks.append(peak_megabytes(tokin.path, "convert", path, "--out", tmp_path / "out.hcpe3"))
+    assert peaks[1] < peaks[0] + 3
 
 
 def test_a_broken_game_is_named_and_the_others_are_kept(tokin, tmp_path):

@@ -33,7 +33,9 @@ TEST(Csa, ReadsHandicapsAndPieceLists) {
   EXPECT_EQ(to_sfen(parse_csa("P-51OU\nP+53TO00KI\nP-00AL\n+\n").start), "4k4/9/4+P4/9/9/9/9/9/9 b G2r2b3g4s4n4l17p 1");
 }
 
-TEST(Csa, ReadsDeclaredShiftJis) {
+TEST(Csa, ReadsShiftJisAndUtf8DeclaredOrNot) {
+  EXPECT_EQ(parse_csa("N+\x90\xE6\x8E\xE8\nPI\n+\n").names[kBlack], "先手");
+  EXPECT_EQ(parse_csa("N+先手\nPI\n+\n").names[kBlack], "先手");
   EXPECT_EQ(parse_csa("'CSA encoding=SHIFT_JIS\nN+\x90\xE6\x8E\xE8\nPI\n+\n").names[kBlack], "先手");
 }
 
