@@ -7,6 +7,7 @@
 #include "engine/formats/csa.h"
 #include "engine/formats/encoding.h"
 #include "engine/formats/files.h"
+#include "engine/formats/output_file.h"
 #include "engine/formats/text.h"
 
 namespace tokin::match {
@@ -27,12 +28,9 @@ std::string read_whole_file(const std::filesystem::path& path) {
 }
 
 void write_whole_file(const std::filesystem::path& path, std::string_view text) {
-  const std::filesystem::path partial = std::filesystem::path(path) += ".partial";
-  std::ofstream file(partial, std::ios::binary);
-  file << text;
-  file.close();
-  if (!file) throw Error("cannot write {}: {}", path_text(path), std::generic_category().message(errno));
-  std::filesystem::rename(partial, path);
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
 }
 
 }  // namespace
