@@ -212,13 +212,23 @@ def test_sprt_stops_the_match(arena):
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_the_report_in_a_browser(arena):
     name = "</script><b>/* data */&"
-    result = arena.play("--first-name", name, "--max-moves", 90, first="greed=0.5", second="greed=0.5", games=1)
+    result = arena.play("--first-name", name, "--max-moves", 90, first="greed=0.5", second="greed=0.5")
+    report = Path(result["report"])
+    steps = """<script>
+        document.querySelectorAll("#game-list button")[1].click();
+        document.getElementById("back").click();
+        document.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowLeft"}));
+    </script>"""
+    report.write_text(report.read_text(encoding="utf-8") + steps, encoding="utf-8")
     command = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
-    command += [f"--user-data-dir={arena.folder}/profile", Path(result["report"]).as_uri()]
+    command += [f"--user-data-dir={arena.folder}/profile", report.as_uri()]
     page = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
     assert f'<span class="side-0">{html.escape(name)}</span>' in page
 
-    board = arena.replay(arena.games()[0])[1]
+    board = arena.replay(arena.games()[1])[1]
+    board.pop()
+    board.pop()
+    assert f"Move {board.move_number - 1}: " in page and ">Game 2: " in page
     kanji = " 歩香桂銀角飛金玉と杏圭全馬龍"
     pieces = [board.piece(file * 9 + rank) for rank in range(9) for file in reversed(range(9))]
     drawn = re.findall(r"rotate\((\d+)\).*?>(.)</text>", page)
