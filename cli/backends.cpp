@@ -44,6 +44,10 @@ std::vector<int> parse_devices(const std::string& list) {
   return devices;
 }
 
+std::string announcement(const nn::Network& network, const nn::Evaluator& evaluator) {
+  return fmt::format("{} on {}, batches of {}", network.summary(), evaluator.description(), evaluator.batch_size());
+}
+
 }  // namespace
 
 std::filesystem::path model_file(const nn::Settings& settings) {
@@ -70,7 +74,14 @@ std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Network& network, const 
 
 std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Network& network, const nn::Settings& settings) {
   auto evaluator = make_evaluator(network, settings, [](const std::string& text) { spdlog::warn("{}", text); });
-  spdlog::info("{} on {}, batches of {}", network.summary(), evaluator->description(), evaluator->batch_size());
+  spdlog::info("{}", announcement(network, *evaluator));
+  return evaluator;
+}
+
+std::unique_ptr<nn::Evaluator> load_and_announce(const nn::Settings& settings, const Notify& notify) {
+  const nn::Network network = nn::import_onnx(model_file(settings));
+  auto evaluator = make_evaluator(network, settings, notify);
+  notify(announcement(network, *evaluator));
   return evaluator;
 }
 

@@ -17,6 +17,9 @@ std::filesystem::path model_file(const nn::Settings& settings);
 std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Network& network, const nn::Settings& settings,
                                               const Notify& notify);
 
+// Also tells `notify` what was loaded, and where it runs.
+std::unique_ptr<nn::Evaluator> load_and_announce(const nn::Settings& settings, const Notify& notify);
+
 // For subcommands: logs the fallback and the choice.
 std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Network& network, const nn::Settings& settings);
 std::unique_ptr<nn::Evaluator> load_evaluator(const nn::Settings& settings);

@@ -5,12 +5,16 @@
 // One function a subcommand, each in the file of its name. Failure is an exception.
 namespace tokin::cli {
 
+// What runs without a subcommand: USI on standard input and output.
+void run_engine();
+
 void run_eval(Arguments arguments);
 void run_bench_nn(Arguments arguments);
 void run_match(Arguments arguments);
 void run_convert(Arguments arguments);
 void run_book_build(Arguments arguments);
 void run_mate(Arguments arguments);
+void run_options(Arguments arguments);
 void run_perft(Arguments arguments);
 
 }  // namespace tokin::cli

@@ -25,6 +25,7 @@ constexpr std::array kSubcommands = {
     Subcommand{"convert", run_convert, "Convert and filter game records and training data"},
     Subcommand{"book build", run_book_build, "Make an opening book from game records"},
     Subcommand{"mate", run_mate, "Solve mating problems"},
+    Subcommand{"options", run_options, "List the USI options"},
     Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},
 };
 
@@ -37,7 +38,7 @@ void print_subcommands(std::string_view prefix) {
 }
 
 void dispatch(Arguments arguments) {
-  if (arguments.empty()) return print_subcommands("");
+  if (arguments.empty()) return run_engine();
   for (const Subcommand& command : kSubcommands) {
     const auto words = split_words(command.name);
     if (words.size() <= arguments.size() && std::equal(words.begin(), words.end(), arguments.begin())) {

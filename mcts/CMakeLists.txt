@@ -1,0 +1,1 @@
+tokin_library(mcts USES tokin_nn Threads::Threads)

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <string>
+#include <thread>
+
+#include "engine/mate/dfpn.h"
+#include "mcts/gatherer.h"
+
+namespace tokin::mcts {
+
+// The threads that drive one search from its start to its end: a worker for each batch, the mate solver at the root,
+// and one that prunes the tree when memory runs short.
+class Crew {
+ public:
+  struct Tools {
+    std::span<const std::unique_ptr<nn::Batch>> batches;
+    int batch_size;
+    // Null for none.
+    mate::Solver* solver;
+    std::int64_t solver_nodes;
+    std::int64_t tree_bytes;
+  };
+
+  // `on_change` is called, from any thread, when the root is evaluated, the search is finished, the solver ends or a
+  // fault occurs.
+  Crew(Search& search, const Tools& tools, std::function<void()> on_change);
+  ~Crew() { join(); }
+
+  // Returns at once. Batches that are under way still reach the tree.
+  void stop();
+  void join();
+
+  bool is_solver_done() const { return is_solver_done_; }
+  // The first failure, which has stopped the workers. Empty if there was none.
+  std::string fault() const;
+  // Complete after join().
+  Counts counts() const;
+
+ private:
+  void work(nn::Batch& batch);
+  // Returns the size of the next batch, or 0 if it is time to end.
+  int wait_for_room();
+  // Returns the number of playouts.
+  int fill(Gatherer& gatherer, nn::Batch& batch, int size);
+  void solve();
+  void keep_within_memory();
+
+  Search& search_;
+  Tools tools_;
+  std::function<void()> on_change_;
+  std::stop_source stop_;
+  std::atomic<bool> is_solver_done_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable room_made_;
+  std::condition_variable stopped_;
+  // Promised to workers that are still gathering.
+  std::int64_t reserved_ = 0;
+  std::string fault_;
+  Counts counts_;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace tokin::mcts

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "mcts/search.h"
+#include "nn/evaluator.h"
+
+namespace tokin::mcts {
+
+struct Counts {
+  // Playouts are the sum of these three.
+  std::int64_t evaluations = 0;
+  std::int64_t cache_hits = 0;
+  std::int64_t verdicts = 0;
+  // Visits that met a leaf which was still being evaluated. They are no playouts.
+  std::int64_t collisions = 0;
+  std::int64_t batches = 0;
+
+  Counts& operator+=(const Counts& other);
+};
+
+// One thread's playouts in one search: gather() once or more, submit the batch, find_mates() while it runs, wait for
+// it, and apply(). Gatherers of one search may run at the same time, and those of many searches may share a batch.
+class Gatherer {
+ public:
+  explicit Gatherer(Search& search) : search_(search) {}
+
+  // Sends up to `visits` down the tree together, and adds their leaves to the batch, which has room for that many.
+  // Returns how many became playouts; the evaluation of a new root counts as one here.
+  int gather(nn::Batch& batch, int visits);
+  void find_mates();
+  void apply(const nn::Batch& batch);
+  // In place of apply(), when the batch has failed.
+  void abandon();
+
+  const Counts& counts() const { return counts_; }
+
+ private:
+  static constexpr int kNoStep = -1;
+
+  // The visits that went down one move in one descent. A step comes after the step that leads to its node.
+  struct Step {
+    Node* node;
+    int child;
+    int previous;
+    int visits;
+    // The child as it was found; then, for a leaf, what the playout has learnt.
+    Move move;
+    Verdict verdict;
+    Node* next;
+    bool collides;
+    bool is_news = false;
+    // What comes back, from the view of the side that plays the move.
+    int playouts = 0;
+    double value_sum = 0;
+  };
+  struct Leaf {
+    Position position;
+    int step;
+    int result;
+  };
+
+  void descend(Node& node, const Position& position, int visits, int previous);
+  void reach_leaf(int step, const Position& position);
+  Verdict judge_leaf(const Position& position, bool has_legal_move) const;
+  int add_to_batch(const Position& position, const MoveList& moves);
+  void end_with_verdict(Step& step, Color mover, int playouts) const;
+  void back_up();
+
+  Search& search_;
+  nn::Batch* batch_ = nullptr;
+  // The game, then the line of the present descent.
+  History history_;
+  std::uint64_t start_count_ = 0;
+  std::vector<Share> shares_;
+  std::vector<Step> steps_;
+  std::vector<Leaf> leaves_;
+  std::optional<int> root_result_;
+  int playouts_ = 0;
+  std::int64_t new_bytes_ = 0;
+  Counts counts_;
+};
+
+}  // namespace tokin::mcts

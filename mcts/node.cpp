@@ -1,0 +1,82 @@
+#include "mcts/node.h"
+
+#include <cmath>
+#include <new>
+#include <thread>
+#include <tuple>
+
+namespace tokin::mcts {
+
+bool ranks_before(const Child& first, const Child& second) {
+  const auto rank = [](const Child& child) {
+    const Verdict verdict = child.verdict;
+    const int standing = verdict.proves(Verdict::kWin) ? 1 : verdict.proves(Verdict::kLoss) ? -1 : 0;
+    // With few visits, a move that heads for a loss by repetition could otherwise come first.
+    const bool is_playable = verdict.kind() != Verdict::kLoss;
+    return std::tuple(standing, -standing * verdict.plies(), is_playable, child.visits, child.value_sum, child.prior);
+  };
+  return rank(first) > rank(second);
+}
+
+PolicyWeights::PolicyWeights(float temperature) {
+  for (std::size_t code = 0; code < weights_.size(); ++code) {
+    weights_[code] = std::exp(nn::decode_logit(static_cast<std::uint8_t>(code)) / temperature);
+  }
+}
+
+Node* Node::make(float value, std::span<const float> logits, const PolicyWeights& weights) {
+  Node* node = new (::operator new(sizeof(Node) + logits.size())) Node;
+  node->value_ = value;
+  node->move_count_ = static_cast<std::uint16_t>(logits.size());
+  nn::encode_logits(logits, node->codes());
+  float total = 0;
+  for (const std::uint8_t code : std::span(node->codes(), logits.size())) total += weights[code];
+  node->prior_scale_ = 1 / total;
+  node->find_next_move(0);
+  return node;
+}
+
+void Node::destroy(Node* node) {
+  node->~Node();
+  ::operator delete(node);
+}
+
+void Node::lock_when_free() {
+  constexpr int kSpinsBeforeYielding = 2000;
+  for (int spins = 0; locked_.load(std::memory_order_relaxed) || locked_.exchange(true, std::memory_order_acquire);) {
+    if (++spins % kSpinsBeforeYielding == 0) std::this_thread::yield();
+  }
+}
+
+void Node::find_next_move(std::uint32_t smallest) {
+  const std::uint8_t* code = codes();
+  std::uint32_t next = kNoMove;
+  for (std::uint32_t index = 0; index < move_count_; ++index) {
+    const std::uint32_t move = std::uint32_t{code[index]} << kIndexBits | index;
+    next = std::min(next, move | (move < smallest ? kNoMove : 0));
+  }
+  next_move_ = next;
+}
+
+void Node::try_next_move(const MoveList& moves, const PolicyWeights& weights) {
+  assert(has_untried_move() && moves.size() == move_count_);
+  const auto index = static_cast<int>(next_move_ % (1U << kIndexBits));
+  children_.push_back({.prior = untried_prior(weights), .move = moves[index]});
+  find_next_move(next_move_ + 1);
+}
+
+Verdict Node::verdict() const {
+  const auto best = std::ranges::min_element(children_, ranks_before);
+  if (best == children_.end()) return {};
+  if (best->verdict.proves(Verdict::kWin)) return best->verdict;
+  const auto is_proven = [](const Child& child) { return child.verdict.is_proven(); };
+  return !has_untried_move() && std::ranges::all_of(children_, is_proven) ? best->verdict : Verdict();
+}
+
+std::int64_t Node::bytes() const {
+  constexpr std::size_t kOverhead = 16;
+  const std::size_t children = children_.capacity() == 0 ? 0 : kOverhead + children_.capacity() * sizeof(Child);
+  return static_cast<std::int64_t>(kOverhead + sizeof(Node) + move_count_ + children);
+}
+
+}  // namespace tokin::mcts

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <span>
+#include <vector>
+
+#include "engine/rules/move.h"
+#include "mcts/verdict.h"
+#include "nn/logit_codes.h"
+
+namespace tokin::mcts {
+
+class Node;
+
+// A move that the search has tried. Values are from the view of the side that plays it.
+struct Child {
+  // Null until the position is evaluated, when a verdict makes that needless, and after pruning.
+  Node* node = nullptr;
+  // A float would stop counting at 16 million visits.
+  double value_sum = 0;
+  std::uint32_t visits = 0;
+  // Visits that have gone down this move and not yet come back. While there are any, `node` is not freed.
+  std::uint32_t in_flight = 0;
+  float prior = 0;
+  Move move{};
+  Verdict verdict;
+
+  float value(float draw_value, float if_unvisited) const {
+    if (!verdict.is_open()) return verdict.value(draw_value);
+    return visits == 0 ? if_unvisited : static_cast<float>(value_sum) / static_cast<float>(visits);
+  }
+};
+static_assert(sizeof(Child) == 32);
+
+// Whether `first` is the better move to play: the shortest win, then the most visits, then the longest loss.
+bool ranks_before(const Child& first, const Child& second);
+
+// The softmax weight of each logit code at one temperature.
+class PolicyWeights {
+ public:
+  explicit PolicyWeights(float temperature);
+  float operator[](std::uint32_t code) const { return weights_[code]; }
+
+ private:
+  std::array<float, nn::kLargestLogitCode + 1> weights_{};
+};
+
+// An evaluated position. Most moves are never tried, so an untried one costs one byte: its logit code, stored behind
+// the node in the order of legal_moves(). Moves become children by falling prior. Hold the lock for all but value().
+class Node {
+ public:
+  static Node* make(float value, std::span<const float> logits, const PolicyWeights& weights);
+  // Leaves the children's nodes alone.
+  static void destroy(Node* node);
+
+  void lock() {
+    if (locked_.exchange(true, std::memory_order_acquire)) lock_when_free();
+  }
+  void unlock() { locked_.store(false, std::memory_order_release); }
+
+  // The network's, for the side to move.
+  float value() const { return value_; }
+  std::vector<Child>& children() { return children_; }
+  const std::vector<Child>& children() const { return children_; }
+
+  bool has_untried_move() const { return next_move_ != kNoMove; }
+  float untried_prior(const PolicyWeights& weights) const { return weights[next_move_ >> kIndexBits] * prior_scale_; }
+  // `moves` is legal_moves() of the position.
+  void try_next_move(const MoveList& moves, const PolicyWeights& weights);
+
+  // What the children prove for the side to move.
+  Verdict verdict() const;
+  // With the allocator's overhead.
+  std::int64_t bytes() const;
+
+ private:
+  static constexpr int kIndexBits = 10;
+  static constexpr std::uint32_t kNoMove = ~std::uint32_t{0};
+
+  Node() = default;
+  std::uint8_t* codes() { return reinterpret_cast<std::uint8_t*>(this + 1); }
+  void find_next_move(std::uint32_t smallest);
+  void lock_when_free();
+
+  std::vector<Child> children_;
+  float value_ = 0;
+  float prior_scale_ = 0;
+  // Code, then index: the order in which moves are tried.
+  std::uint32_t next_move_ = kNoMove;
+  std::uint16_t move_count_ = 0;
+  std::atomic<bool> locked_ = false;
+};
+static_assert(sizeof(Node) <= sizeof(std::vector<Child>) + 16);
+
+}  // namespace tokin::mcts

@@ -1,0 +1,95 @@
+#include "mcts/puct.h"
+
+#include <cmath>
+
+#include "engine/rules/movegen.h"
+
+namespace tokin::mcts {
+namespace {
+
+constexpr float kNeverChosen = -1e9F;
+
+// The PUCT formula at one node, with the terms that all its children share.
+class Scorer {
+ public:
+  Scorer(const Node& node, int visits, const Puct& puct, float draw_value)
+      : virtual_loss_(puct.virtual_loss), draw_value_(draw_value) {
+    double value_sum = node.value();
+    std::int64_t finished = 1;
+    std::int64_t in_flight = 0;
+    float tried_prior = 0;
+    for (const Child& child : node.children()) {
+      value_sum += child.value_sum;
+      finished += child.visits;
+      in_flight += child.in_flight;
+      if (child.visits > 0 || child.in_flight > 0) tried_prior += child.prior;
+    }
+    const float mean = static_cast<float>(value_sum) / static_cast<float>(finished);
+    untried_value_ = std::max(0.0F, mean - puct.fpu_reduction * std::sqrt(tried_prior));
+    // The count half way through the visits stands for them all.
+    const auto total = static_cast<float>(finished + in_flight + (visits >> 1));
+    exploration_ = (puct.c_init + std::log(1 + total / puct.c_base)) * std::sqrt(total);
+  }
+
+  float of_untried(float prior) const { return untried_value_ + exploration_ * prior; }
+
+  float of(const Child& child, int extra_visits) const {
+    if (child.verdict.proves(Verdict::kLoss)) return kNeverChosen;
+    const auto unfinished = static_cast<float>(child.in_flight + extra_visits);
+    const float started = static_cast<float>(child.visits) + unfinished;
+    float value = child.value(draw_value_, untried_value_);
+    if (unfinished > 0 && child.verdict.is_open()) value *= 1 - virtual_loss_ * unfinished / started;
+    return value + exploration_ * child.prior / (1 + started);
+  }
+
+ private:
+  float virtual_loss_;
+  float draw_value_;
+  float untried_value_;
+  float exploration_;
+};
+
+}  // namespace
+
+void share_visits(Node& node, const Position& position, int visits, const Puct& puct, const PolicyWeights& weights,
+                  float draw_value, std::vector<Share>& shares) {
+  const Scorer scorer(node, visits, puct, draw_value);
+  std::vector<Child>& children = node.children();
+  // One more than there are children: the best untried move comes last.
+  std::array<float, kMaxLegalMoves + 1> scores;
+  std::array<int, kMaxLegalMoves + 1> given;
+  int count = 0;
+  const auto add_candidate = [&](float score) {
+    scores[count] = score;
+    given[count++] = 0;
+  };
+  const auto add_untried = [&] {
+    if (node.has_untried_move()) add_candidate(scorer.of_untried(node.untried_prior(weights)));
+  };
+  for (const Child& child : children) add_candidate(scorer.of(child, 0));
+  add_untried();
+
+  MoveList moves;
+  while (visits > 0) {
+    int best = 0;
+    float runner_up = kNeverChosen;
+    for (int index = 1; index < count; ++index) {
+      runner_up = std::max(runner_up, std::min(scores[index], scores[best]));
+      if (scores[index] > scores[best]) best = index;
+    }
+    if (best == std::ssize(children)) {
+      if (moves.empty()) moves = legal_moves(position);
+      node.try_next_move(moves, weights);
+      add_untried();
+      if (count > best + 1) runner_up = std::max(runner_up, scores[best + 1]);
+    }
+    do {
+      scores[best] = scorer.of(children[best], ++given[best]);
+    } while (--visits > 0 && scores[best] >= runner_up);
+  }
+  for (int index = 0; index < count; ++index) {
+    if (given[index] > 0) shares.push_back({index, given[index]});
+  }
+}
+
+}  // namespace tokin::mcts

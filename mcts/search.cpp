@@ -1,0 +1,164 @@
+#include "mcts/search.h"
+
+#include <limits>
+
+#include "engine/rules/movegen.h"
+
+namespace tokin::mcts {
+namespace {
+
+float hundredths(int number) { return static_cast<float>(number) / 100; }
+
+// A draw is worth to the opponent what it costs the side that searches.
+std::array<float, 2> draw_values(const Settings& settings, Color searcher) {
+  const int black = searcher == kBlack ? settings.draw_value_black : 1000 - settings.draw_value_white;
+  return {static_cast<float>(black) / 1000, static_cast<float>(1000 - black) / 1000};
+}
+
+}  // namespace
+
+bool is_close_race(std::span<const Choice> choices, const Settings& settings) {
+  if (!settings.search_extension || choices.size() < 2 || choices[1].verdict.proves(Verdict::kLoss)) return false;
+  return std::int64_t{choices[0].visits} * 100 < std::int64_t{choices[1].visits} * settings.extension_ratio;
+}
+
+Tree::Garbage Search::start(const Game& game, const Settings& settings, const Task& task) {
+  const Position& position = game.position();
+  const MoveList legal = legal_moves(position);
+  root_moves_.assign(legal.begin(), legal.end());
+  const auto is_left_out = [&](Move move) { return std::ranges::count(task.only_moves, move) == 0; };
+  const bool restricts = !std::ranges::all_of(legal, is_left_out) && std::erase_if(root_moves_, is_left_out) > 0;
+  // A game that goes on past the limit evidently has none.
+  const int move_limit = position.move_number() > settings.draw_ply ? kNoMoveLimit : settings.draw_ply;
+  const std::array<float, 2> draws = draw_values(settings, position.mover());
+
+  const bool tree_fits = settings == settings_ && draws == draw_values_ && move_limit == move_limit_;
+  Tree::Garbage garbage = tree_.move_root(game, task.may_reuse_tree && tree_fits && !restricts && !is_restricted_);
+
+  if (settings.softmax_temperature != settings_.softmax_temperature) {
+    weights_ = PolicyWeights(hundredths(settings.softmax_temperature));
+  }
+  settings_ = settings;
+  puct_ = {hundredths(settings.c_init), static_cast<float>(settings.c_base), hundredths(settings.c_fpu_reduction),
+           hundredths(settings.virtual_loss)};
+  root_puct_ = {hundredths(settings.c_init_root), static_cast<float>(settings.c_base_root),
+                hundredths(settings.c_fpu_reduction_root), puct_.virtual_loss};
+  draw_values_ = draws;
+  move_limit_ = move_limit;
+  repeated_keys_ = game.keys_seen(2);
+  is_restricted_ = restricts;
+  may_extend_ = task.may_extend;
+  ++start_count_;
+
+  Node* const root = tree_.root();
+  reused_visits_ = 0;
+  if (root != nullptr) {
+    prepare_root(*root);
+    for (const Child& child : root->children()) reused_visits_ += child.visits;
+  }
+  is_root_claimed_ = root != nullptr;
+  budget_ = std::clamp<std::int64_t>(task.playouts, 0, Task::kMostVisits - reused_visits_);
+  claimed_ = 0;
+  playouts_ = 0;
+  is_spent_ = legal.empty() || (root != nullptr && budget_ == 0);
+  is_solved_ = root != nullptr && root->verdict().is_proven();
+  was_extended_ = false;
+  mate_line_.clear();
+
+  // At least as deep as at a leaf, so that a mate which a leaf promised is played.
+  if (!restricts && settings.leaf_mate_plies > 0) {
+    const int plies = std::min(settings.leaf_mate_plies, plies_left(position));
+    if (const auto mate = mate::find_short_mate(position, plies, repeated_keys_)) add_mate({mate->move}, mate->plies);
+  }
+  return garbage;
+}
+
+void Search::prepare_root(Node& root) {
+  const MoveList moves = legal_moves(tree_.game().position());
+  const std::int64_t bytes_before = root.bytes();
+  root.children().reserve(moves.size());
+  while (root.has_untried_move()) root.try_next_move(moves, weights_);
+  if (is_restricted_) {
+    std::erase_if(root.children(),
+                  [&](const Child& child) { return std::ranges::count(root_moves_, child.move) == 0; });
+  }
+  tree_.count_growth(0, root.bytes() - bytes_before);
+}
+
+std::int64_t Search::width() const {
+  constexpr std::int64_t kNarrowest = 4;
+  return kNarrowest + (reused_visits_ + playouts_) * settings_.batch_growth / 100;
+}
+
+std::int64_t Search::room() const {
+  if (is_finished()) return 0;
+  if (tree_.root() == nullptr) return is_root_claimed_ ? 0 : width();
+  const std::int64_t claimed = claimed_;
+  return budget_ == claimed ? 0 : std::max<std::int64_t>(0, width() - (claimed - playouts_));
+}
+
+int Search::claim_playouts(int wanted) {
+  std::int64_t claimed = claimed_;
+  std::int64_t granted = 0;
+  do {
+    granted = std::min<std::int64_t>(wanted, budget_ - claimed);
+  } while (granted > 0 && !claimed_.compare_exchange_weak(claimed, claimed + granted));
+  return static_cast<int>(granted);
+}
+
+void Search::finish_playouts(int count) {
+  // Read first: once the playouts are counted, only the thread that completed the budget may go on.
+  const std::int64_t budget = budget_;
+  if (playouts_.fetch_add(count) + count < budget) return;
+  const std::int64_t extended = std::min(budget * settings_.extension_factor / 100, Task::kMostVisits - reused_visits_);
+  if (may_extend_ && !was_extended_ && extended > budget && is_close_race(choices(), settings_)) {
+    was_extended_ = true;
+    budget_ = extended;
+  } else {
+    is_spent_ = true;
+  }
+}
+
+std::vector<Choice> Search::choices() const {
+  std::vector<Child> children;
+  Node* const root = tree_.root();
+  if (root != nullptr) {
+    const std::scoped_lock lock(*root);
+    children = root->children();
+  }
+  if (const std::scoped_lock lock(mate_mutex_); !mate_line_.empty()) {
+    auto child = std::ranges::find(children, mate_line_[0], &Child::move);
+    if (child == children.end()) child = children.insert(child, {.prior = 1, .move = mate_line_[0]});
+    if (!child->verdict.proves(Verdict::kWin) || child->verdict.plies() > mate_plies_) {
+      child->verdict = Verdict::proven(Verdict::kWin, mate_plies_);
+    }
+  }
+  std::ranges::stable_sort(children, ranks_before);
+  const float draw_value = draw_values_[tree_.game().position().mover()];
+  std::vector<Choice> ranked;
+  ranked.reserve(children.size());
+  for (const Child& child : children) {
+    const float value = child.value(draw_value, root != nullptr ? root->value() : 0);
+    ranked.push_back({child.move, child.visits, value, child.prior, child.verdict});
+  }
+  return ranked;
+}
+
+std::vector<Move> Search::line_after(Move first) const {
+  if (const std::scoped_lock lock(mate_mutex_); !mate_line_.empty() && mate_line_[0] == first) return mate_line_;
+  return tree_.line_after(first);
+}
+
+void Search::add_mate(const std::vector<Move>& line, int plies) {
+  const std::scoped_lock lock(mate_mutex_);
+  if (!mate_line_.empty() && plies > mate_plies_) return;
+  mate_line_ = line;
+  mate_plies_ = plies;
+  is_solved_ = true;
+}
+
+int Search::plies_left(const Position& position) const {
+  return move_limit_ == kNoMoveLimit ? std::numeric_limits<int>::max() : move_limit_ - position.move_number() + 1;
+}
+
+}  // namespace tokin::mcts

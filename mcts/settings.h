@@ -1,0 +1,51 @@
+#pragma once
+
+#include "engine/mate/short_mate.h"
+#include "engine/rules/referee.h"
+
+namespace tokin::mcts {
+
+struct Settings {
+  int c_init = 144;
+  int c_base = 28288;
+  int c_fpu_reduction = 27;
+  int c_init_root = 116;
+  int c_base_root = 25617;
+  int c_fpu_reduction_root = 0;
+  int softmax_temperature = 174;
+  int virtual_loss = 20;
+  int batch_growth = 25;
+  int leaf_mate_plies = 3;
+  int draw_ply = kNoMoveLimit;
+  int draw_value_black = 500;
+  int draw_value_white = 500;
+  bool search_extension = true;
+  int extension_ratio = 120;
+  int extension_factor = 150;
+
+  template <class Visit>
+  void declare(Visit&& visit) {
+    visit("C_init", c_init, 0, 1000, "Weight of exploration, in hundredths.");
+    visit("C_base", c_base, 1, 100'000'000, "Visits at which exploration has grown by ln 2.");
+    visit("C_fpu_reduction", c_fpu_reduction, 0, 100, "How much worse an untried move is assumed, in hundredths.");
+    visit("C_init_root", c_init_root, 0, 1000, "C_init at the root.");
+    visit("C_base_root", c_base_root, 1, 100'000'000, "C_base at the root.");
+    visit("C_fpu_reduction_root", c_fpu_reduction_root, 0, 100, "C_fpu_reduction at the root.");
+    visit("Softmax_Temperature", softmax_temperature, 1, 1000, "Flattens the policy, in hundredths.");
+    visit("Virtual_Loss", virtual_loss, 0, 100,
+          "The share of a loss that an unfinished playout counts as, in percent.");
+    visit("Batch_Growth", batch_growth, 0, 1000, "The most unfinished playouts, in percent of the tree's visits.");
+    visit("Leaf_Mate_Plies", leaf_mate_plies, 0, mate::kMaxShortMatePlies, "Depth of the mate search at each leaf.");
+    visit("Draw_Ply", draw_ply, 0, 100'000, "The game is drawn once this move number is played. 0 for no limit.");
+    visit("Draw_Value_Black", draw_value_black, 0, 1000, "What a draw is worth when playing Black, per mille.");
+    visit("Draw_Value_White", draw_value_white, 0, 1000, "What a draw is worth when playing White, per mille.");
+    visit("Search_Extension", search_extension, "Search on, once, when the two best moves are close.");
+    visit("Search_Extension_Ratio", extension_ratio, 100, 10'000,
+          "Close means that the first has under this percentage of the second's visits.");
+    visit("Search_Extension_Factor", extension_factor, 100, 1000, "The extended budget, in percent.");
+  }
+
+  bool operator==(const Settings&) const = default;
+};
+
+}  // namespace tokin::mcts

@@ -1,0 +1,59 @@
+#include "mcts/time_budget.h"
+
+#include <algorithm>
+
+namespace tokin::mcts {
+namespace {
+
+// Own moves to spread the main time over. Moves that stop early give back about a third of their share.
+std::int64_t moves_to_plan_for(int move_number, int plies_left) {
+  constexpr int kAtStart = 40;
+  constexpr int kAtLeast = 18;
+  return std::min(std::max(kAtLeast, kAtStart - move_number / 3), plies_left / 2 + 2);
+}
+
+// Another move has a clearly better value than the most visited one, and enough visits to be believed.
+bool is_unsettled(std::span<const Choice> choices) {
+  constexpr float kClearlyBetter = 0.01F;
+  constexpr std::uint32_t kVisitRatio = 8;
+  return std::ranges::any_of(choices.subspan(1), [&](const Choice& other) {
+    return other.visits > choices[0].visits / kVisitRatio && other.value > choices[0].value + kClearlyBetter;
+  });
+}
+
+}  // namespace
+
+TimeBudget::TimeBudget(const TimeLeft& left, int move_number, int plies_left, const TimeSettings& settings) {
+  constexpr std::int64_t kMostTargets = 3;
+  const std::int64_t margin = left.byoyomi > 0 ? settings.byoyomi_margin : settings.time_margin;
+  // A margin larger than the whole clock should not stop all thought.
+  const std::int64_t income = std::clamp<std::int64_t>(left.total(), 0, left.increment + left.byoyomi);
+  const std::int64_t usable = std::max(left.total() - margin, income / 4);
+  const std::int64_t share = std::max<std::int64_t>(0, left.main - margin) / moves_to_plan_for(move_number, plies_left);
+  target_ = std::min(usable, share + left.increment + left.byoyomi);
+  limit_ = std::min(usable, kMostTargets * target_);
+  if (left.main + left.increment <= 0) free_time_ = limit_;
+}
+
+bool TimeBudget::should_stop(std::int64_t elapsed, std::int64_t playouts, std::span<const Choice> choices,
+                             const Settings& settings) {
+  if (elapsed >= limit_) return true;
+  if (is_exact_ || choices.empty()) return false;
+  const bool is_forced = choices.size() == 1 || choices[1].verdict.proves(Verdict::kLoss);
+  if (is_forced) return choices[0].visits > 0;
+
+  if (elapsed >= target_ && !is_extended_ && is_close_race(choices, settings)) {
+    is_extended_ = true;
+    target_ = std::min(limit_, target_ * settings.extension_factor / 100);
+  }
+  if (is_unsettled(choices)) return false;
+  if (elapsed >= target_) return true;
+
+  // The speed is not known well before a tenth of the time has passed.
+  if (elapsed < free_time_ || elapsed * 10 < target_ || playouts == 0) return false;
+  const double playouts_to_come = static_cast<double>(playouts) * static_cast<double>(target_ - elapsed) /
+                                  static_cast<double>(std::max<std::int64_t>(1, elapsed));
+  return choices[0].visits > choices[1].visits + playouts_to_come;
+}
+
+}  // namespace tokin::mcts

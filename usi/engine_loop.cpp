@@ -1,0 +1,115 @@
+#include "usi/engine_loop.h"
+
+#include <mutex>
+
+#include "engine/error.h"
+#include "engine/formats/sfen.h"
+#include "engine/formats/text.h"
+#include "usi/player.h"
+
+namespace tokin::usi {
+namespace {
+
+std::string checkmate_line(const mate::Solution& solution) {
+  if (solution.answer == mate::Answer::kMate) return "checkmate " + to_usi(solution.line);
+  return solution.answer == mate::Answer::kNoMate ? "checkmate nomate" : "checkmate timeout";
+}
+
+class EngineLoop {
+ public:
+  EngineLoop(std::ostream& output, std::string name, EvaluatorFactory factory)
+      : output_(output),
+        name_(std::move(name)),
+        player_(std::move(factory), {[this](const Info& info) { send(to_line(info)); },
+                                     [this](const BestMove& best) { send(to_line(best)); },
+                                     [this](const mate::Solution& solution) { send(checkmate_line(solution)); }}) {}
+
+  void obey(std::string_view line) {
+    const std::string_view command = command_of(line);
+    try {
+      dispatch(command, line);
+    } catch (const std::exception& error) {
+      complain(error);
+    }
+    // Also after an error, or the GUI would wait for ever. The next go repeats the error, and resigns.
+    if (command == "isready") send("readyok");
+  }
+
+ private:
+  void send(const std::string& line) {
+    const std::scoped_lock lock(output_mutex_);
+    output_ << line << '\n' << std::flush;
+  }
+
+  void complain(const std::exception& error) { send(to_line(Info{.text = fmt::format("error: {}", error.what())})); }
+
+  void dispatch(std::string_view command, std::string_view line) {
+    if (command == "usi") return introduce();
+    if (command == "setoption") return set_option(options_, parse_setoption(line));
+    if (command == "isready") return get_ready();
+    if (command == "usinewgame") return player_.new_game();
+    if (command == "position") return set_position(line);
+    if (command == "go") return go(line);
+    if (command == "ponderhit") return ponder_hit(line);
+    if (command == "stop" || command == "gameover") return player_.stop();
+    if (!command.empty()) throw Error("{} is not a USI command", in_quotes(command));
+  }
+
+  void introduce() {
+    send("id name " + name_);
+    send("id author The Tokin developers");
+    for (const DescribedOption& described : describe({})) send(to_line(described.option));
+    send("usiok");
+  }
+
+  void get_ready() {
+    model_settings_.clear();
+    model_settings_ = read_model_settings(options_.network.model);
+    player_.prepare(with_model_settings(options_, model_settings_));
+  }
+
+  void set_position(std::string_view line) {
+    player_.set_position(std::nullopt);
+    player_.set_position(parse_game(line));
+  }
+
+  // A GUI waits for the answer to a garbled go or ponderhit too, so they run as if they were bare.
+  void go(std::string_view line) {
+    Go go;
+    try {
+      go = parse_go(line);
+    } catch (const Error& error) {
+      complain(error);
+    }
+    player_.go(go, with_model_settings(options_, model_settings_));
+  }
+
+  void ponder_hit(std::string_view line) {
+    ClockTimes clock;
+    try {
+      clock = parse_ponderhit(line).clock;
+    } catch (const Error& error) {
+      complain(error);
+    }
+    player_.ponder_hit(clock);
+  }
+
+  std::ostream& output_;
+  std::mutex output_mutex_;
+  std::string name_;
+  Options options_;
+  std::vector<SetOption> model_settings_;
+  // Last, as its thread sends until it is destroyed.
+  Player player_;
+};
+
+}  // namespace
+
+void run_engine(std::istream& input, std::ostream& output, const std::string& name, EvaluatorFactory factory) {
+  // A tied stream would flush the output outside its mutex.
+  input.tie(nullptr);
+  EngineLoop loop(output, name, std::move(factory));
+  for (std::string line; std::getline(input, line) && command_of(line) != "quit";) loop.obey(trimmed(line));
+}
+
+}  // namespace tokin::usi

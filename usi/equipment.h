@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "mcts/crew.h"
+#include "nn/cache.h"
+#include "usi/options.h"
+
+namespace tokin::usi {
+
+using Notify = std::function<void(const std::string&)>;
+// Loads the network that the settings name on the back end that they ask for, and may have something to tell the user.
+using EvaluatorFactory = std::function<std::unique_ptr<nn::Evaluator>(const nn::Settings&, const Notify&)>;
+
+// What a Player's searches run on: the network, its cache and batches, and the mate solver. USI_Hash is shared out
+// here.
+class Equipment {
+ public:
+  Equipment(EvaluatorFactory factory, Notify notify) : factory_(std::move(factory)), notify_(std::move(notify)) {}
+
+  // Builds what the settings have changed. Returns whether the network is a new one.
+  bool prepare(const nn::Settings& network, const ResourceSettings& resources);
+  // Until the settings change, the network runs on the CPU.
+  void leave_gpu();
+  void clear_cache();
+
+  // These two need prepare().
+  mcts::Crew::Tools tools();
+  const nn::Evaluator& evaluator() const { return *backend_; }
+
+  mate::Solver& solver(const ResourceSettings& resources);
+
+ private:
+  void drop_batches();
+
+  EvaluatorFactory factory_;
+  Notify notify_;
+  nn::Settings network_;
+  ResourceSettings resources_;
+  bool avoids_gpu_ = false;
+  std::unique_ptr<nn::Evaluator> backend_;
+  std::size_t cache_bytes_ = 0;
+  std::unique_ptr<nn::CachedEvaluator> cache_;
+  std::vector<std::unique_ptr<nn::Batch>> batches_;
+  std::size_t solver_bytes_ = 0;
+  std::unique_ptr<mate::Solver> solver_;
+};
+
+}  // namespace tokin::usi

@@ -1,0 +1,104 @@
+#include "usi/options.h"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "engine/error.h"
+#include "engine/formats/files.h"
+#include "engine/formats/text.h"
+
+namespace tokin::usi {
+namespace {
+
+using Choices = std::span<const std::string_view>;
+
+DescribedOption describe_one(const std::string& name, int value, int min, int max, const char* help) {
+  return {{name, "spin", std::to_string(value), min, max}, help};
+}
+DescribedOption describe_one(const std::string& name, bool value, const char* help) {
+  return {{name, "check", value ? "true" : "false"}, help};
+}
+DescribedOption describe_one(const std::string& name, const std::string& value, const char* help) {
+  const bool is_file = name.ends_with("_File") || name.ends_with("_Model");
+  return {{name, is_file ? "filename" : "string", value}, help};
+}
+DescribedOption describe_one(const std::string& name, const std::string& value, Choices choices, const char* help) {
+  return {{.name = name, .type = "combo", .default_value = value, .choices = {choices.begin(), choices.end()}}, help};
+}
+
+void read_option_value(const std::string& text, int& value, int min, int max, const char* /*help*/) {
+  const auto number = parse_integer<int>(text);
+  if (!number || *number < min || *number > max) throw Error("a whole number from {} to {}", min, max);
+  value = *number;
+}
+void read_option_value(const std::string& text, bool& value, const char* /*help*/) {
+  if (!boost::iequals(text, "true") && !boost::iequals(text, "false")) throw Error("true or false");
+  value = boost::iequals(text, "true");
+}
+void read_option_value(const std::string& text, std::string& value, const char* /*help*/) { value = text; }
+void read_option_value(const std::string& text, std::string& value, Choices choices, const char* /*help*/) {
+  const auto choice = std::ranges::find_if(choices, [&](std::string_view word) { return boost::iequals(word, text); });
+  if (choice == choices.end()) throw Error("one of {}", fmt::join(choices, ", "));
+  value = *choice;
+}
+
+std::optional<std::string> value_of_option(const Options& options, const std::string& name) {
+  for (const DescribedOption& described : describe(options)) {
+    if (boost::iequals(described.option.name, name)) return described.option.default_value;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<DescribedOption> describe(Options options) {
+  std::vector<DescribedOption> all;
+  options.declare([&](const auto&... declaration) { all.push_back(describe_one(declaration...)); });
+  return all;
+}
+
+void set_option(Options& options, const SetOption& setting) {
+  const std::string text = setting.value.value_or("");
+  bool exists = false;
+  options.declare([&](std::string_view name, auto& value, const auto&... rest) {
+    if (!boost::iequals(name, setting.name)) return;
+    exists = true;
+    try {
+      read_option_value(text, value, rest...);
+    } catch (const Error& wanted) {
+      throw Error("{} must be {}, not {}", name, wanted.what(), in_quotes(text));
+    }
+  });
+  if (!exists) throw Error("there is no option {}", in_quotes(setting.name));
+}
+
+std::vector<SetOption> read_model_settings(const std::filesystem::path& model) {
+  const std::filesystem::path path = std::filesystem::path(model) += ".ini";
+  if (std::error_code ignored; model.empty() || !std::filesystem::exists(path, ignored)) return {};
+  std::ifstream file = open_file(path);
+  ByteStream lines(file);
+  std::vector<SetOption> settings;
+  try {
+    while (const auto line = lines.read_line()) {
+      if (line->empty() || line->starts_with('#') || line->starts_with(';')) continue;
+      const std::size_t sign = line->find('=');
+      if (sign == std::string_view::npos) throw Error("{} is not Name=value", in_quotes(*line));
+      settings.push_back({std::string(trimmed(line->substr(0, sign))), std::string(trimmed(line->substr(sign + 1)))});
+      with_model_settings({}, {settings.back()});
+    }
+  } catch (const Error& error) {
+    throw Error("{}, line {}: {}", path_text(path), lines.line_number(), error.what());
+  }
+  return settings;
+}
+
+Options with_model_settings(Options options, const std::vector<SetOption>& settings) {
+  for (const SetOption& setting : settings) {
+    const auto value = value_of_option(options, setting.name);
+    if (value && value == value_of_option({}, setting.name)) set_option(options, setting);
+  }
+  return options;
+}
+
+}  // namespace tokin::usi
