@@ -91,6 +91,9 @@ bool InputFiles::enter_next_member() {
 
 void InputFiles::push_layer() {
   if (layers_.size() == kMaxDepth) throw Error("archives are nested more than {} deep", kMaxDepth);
+  if (!layers_.empty() && extension_of(name_) == "7z") {
+    throw Error("a 7z archive cannot be read inside another archive; unpack the outer one");
+  }
   ArchiveReader::Seek seek;
   if (layers_.empty()) seek = [this](std::int64_t offset, int origin) { return seek_file(offset, origin); };
   auto reader = std::make_unique<ArchiveReader>(name_, source(), std::move(seek));

@@ -136,6 +136,8 @@ def test_reads_archives_in_archives_up_to_a_depth(tokin, tmp_path):
     assert (result["bytes"], result["skipped"]) == (encoded("usi"), 0)
     too_deep = saved(tmp_path / "d.zip", zipped("c.zip", nested))
     assert "nested more than 3 deep" in tokin.error("convert", too_deep, "--out", tmp_path / "out.usi")
+    unseekable = saved(tmp_path / "e.zip", zipped("a.7z", b"7z"))
+    assert "unpack the outer one" in tokin.error("convert", unseekable, "--out", tmp_path / "out.usi")
 
 
 def test_refuses_an_archive_that_expands_without_end(tokin, tmp_path):
