@@ -19,9 +19,7 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options filesystem)
 
 # In dependency order: a folder uses only those before it.
 foreach(folder engine nn mcts book usi selfplay match cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 if(TOKIN_TESTS)

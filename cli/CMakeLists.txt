@@ -2,9 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tokin ${sources})
 target_link_libraries(tokin PRIVATE Boost::program_options Boost::filesystem nlohmann_json::nlohmann_json spdlog::spdlog
                                     ${CMAKE_DL_LIBS})
-foreach(folder engine nn mcts book usi selfplay match)
-  target_link_libraries(tokin PRIVATE $<TARGET_NAME_IF_EXISTS:tokin_${folder}>)
-endforeach()
+target_link_libraries(tokin PRIVATE tokin_match tokin_selfplay tokin_usi)
 target_compile_definitions(tokin PRIVATE TOKIN_VERSION="${PROJECT_VERSION}")
 
 # The program finds these beside itself, so that the build folder can be moved as a whole.

@@ -1,77 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
-#include <future>
 #include <nlohmann/json.hpp>
-#include <random>
 
 #include "cli/backends.h"
 #include "cli/commands.h"
-#include "engine/rules/movegen.h"
+#include "cli/throughput.h"
 #include "nn/onnx_import.h"
 
 namespace tokin::cli {
-namespace {
-
-using BenchClock = std::chrono::steady_clock;
-
-double seconds_since(BenchClock::time_point start) {
-  return std::chrono::duration<double>(BenchClock::now() - start).count();
-}
-
-// From seeded random games, so that planes and move counts vary as they do in play.
-std::unique_ptr<nn::Batch> make_full_batch(nn::Evaluator& evaluator, unsigned seed) {
-  constexpr int kPlies = 160;
-  std::mt19937 random(seed);
-  auto batch = evaluator.make_batch();
-  for (Position position; batch->load() < evaluator.batch_size();) {
-    const MoveList moves = legal_moves(position);
-    if (moves.empty() || position.move_number() > kPlies) {
-      position = Position();
-      continue;
-    }
-    batch->add(position, moves);
-    position.play(moves[static_cast<int>(random() % moves.size())]);
-  }
-  return batch;
-}
-
-// The time of each pass, after one to warm up.
-std::vector<double> time_passes(nn::Batch& batch, double seconds) {
-  std::vector<double> times;
-  for (const auto begin = BenchClock::now(); times.size() < 2 || seconds_since(begin) < seconds;) {
-    const auto start = BenchClock::now();
-    batch.submit();
-    batch.wait();
-    times.push_back(seconds_since(start));
-  }
-  times.erase(times.begin());
-  return times;
-}
-
-double median_latency(nn::Evaluator& evaluator, double seconds) {
-  std::vector<double> times = time_passes(*make_full_batch(evaluator, 0), seconds);
-  std::ranges::sort(times);
-  return times[times.size() / 2];
-}
-
-double positions_per_second(nn::Evaluator& evaluator, int in_flight, double seconds) {
-  std::vector<std::unique_ptr<nn::Batch>> batches;
-  while (std::ssize(batches) < in_flight)
-    batches.push_back(make_full_batch(evaluator, static_cast<unsigned>(batches.size())));
-  const auto start = BenchClock::now();
-  std::vector<std::future<std::vector<double>>> threads;
-  threads.reserve(batches.size());
-  for (const auto& batch : batches)
-    threads.push_back(std::async(std::launch::async, time_passes, std::ref(*batch), seconds));
-  std::size_t passes = 0;
-  for (auto& thread : threads) passes += thread.get().size() + 1;
-  return static_cast<double>(passes * evaluator.batch_size()) / seconds_since(start);
-}
-
-}  // namespace
-
 void run_bench_nn(Arguments arguments) {
   nn::Settings settings;
   int milliseconds = 500;
@@ -95,7 +32,7 @@ void run_bench_nn(Arguments arguments) {
   if (gpus == 0 || line.given("precision")) precisions = {chosen};
   if (settings.batch_size > 0) sizes.push_back(settings.batch_size);
   if (sizes.empty()) sizes = gpus > 0 ? std::vector{1, 32, 128, 256, 1024} : std::vector{1, 8, 32};
-  const int in_flight = std::max(1, 4 * gpus);
+  const int in_flight = batches_in_flight(gpus);
 
   Json rows = Json::array();
   std::string text =
@@ -107,7 +44,7 @@ void run_bench_nn(Arguments arguments) {
       settings.batch_size = std::clamp(size, 1, nn::kMaxBatchSize);
       const auto evaluator = make_evaluator(network, settings);
       const double latency = 1e3 * median_latency(*evaluator, milliseconds / 1e3);
-      const double rate = positions_per_second(*evaluator, in_flight, milliseconds / 1e3);
+      const double rate = positions_per_second(*evaluator, milliseconds / 1e3);
       const double teraflops = rate * network.flops() / 1e12;
       rows.push_back({{"evaluator", evaluator->description()},
                       {"precision", precision},

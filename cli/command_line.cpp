@@ -38,18 +38,24 @@ void CommandLine::add(const std::string& flag, bool& value, const std::string& h
 
 void CommandLine::add(const std::string& flag, std::string& value, std::span<const std::string_view> choices,
                       const std::string& help) {
-  const std::string names = fmt::format("{}", fmt::join(choices, "|"));
-  const auto choose = [=, &value](const std::string& text) {
-    value = boost::to_lower_copy(text);
-    if (std::ranges::find(choices, value) == choices.end()) {
-      throw Error("--{} is {}, but must be one of {}", flag, in_quotes(text), names);
-    }
-  };
-  add_options()(flag.c_str(), po::value<std::string>()->default_value(value)->value_name("NAME")->notifier(choose),
-                fmt::format("{} One of {}.", help, names).c_str());
+  const auto store = [=, &value](const std::string& text) { value = choose(flag, text, choices); };
+  add_options()(flag.c_str(), po::value<std::string>()->default_value(value)->value_name("NAME")->notifier(store),
+                fmt::format("{} One of {}.", help, fmt::join(choices, "|")).c_str());
 }
 
-void CommandLine::add_inputs(std::vector<std::string>& inputs) { inputs_ = &inputs; }
+std::string CommandLine::choose(const std::string& flag, const std::string& text,
+                                std::span<const std::string_view> choices) {
+  std::string choice = boost::to_lower_copy(text);
+  if (std::ranges::count(choices, choice) == 0) {
+    throw Error("--{} is {}, but must be one of {}", flag, in_quotes(text), fmt::join(choices, "|"));
+  }
+  return choice;
+}
+
+void CommandLine::add_inputs(std::vector<std::string>& inputs, bool is_required) {
+  inputs_ = &inputs;
+  needs_inputs_ = is_required;
+}
 
 bool CommandLine::parse(Arguments arguments) {
   po::options_description all;
@@ -68,7 +74,7 @@ bool CommandLine::parse(Arguments arguments) {
     return false;
   }
   po::notify(values_);
-  if (inputs_ != nullptr && inputs_->empty()) throw Error("no input was given; usage: tokin {}", usage_);
+  if (needs_inputs_ && inputs_->empty()) throw Error("no input was given; usage: tokin {}", usage_);
   if (given("verbose")) spdlog::set_level(spdlog::level::debug);
   return true;
 }

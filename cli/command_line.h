@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/positional_options.hpp>
 #include <boost/program_options/variables_map.hpp>
@@ -30,14 +31,15 @@ class CommandLine {
            const std::string& help);
   // For flags of other types, repeated flags and required ones.
   po::options_description_easy_init add_options() { return options_.add_options(); }
-  // The arguments without a flag; at least one is required.
-  void add_inputs(std::vector<std::string>& inputs);
+  // The arguments without a flag.
+  void add_inputs(std::vector<std::string>& inputs, bool is_required = true);
 
   // One flag for each setting that the struct declares: C_init becomes --c-init, DNN_Model --model.
   template <class Settings>
-  void add_settings(Settings& settings) {
-    settings.declare(
-        [this](std::string_view name, auto& value, const auto&... rest) { add(flag_of(name), value, rest...); });
+  void add_settings(Settings& settings, std::initializer_list<std::string_view> except = {}) {
+    settings.declare([&](std::string_view name, auto& value, const auto&... rest) {
+      if (std::ranges::count(except, name) == 0) add(flag_of(name), value, rest...);
+    });
   }
 
   // False if it printed the help instead. Throws on a wrong argument.
@@ -49,12 +51,16 @@ class CommandLine {
   void print(const Json& object, std::string_view text) const;
 
   static std::string flag_of(std::string_view setting);
+  // The choice that `text` names in any letter case. Throws if there is none.
+  static std::string choose(const std::string& flag, const std::string& text,
+                            std::span<const std::string_view> choices);
 
  private:
   std::string usage_;
   std::string description_;
   po::options_description options_;
   std::vector<std::string>* inputs_ = nullptr;
+  bool needs_inputs_ = false;
   po::variables_map values_;
 };
 

@@ -15,6 +15,10 @@ void run_convert(Arguments arguments);
 void run_book_build(Arguments arguments);
 void run_mate(Arguments arguments);
 void run_options(Arguments arguments);
+void run_agree(Arguments arguments);
+void run_bench_search(Arguments arguments);
+void run_book_openings(Arguments arguments);
+void run_tune(Arguments arguments);
 void run_perft(Arguments arguments);
 
 }  // namespace tokin::cli

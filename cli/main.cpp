@@ -26,6 +26,10 @@ constexpr std::array kSubcommands = {
     Subcommand{"book build", run_book_build, "Make an opening book from game records"},
     Subcommand{"mate", run_mate, "Solve mating problems"},
     Subcommand{"options", run_options, "List the USI options"},
+    Subcommand{"agree", run_agree, "Measure a network against game records"},
+    Subcommand{"bench search", run_bench_search, "Time the search"},
+    Subcommand{"book openings", run_book_openings, "Make balanced opening lines"},
+    Subcommand{"tune", run_tune, "Find the search settings that suit a network"},
     Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},
 };
 

@@ -21,6 +21,8 @@ class RecordInput {
   void open(const std::string& label, const std::filesystem::path& output = {});
   // The next game that passes the filters; false at the end. Throws if there was none.
   bool next(GameRecord& record);
+  // Erases the progress bar, for a reader that stops before the end.
+  void close() { progress_->clear(); }
   // Warns about the latest game, and counts it as skipped.
   void skip(std::string_view cause);
 

@@ -31,6 +31,7 @@ class Batch {
   // Returns at once. After an Error from this or from wait() the batch can only be cleared or destroyed.
   virtual void submit() = 0;
   virtual void wait() = 0;
+  // A result that add() found without raising load() may be read at once.
   virtual Evaluation result(int index) const = 0;
   virtual void clear() = 0;
 };

@@ -1,0 +1,96 @@
+#include "cli/agreement_report.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace tokin::cli {
+namespace {
+
+using Means = selfplay::Agreement::Means;
+using selfplay::kMeasures;
+using selfplay::kPhases;
+
+std::int64_t positions_of(const Means& means) { return means[0].count(); }
+std::int64_t without_result(const Means& means) { return positions_of(means) - means[2].count(); }
+std::int64_t without_score(const Means& means) { return positions_of(means) - means[3].count(); }
+
+Json json_of_means(const Means& means) {
+  Json object = {{"positions", positions_of(means)}};
+  Json intervals = Json::object();
+  for (std::size_t measure = 0; measure < kMeasures.size(); ++measure) {
+    const std::string name(kMeasures[measure]);
+    const std::optional<double> mean = means[measure].mean();
+    const std::optional<double> margin = means[measure].margin();
+    object[name] = mean ? Json(*mean) : Json();
+    intervals[name] = mean && margin ? Json{*mean - *margin, *mean + *margin} : Json();
+  }
+  object["intervals"] = intervals;
+  object["without_result"] = without_result(means);
+  object["without_score"] = without_score(means);
+  return object;
+}
+
+Json json_of_agreement(const selfplay::Agreement& agreement) {
+  Json object = json_of_means(agreement.overall);
+  for (std::size_t phase = 0; phase < kPhases.size(); ++phase) {
+    object["phases"][std::string(kPhases[phase])] = json_of_means(agreement.by_phase[phase]);
+  }
+  return object;
+}
+
+std::string row_of_means(std::string_view label, const Means& means) {
+  std::string row = fmt::format("{:<14}{:>10}", label, positions_of(means));
+  for (std::size_t measure = 0; measure < kMeasures.size(); ++measure) {
+    const int digits = measure + 1 == kMeasures.size() ? 5 : 4;
+    const std::optional<double> mean = means[measure].mean();
+    const std::optional<double> margin = means[measure].margin();
+    std::string cell = mean ? fmt::format("{:.{}f}", *mean, digits) : "-";
+    if (margin) cell += fmt::format(" +- {:.{}f}", *margin, digits);
+    row += fmt::format("{:>21}", cell);
+  }
+  return row + '\n';
+}
+
+}  // namespace
+
+Json to_json(const AgreementRun& run) {
+  Json object = json_of_agreement(run.results[0].agreement);
+  object["playouts"] = run.playouts;
+  object["skipped"] = run.skipped_games;
+  object["seconds"] = run.seconds;
+  object["positions_per_second"] = static_cast<double>(positions_of(run.results[0].agreement.overall)) / run.seconds;
+  for (const AgreementResult& result : run.results) {
+    Json entry = {{"model", result.model},
+                  {"evaluator", result.evaluator},
+                  {"batch_size", result.batch_size},
+                  {"seconds", result.seconds}};
+    entry.update(json_of_agreement(result.agreement));
+    if (&result != run.results.data()) entry["difference"] = json_of_agreement(result.difference);
+    object["results"].push_back(entry);
+  }
+  return object;
+}
+
+std::string to_text(const AgreementRun& run) {
+  std::string text;
+  for (const AgreementResult& result : run.results) {
+    text += fmt::format("{} on {}, batches of {}{}: {:.3f} s\n", result.model, result.evaluator, result.batch_size,
+                        run.playouts > 0 ? fmt::format(", {} playouts", run.playouts) : "", result.seconds);
+    text += fmt::format("{:>24}{:>21}{:>21}{:>21}{:>21}\n", "positions", "move", "legal move", "result", "value MSE");
+    text += row_of_means("all", result.agreement.overall);
+    for (std::size_t phase = 0; phase < kPhases.size(); ++phase) {
+      text += row_of_means(fmt::format("  {}", kPhases[phase]), result.agreement.by_phase[phase]);
+    }
+    if (&result != run.results.data()) text += row_of_means("minus first", result.difference.overall);
+    text += '\n';
+  }
+  const Means& all = run.results[0].agreement.overall;
+  return text + fmt::format(
+                    "Intervals are 95%. {} positions have no result and {} no score; {} broken games were skipped.\n"
+                    "{:.0f} positions/s, reading included.\n",
+                    without_result(all), without_score(all), run.skipped_games,
+                    static_cast<double>(positions_of(all)) / run.seconds);
+}
+
+}  // namespace tokin::cli

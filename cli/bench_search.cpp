@@ -1,0 +1,143 @@
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "book/openings.h"
+#include "cli/backends.h"
+#include "cli/commands.h"
+#include "cli/shipped_files.h"
+#include "cli/throughput.h"
+#include "engine/error.h"
+#include "engine/formats/record_reader.h"
+#include "engine/formats/sfen.h"
+#include "usi/player.h"
+
+namespace tokin::cli {
+namespace {
+
+// The ends of an opening list's lines, or the positions of records.
+std::vector<Game> read_bench_positions(const std::vector<std::string>& files, std::size_t count) {
+  std::vector<Game> games;
+  if (files.empty()) games = book::read_openings(shipped_file("book/openings.sfen"));
+  for (const std::string& file : files) {
+    if (extension_of(file) == "sfen") {
+      std::ranges::copy(book::read_openings(file, kMaxGamePlies), std::back_inserter(games));
+      continue;
+    }
+    RecordReader reader({file}, record_format_named("auto"),
+                        [](const std::string& cause) { throw Error("{}", cause); });
+    for (GameRecord record; games.size() < count && reader.next(record);) {
+      record.replay([&](const Position& position, const RecordedMove&) { games.emplace_back(position); });
+    }
+  }
+  if (games.empty()) throw Error("the input has no position");
+  games.resize(std::min(count, games.size()));
+  return games;
+}
+
+double ratio(std::int64_t part, std::int64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+Json bench_row(const usi::Player::Statistics& statistics, int batch_size, double network_rate) {
+  const mcts::Counts& counts = statistics.counts;
+  const auto rate = [&](std::int64_t count) { return static_cast<double>(count) / statistics.seconds; };
+  return {{"playouts_per_second", rate(counts.evaluations + counts.cache_hits + counts.verdicts)},
+          {"evaluations_per_second", rate(counts.evaluations)},
+          {"cache_hits_per_second", rate(counts.cache_hits)},
+          {"collisions_per_second", rate(counts.collisions)},
+          {"batch_fill", ratio(counts.evaluations, counts.batches * batch_size)},
+          {"gpu_use", rate(counts.evaluations) / network_rate},
+          {"bytes_per_node", ratio(statistics.tree_bytes, statistics.tree_nodes)}};
+}
+
+Json median_row(const Json& rows) {
+  Json medians;
+  for (const auto& [key, first] : rows[0].items()) {
+    std::vector<double> values;
+    for (const Json& row : rows) values.push_back(row[key]);
+    std::ranges::sort(values);
+    medians[key] = (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+  }
+  return medians;
+}
+
+std::string bench_row_text(const std::string& label, const Json& row) {
+  return fmt::format("{:>8}{:>12.0f}{:>15.0f}{:>14.0f}{:>14.0f}{:>11.0f}%{:>8.0f}%{:>12.0f}{}\n", label,
+                     row["playouts_per_second"].get<double>(), row["evaluations_per_second"].get<double>(),
+                     row["cache_hits_per_second"].get<double>(), row["collisions_per_second"].get<double>(),
+                     100 * row["batch_fill"].get<double>(), 100 * row["gpu_use"].get<double>(),
+                     row["bytes_per_node"].get<double>(), row.value("solved", false) ? "  solved" : "");
+}
+
+}  // namespace
+
+void run_bench_search(Arguments arguments) {
+  CommandLine line(
+      "bench search [FILE...]",
+      "Times the engine's search, from an empty tree and cache, on the first positions of records or of a\n"
+      ".sfen list; by default, of the opening list that comes with Tokin. GPU use is the search's\n"
+      "evaluations/s as a share of what the network does on full batches with no search.");
+  std::vector<std::string> files;
+  int count = 12;
+  int milliseconds = 1000;
+  usi::Options options;
+  options.play.pv_interval = 0;
+  line.add_inputs(files, /*is_required=*/false);
+  line.add("positions", count, 1, 100'000, "How many positions to search.");
+  line.add("time", milliseconds, 1, 86'400'000, "Milliseconds for each position.");
+  line.add_settings(options.network);
+  line.add_settings(options.resources);
+  line.add_settings(options.search);
+  if (!line.parse(arguments)) return;
+  const std::vector<Game> games = read_bench_positions(files, count);
+
+  double network_rate = 0;
+  const auto load = [&](const nn::Settings& settings, const usi::Notify&) {
+    auto evaluator = load_evaluator(settings);
+    network_rate = positions_per_second(*evaluator, std::min(0.3, milliseconds / 1e3));
+    return evaluator;
+  };
+  std::string fault;
+  const auto on_info = [&](const usi::Info& info) {
+    if (fault.empty()) fault = info.text;
+  };
+  usi::Player player(load, {on_info, [](const usi::BestMove&) {}});
+  player.prepare(options);
+  const int batch_size = player.tools().batch_size;
+  const std::size_t threads = player.tools().batches.size();
+
+  Json rows = Json::array();
+  std::vector<bool> solved;
+  for (const Game& game : games) {
+    player.new_game();
+    player.clear_cache();
+    player.set_position(game);
+    player.go({.movetime = milliseconds}, options);
+    player.wait();
+    if (!fault.empty()) throw Error("position {}: {}", rows.size() + 1, fault);
+    rows.push_back(bench_row(player.statistics(), batch_size, network_rate));
+    solved.push_back(player.statistics().is_solved);
+  }
+
+  const Json medians = median_row(rows);
+  std::string text = fmt::format(
+      "{}; {} cores, {} threads, batches of {}, {} ms a position; the network alone does {:.0f}/s\n"
+      "position  playouts/s  evaluations/s  cache hits/s  collisions/s  batch fill  GPU use  bytes/node\n",
+      player.evaluator().description(), std::thread::hardware_concurrency(), threads, batch_size, milliseconds,
+      network_rate);
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    rows[index]["solved"] = static_cast<bool>(solved[index]);
+    rows[index]["sfen"] = to_sfen(games[index].position());
+    text += bench_row_text(std::to_string(index + 1), rows[index]);
+  }
+  line.print({{"evaluator", player.evaluator().description()},
+              {"threads", threads},
+              {"batch_size", batch_size},
+              {"time_ms", milliseconds},
+              {"network_positions_per_second", network_rate},
+              {"median", medians},
+              {"rows", rows}},
+             text + bench_row_text("median", medians));
+}
+
+}  // namespace tokin::cli

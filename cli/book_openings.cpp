@@ -1,0 +1,42 @@
+#include <spdlog/spdlog.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.h"
+#include "cli/pool_options.h"
+#include "cli/progress.h"
+#include "engine/error.h"
+#include "engine/formats/output_file.h"
+#include "engine/formats/sfen.h"
+#include "selfplay/opening_maker.h"
+
+namespace tokin::cli {
+
+void run_book_openings(Arguments arguments) {
+  CommandLine line("book openings --out FILE",
+                   "Makes balanced opening lines for matches and self-play, with Tokin's own search.");
+  std::string out;
+  line.add_options()("out", po::value(&out)->required()->value_name("FILE"), "The list to write, one line a game.");
+  selfplay::OpeningSettings settings;
+  line.add_settings(settings);
+  PoolOptions options(line);
+  if (!line.parse(arguments)) return;
+
+  OutputFile file(out);
+  selfplay::SearchPool& pool = options.open();
+  Progress progress("Openings");
+  const std::vector<Game> lines = selfplay::make_openings(pool, settings, options.search(), [&](std::size_t count) {
+    progress.update(static_cast<double>(count) / settings.count, "{} lines", count);
+  });
+  progress.clear();
+  if (lines.empty()) throw Error("no line was balanced; raise --max-score");
+  if (std::ssize(lines) < settings.count) {
+    spdlog::warn("only {} different lines turned up; raise --plies, --move-margin or --max-score", lines.size());
+  }
+  for (const Game& game : lines) file.write(to_usi(game) + '\n');
+  file.commit();
+  line.print({{"lines", lines.size()}, {"seconds", progress.seconds()}},
+             fmt::format("Wrote {} lines of {} plies to {}\n", lines.size(), settings.plies, out));
+}
+
+}  // namespace tokin::cli

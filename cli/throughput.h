@@ -1,0 +1,14 @@
+#pragma once
+
+#include "nn/evaluator.h"
+
+// An evaluator's speed on full batches, transfers included.
+namespace tokin::cli {
+
+// In seconds, of one batch alone.
+double median_latency(nn::Evaluator& evaluator, double seconds);
+
+int batches_in_flight(int gpus);
+double positions_per_second(nn::Evaluator& evaluator, double seconds);
+
+}  // namespace tokin::cli

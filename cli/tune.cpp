@@ -1,0 +1,66 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "book/openings.h"
+#include "cli/commands.h"
+#include "cli/pool_options.h"
+#include "cli/progress.h"
+#include "cli/shipped_files.h"
+#include "selfplay/tuner.h"
+
+namespace tokin::cli {
+
+void run_tune(Arguments arguments) {
+  CommandLine line("tune",
+                   "Finds the search settings that suit a network. Players with random settings play each other, and\n"
+                   "a quadratic fit of their results gives the best settings and their gain over the present ones.");
+  selfplay::Tuning tuning;
+  std::vector<std::string> ranges = {"C_init=50..250", "C_init_root=50..250", "C_fpu_reduction=0..50",
+                                     "Softmax_Temperature=80..220"};
+  std::string openings;
+  line.add_options()(
+      "vary", po::value(&ranges)->value_name("NAME=LOW..HIGH"),
+      fmt::format("A setting to tune; repeat it for more. By default: {}.", fmt::join(ranges, " ")).c_str());
+  line.add("games", tuning.games, 2, 10'000'000, "How many games to play.");
+  line.add("playouts", tuning.playouts, 1, 100'000'000, "Playouts a move.");
+  line.add("openings", openings, "An opening list or book. Empty for the list that comes with Tokin.");
+  line.add("seed", tuning.seed, 0, 2'000'000'000, "Chooses the players and their openings.");
+  PoolOptions options(line);
+  if (!line.parse(arguments)) return;
+
+  for (const std::string& range : ranges) tuning.ranges.push_back(selfplay::TuningRange::parse(range));
+  tuning.settings = options.search();
+  const std::filesystem::path list =
+      openings.empty() ? shipped_file("book/openings.sfen") : std::filesystem::path(openings);
+  tuning.openings = book::load_openings(list, tuning.games, tuning.seed);
+  selfplay::SearchPool& pool = options.open();
+  Progress progress("Tuning");
+  const std::vector<selfplay::Trial> trials = selfplay::play_trials(
+      pool, tuning, [&](int games) { progress.update(static_cast<double>(games) / tuning.games, "{} games", games); });
+  progress.clear();
+
+  const selfplay::ResponseSurface surface(trials);
+  const selfplay::Point best = surface.best();
+  const auto [elo, margin] = surface.gain(best, tuning.baseline());
+  std::string text = fmt::format("{} games at {} playouts in {:.0f} s\n{:<24}{:>8}   Elo when it alone changes\n",
+                                 trials.size(), tuning.playouts, progress.seconds(), "setting", "best");
+  Json settings = Json::object();
+  for (std::size_t axis = 0; axis < best.size(); ++axis) {
+    const selfplay::TuningRange& range = tuning.ranges[axis];
+    settings[range.name] = range.value_at(best[axis]);
+    text += fmt::format("{:<24}{:>8}", range.name, range.value_at(best[axis]));
+    selfplay::Point point = best;
+    for (const double coordinate : {-1.0, -0.5, 0.0, 0.5, 1.0}) {
+      point[axis] = coordinate;
+      const auto change = surface.gain(point, best);
+      text += fmt::format("   {}: {:+.0f} +- {:.0f}", range.value_at(coordinate), change.elo, change.margin);
+    }
+    text += '\n';
+  }
+  text += fmt::format("The fit puts them {:+.0f} +- {:.0f} Elo from the present settings. Confirm that with a match.\n",
+                      elo, margin);
+  line.print({{"games", trials.size()}, {"best", settings}, {"elo", elo}, {"elo_margin", margin}}, text);
+}
+
+}  // namespace tokin::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "selfplay/agreement.h"
+#include "selfplay/search_pool.h"
+
+namespace tokin::selfplay {
+
+class Predictor {
+ public:
+  virtual ~Predictor() = default;
+  // One for each sample.
+  virtual std::vector<Prediction> predict(std::span<const Sample> samples) = 0;
+};
+
+// The network's own move and value if `playouts` is 0, else those of a search from an empty tree. The evaluator must
+// outlive it.
+std::unique_ptr<Predictor> make_predictor(nn::Evaluator& evaluator, int threads, int playouts,
+                                          const mcts::Settings& settings);
+
+}  // namespace tokin::selfplay

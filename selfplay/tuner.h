@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "selfplay/response_surface.h"
+#include "selfplay/search_pool.h"
+
+namespace tokin::selfplay {
+
+// A search setting to vary. Values are spread evenly on a logarithmic scale, unless the range starts at 0.
+struct TuningRange {
+  std::string name;
+  int low;
+  int high;
+
+  // Reads NAME=LOW..HIGH. Throws Error.
+  static TuningRange parse(std::string_view text);
+  int value_at(double coordinate) const;
+  double coordinate_of(int value) const;
+};
+
+struct Tuning {
+  mcts::Settings settings;
+  std::vector<TuningRange> ranges;
+  std::vector<Game> openings;
+  int games = 2000;
+  int playouts = 400;
+  int seed = 1;
+
+  mcts::Settings settings_at(const Point& point) const;
+  // Where `settings` lie; it may be outside the ranges.
+  Point baseline() const;
+};
+
+// Each pair of games has one opening and two players with random settings. `on_progress` hears the games so far.
+std::vector<Trial> play_trials(SearchPool& pool, const Tuning& tuning, const std::function<void(int)>& on_progress);
+
+}  // namespace tokin::selfplay
