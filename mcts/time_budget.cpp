@@ -49,8 +49,10 @@ bool TimeBudget::should_stop(std::int64_t elapsed, std::int64_t playouts, std::s
   if (is_unsettled(choices)) return false;
   if (elapsed >= target_) return true;
 
+  const bool may_yet_extend = !is_extended_ && is_close_race(choices, settings);
+  if (elapsed < free_time_ || may_yet_extend || playouts == 0) return false;
   // The speed is not known well before a tenth of the time has passed.
-  if (elapsed < free_time_ || elapsed * 10 < target_ || playouts == 0) return false;
+  if (elapsed * 10 < target_) return false;
   const double playouts_to_come = static_cast<double>(playouts) * static_cast<double>(target_ - elapsed) /
                                   static_cast<double>(std::max<std::int64_t>(1, elapsed));
   return choices[0].visits > choices[1].visits + playouts_to_come;

@@ -1,0 +1,101 @@
+#include "mcts/crew.h"
+
+#include "nn/cache.h"
+#include "tests/support/random_games.h"
+#include "tests/support/searches.h"
+
+namespace tokin::mcts {
+namespace {
+
+class Crews : public ::testing::Test {
+ protected:
+  Crews() : batches(4) {
+    for (auto& batch : batches) batch = cache.make_batch();
+  }
+
+  // Returns the fault.
+  std::string run(const Game& game, const Task& task, mate::Solver* solver = nullptr) {
+    search.start(game, {}, task).reset();
+    Crew crew(search, {batches, evaluator.batch_size(), solver, 1'000'000, tree_bytes}, [] {});
+    while (!search.is_finished() && crew.fault().empty()) {
+      most_bytes = std::max(most_bytes, search.tree().bytes());
+      if (const auto choices = search.choices(); !choices.empty()) check_line(game, choices[0].move);
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+    crew.join();
+    counts = crew.counts();
+    test::check_tree(search.tree());
+    return crew.fault();
+  }
+
+  void check_line(const Game& game, Move first) const {
+    Position position = game.position();
+    for (const Move move : search.line_after(first)) {
+      ASSERT_TRUE(is_legal(position, move));
+      position.play(move);
+    }
+  }
+
+  test::FakeEvaluator evaluator{32};
+  nn::CachedEvaluator cache{evaluator, 1 << 20};
+  std::vector<std::unique_ptr<nn::Batch>> batches;
+  Search search;
+  std::int64_t tree_bytes = 1 << 30;
+  std::int64_t most_bytes = 0;
+  Counts counts;
+};
+
+TEST_F(Crews, ManyThreadsKeepTheBudgetExactly) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const int playouts = 1 + static_cast<int>(seed * seed * 5);
+    const Task task{.playouts = playouts, .may_extend = seed % 2 == 0, .may_reuse_tree = false};
+    ASSERT_EQ(run(test::random_game(seed, 40), task), "");
+    if (search.is_solved()) continue;
+    EXPECT_EQ(search.playouts(), search.was_extended() ? playouts * 3 / 2 : playouts);
+    EXPECT_EQ(test::root_visits(search), search.playouts());
+    EXPECT_EQ(counts.evaluations + counts.cache_hits + counts.verdicts, search.playouts());
+  }
+}
+
+TEST_F(Crews, SearchesOnAtTheMemoryCap) {
+  tree_bytes = 300'000;
+  Game game;
+  for (int ply = 0; ply < 2; ++ply) {
+    ASSERT_EQ(run(game, {.playouts = 12'000}), "");
+    EXPECT_EQ(search.playouts(), 12'000);
+    game.play(search.choices()[0].move);
+  }
+  // Batches that are under way when the cap is reached still land.
+  EXPECT_GT(most_bytes, tree_bytes / 2);
+  EXPECT_LT(most_bytes, tree_bytes + 4 * 64 * 400);
+}
+
+TEST_F(Crews, AFaultLeavesASoundTree) {
+  for (const int passes : {0, 1, 30}) {
+    cache.clear();
+    evaluator.passes_before_fault = passes;
+    EXPECT_EQ(run(Game(), {.may_reuse_tree = false}), "the fake GPU is lost");
+    const std::int64_t visits = test::root_visits(search);
+    evaluator.passes_before_fault = 1'000'000;
+    EXPECT_EQ(run(Game(), {.playouts = 100}), "");
+    EXPECT_EQ(test::root_visits(search), visits + 100);
+  }
+}
+
+TEST_F(Crews, TheSolverEndsTheSearchWithAWholeLine) {
+  mate::Solver solver(1 << 20);
+  Game game = parse_game("sfen 9/9/9/8k/9/7P1/9/9/K8 b 4G 1");
+  search.start(game, {}, {.playouts = 0}).reset();
+  Crew crew(search, {batches, evaluator.batch_size(), &solver, 10'000'000, tree_bytes}, [] {});
+  while (!crew.is_solver_done()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  ASSERT_TRUE(search.is_solved());
+  const Choice best = search.choices()[0];
+  const std::vector<Move> line = search.line_after(best.move);
+  EXPECT_GT(line.size(), 3U);
+  EXPECT_EQ(best.verdict, Verdict::proven(Verdict::kWin, static_cast<int>(line.size())));
+  for (const Move move : line) game.play(move);
+  EXPECT_EQ(game.outcome(), (Outcome{Result::kBlackWins, Ending::kCheckmate}));
+}
+
+}  // namespace
+}  // namespace tokin::mcts

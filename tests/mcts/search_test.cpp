@@ -1,0 +1,233 @@
+#include "mcts/search.h"
+
+#include <map>
+
+#include "nn/cache.h"
+#include "tests/support/random_games.h"
+#include "tests/support/searches.h"
+
+namespace tokin::mcts {
+namespace {
+
+// Fixed here, so that tuning the defaults changes no test.
+constexpr Settings kPinned{.c_init = 144,
+                           .c_base = 28288,
+                           .c_fpu_reduction = 27,
+                           .c_init_root = 116,
+                           .c_base_root = 25617,
+                           .c_fpu_reduction_root = 0,
+                           .softmax_temperature = 174,
+                           .virtual_loss = 20,
+                           .leaf_mate_plies = 3};
+
+class Searching : public ::testing::Test {
+ protected:
+  std::vector<Choice> run(const Game& game, const Task& task, int width = 1) {
+    search.start(game, settings, task).reset();
+    counts = test::finish_search(search, evaluator, width);
+    test::check_tree(search.tree());
+    return search.choices();
+  }
+  std::vector<Choice> run(std::string_view game, int playouts) { return run(parse_game(game), {.playouts = playouts}); }
+
+  test::FakeEvaluator evaluator{64};
+  Settings settings = kPinned;
+  Search search;
+  Counts counts;
+};
+
+// Any change of these numbers is a change of the search's behaviour.
+TEST_F(Searching, HasItsNodeSignature) {
+  std::vector<std::string> signature;
+  for (const int width : {1, 32}) {
+    const auto choices = run(test::random_game(5, 60), {.playouts = 5000, .may_reuse_tree = false}, width);
+    signature.push_back(fmt::format("{} {} {} {} {}", to_usi(choices[0].move), choices[0].visits, choices[1].visits,
+                                    search.tree().nodes(), counts.collisions));
+  }
+  EXPECT_EQ(signature, (std::vector<std::string>{"N*5e 348 321 4986 0", "N*5e 349 298 4988 88"}));
+}
+
+TEST_F(Searching, RunsExactlyThePlayoutsAskedFor) {
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    const int playouts = static_cast<int>(seed * 17);
+    run(test::random_game(seed, static_cast<int>(seed * 3)), {.playouts = playouts, .may_reuse_tree = false},
+        1 + static_cast<int>(seed * 2));
+    if (search.is_solved()) continue;
+    EXPECT_EQ(search.playouts(), playouts);
+    EXPECT_EQ(test::root_visits(search), playouts);
+    EXPECT_EQ(counts.evaluations + counts.cache_hits + counts.verdicts, playouts);
+  }
+}
+
+TEST_F(Searching, FindsWhatThePolicyMisses) {
+  // Only material counts, and the bishop is free to take.
+  evaluator.value = [](const Position& position) {
+    const Color mover = position.mover();
+    const int lead = position.hand(mover).count(kBishop) - position.hand(opponent(mover)).count(kBishop);
+    return 0.5F + 0.2F * static_cast<float>(lead);
+  };
+  evaluator.logit = [](const Position&, Move) { return 0.0F; };
+  const Choice best = run("startpos moves 7g7f 3c3d 1g1f 2b5e", 1000)[0];
+  EXPECT_EQ(to_usi(best.move), "8h5e");
+  EXPECT_NEAR(best.value, 0.7, 0.02);
+}
+
+TEST_F(Searching, KeepsTheSubtreeOfTheMovesPlayed) {
+  Game game;
+  const Move move = run(game, {.playouts = 2000})[0].move;
+  const Move reply = search.line_after(move).at(1);
+  game.play(move);
+  const Choice expected = run(game, {.playouts = 0})[0];
+  EXPECT_EQ(expected.move, reply);
+  game.play(reply);
+  run(game, {.playouts = 100});
+  EXPECT_EQ(search.playouts(), 100);
+  EXPECT_EQ(test::root_visits(search), expected.visits - 1 + 100);
+
+  settings.softmax_temperature = 100;
+  run(game, {.playouts = 100});
+  EXPECT_EQ(test::root_visits(search), 100);
+  run(Game(), {.playouts = 10});
+  EXPECT_EQ(test::root_visits(search), 10);
+}
+
+TEST_F(Searching, ExtendsACloseRaceOnce) {
+  std::map<bool, int> seen;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    const Game game = test::random_game(seed, 20);
+    const auto plain = run(game, {.playouts = 200, .may_reuse_tree = false});
+    const bool is_close = plain[0].visits * 5 < plain[1].visits * 6;
+    ++seen[is_close];
+    run(game, {.playouts = 200, .may_extend = true, .may_reuse_tree = false});
+    EXPECT_EQ(search.playouts(), is_close ? 300 : 200);
+    EXPECT_EQ(search.was_extended(), is_close);
+  }
+  EXPECT_GT(seen[true], 0);
+  EXPECT_GT(seen[false], 0);
+}
+
+TEST_F(Searching, TheExtensionFollowsItsSettings) {
+  settings.extension_ratio = 10'000;
+  settings.extension_factor = 250;
+  run(Game(), {.playouts = 200, .may_extend = true});
+  EXPECT_EQ(search.playouts(), 500);
+  settings.search_extension = false;
+  run(Game(), {.playouts = 200, .may_extend = true});
+  EXPECT_EQ(search.playouts(), 200);
+}
+
+TEST_F(Searching, KeepsToTheMovesAllowed) {
+  const std::vector<Move> only = {parse_usi_move("1g1f"), parse_usi_move("9g9f"), parse_usi_move("1a1b")};
+  run("startpos", 50);
+  const auto choices = run(Game(), {.playouts = 50, .only_moves = only});
+  ASSERT_EQ(choices.size(), 2U);
+  EXPECT_EQ(choices[0].visits + choices[1].visits, 50U);
+  EXPECT_EQ(run("startpos", 50).size(), 30U);
+}
+
+TEST_F(Searching, BuildsTheSameTreeWithTheCache) {
+  const Game game = test::random_game(3, 30);
+  const auto expected = run(game, {.playouts = 1500});
+  nn::CachedEvaluator cache(evaluator, 1 << 22);
+  for (int round = 0; round < 2; ++round) {
+    search.start(game, settings, {.playouts = 1500, .may_reuse_tree = false}).reset();
+    counts = test::finish_search(search, cache);
+    EXPECT_TRUE(std::ranges::equal(search.choices(), expected, {}, &Choice::visits, &Choice::visits));
+  }
+  EXPECT_GT(counts.cache_hits, 1200);
+}
+
+TEST_F(Searching, ProvesWinsAndLossesWithTheirDistance) {
+  settings.leaf_mate_plies = 0;
+  const Choice win = run("sfen 9/8k/9/7P1/9/9/9/9/K8 b 2G 1", 200'000)[0];
+  EXPECT_TRUE(search.is_solved());
+  EXPECT_TRUE(win.verdict.proves(Verdict::kWin));
+  EXPECT_EQ(win.verdict.plies() % 2, 1);
+
+  settings.leaf_mate_plies = 1;
+  const Choice loss = run("sfen 8k/9/6GPP/9/9/9/9/9/K8 w 2G 1", 200'000)[0];
+  EXPECT_EQ(loss.verdict, Verdict::proven(Verdict::kLoss, 2));
+  EXPECT_EQ(loss.value, 0);
+}
+
+TEST_F(Searching, EveryProvenWinIsPlayedOutToMate) {
+  int proofs = 0;
+  for (unsigned seed = 0; proofs < 15; ++seed) {
+    const Game whole = test::random_game(seed, 400);
+    if (!whole.outcome() || whole.moves().size() < 10) continue;
+    Game game;
+    for (const Move move : std::span(whole.moves()).first(whole.moves().size() - 3)) game.play(move);
+    Choice best = run(game, {.playouts = 1000}, 8)[0];
+    if (!best.verdict.proves(Verdict::kWin)) continue;
+    ++proofs;
+    const Color winner = game.position().mover();
+    std::mt19937 random(seed);
+    for (int plies = best.verdict.plies(); game.play(best.move), !game.outcome();) {
+      const MoveList defences = legal_moves(game.position());
+      game.play(defences[static_cast<int>(random() % defences.size())]);
+      best = run(game, {.playouts = 1})[0];
+      ASSERT_TRUE(best.verdict.proves(Verdict::kWin));
+      ASSERT_LT(best.verdict.plies(), plies);
+      plies = best.verdict.plies();
+    }
+    EXPECT_EQ(game.outcome(), (Outcome{win_for(winner), Ending::kCheckmate}));
+  }
+}
+
+TEST_F(Searching, TakesOrAvoidsARepetitionByTheDrawValue) {
+  const std::string game = "startpos moves 2h3h 8b7b 3h2h";
+  evaluator.value = [](const Position&) { return 0.5F; };
+  evaluator.logit = [](const Position&, Move) { return 0.0F; };
+  settings.draw_value_white = 900;
+  const Choice best = run(game, 500)[0];
+  EXPECT_EQ(to_usi(best.move), "7b8b");
+  EXPECT_FLOAT_EQ(best.value, 0.9F);
+  EXPECT_FALSE(best.verdict.is_proven());
+  settings.draw_value_white = 100;
+  EXPECT_EQ(to_usi(run(game, 500).back().move), "7b8b");
+}
+
+TEST_F(Searching, SeesThatPerpetualCheckLoses) {
+  const std::string cycle = " 2i1i 1a2a 1i2i 2a1a";
+  const auto choices = run("sfen 8k/9/9/9/9/9/9/9/K6R1 b r2b4g4s4n4l18p 1 moves" + cycle + cycle + " 2i1i 1a2a", 3000);
+  EXPECT_EQ(std::ranges::find(choices, parse_usi_move("1i2i"), &Choice::move)->verdict.kind(), Verdict::kLoss);
+}
+
+TEST_F(Searching, HonoursTheMoveLimit) {
+  const std::string mate_in_three = "sfen 9/8k/9/7P1/9/9/9/9/K8 b 2G 99";
+  EXPECT_EQ(run(mate_in_three, 10)[0].verdict, Verdict::proven(Verdict::kWin, 3));
+  settings.draw_ply = 101;
+  EXPECT_EQ(run(mate_in_three, 10)[0].verdict, Verdict::proven(Verdict::kWin, 3));
+  settings.draw_ply = 100;
+  settings.draw_value_black = 300;
+  EXPECT_NEAR(run(mate_in_three, 20'000)[0].value, 0.3, 0.02);
+  settings.draw_ply = 99;
+  const Choice best = run(mate_in_three, 100'000)[0];
+  EXPECT_TRUE(search.is_solved());
+  EXPECT_TRUE(best.verdict.proves(Verdict::kDraw));
+  EXPECT_FLOAT_EQ(best.value, 0.3F);
+}
+
+TEST_F(Searching, WalksIntoADeclaration) {
+  const Choice best = run("sfen +R+B+S+N+L+P3/GG2K4/P8/1P7/9/9/9/9/4k4 b RB 1", 200'000)[0];
+  EXPECT_EQ(best.verdict, Verdict::proven(Verdict::kWin, 3));
+}
+
+TEST_F(Searching, ValuesStayExactPastAHundredMillionVisits) {
+  // The only move allowed repeats the position, so a whole descent ends on it at once.
+  settings.draw_value_white = 333;
+  const Task task{.playouts = 300'000'000, .only_moves = {parse_usi_move("7b8b")}};
+  search.start(parse_game("startpos moves 2h3h 8b7b 3h2h"), settings, task).reset();
+  test::finish_search(search, evaluator, 3001);
+  const Child& child = search.tree().root()->children().at(0);
+  EXPECT_EQ(child.visits, 300'000'000U);
+  EXPECT_NEAR(child.value_sum / child.visits, 0.333, 1e-7);
+}
+
+TEST_F(Searching, NodesAreSmall) {
+  run(test::random_game(8, 120), {.playouts = 5000}, 16);
+  EXPECT_LT(search.tree().bytes() / search.tree().nodes(), 300);
+}
+
+}  // namespace
+}  // namespace tokin::mcts

@@ -1,0 +1,79 @@
+#include <set>
+
+#include "nn/cache.h"
+#include "selfplay/opening_maker.h"
+#include "selfplay/predictor.h"
+#include "selfplay/tuner.h"
+#include "tests/support/errors.h"
+#include "tests/support/random_games.h"
+#include "tests/support/searches.h"
+
+namespace tokin::selfplay {
+namespace {
+
+std::vector<Sample> random_samples(std::size_t count) {
+  std::vector<Sample> samples;
+  for (const Position& position : test::random_positions(1, count)) samples.push_back({position});
+  return samples;
+}
+
+TEST(SearchPool, EachSearchIsWhatItWouldBeAlone) {
+  test::FakeEvaluator evaluator(8);
+  nn::CachedEvaluator cache(evaluator, 1 << 20);
+  const std::vector<Sample> samples = random_samples(60);
+  const std::vector<Prediction> predictions = make_predictor(cache, 3, 50, {})->predict(samples);
+  for (std::size_t index = 0; index < samples.size(); ++index) {
+    mcts::Search alone;
+    alone.start(Game(samples[index].position), {}, {.playouts = 50, .may_extend = true}).reset();
+    test::finish_search(alone, evaluator);
+    EXPECT_EQ(predictions[index].move, alone.choices()[0].move);
+    EXPECT_EQ(predictions[index].value, alone.choices()[0].value);
+  }
+}
+
+TEST(SearchPool, AFaultEndsEveryThread) {
+  test::FakeEvaluator evaluator(8);
+  evaluator.passes_before_fault = 20;
+  EXPECT_ERROR(make_predictor(evaluator, 3, 50, {})->predict(random_samples(60)), "the fake GPU is lost");
+}
+
+TEST(Openings, AreDifferentBalancedAndTheSameOnAnyNumberOfThreads) {
+  test::FakeEvaluator evaluator(8);
+  const OpeningSettings settings{.count = 20, .plies = 6, .playouts = 30, .move_margin = 200, .max_score = 60};
+  std::vector<std::vector<std::string>> lists;
+  for (const int threads : {1, 3}) {
+    SearchPool pool(evaluator, threads);
+    std::vector<std::string>& list = lists.emplace_back();
+    for (const Game& line : make_openings(pool, settings, {}, [](std::size_t) {})) {
+      EXPECT_EQ(line.moves().size(), 6U);
+      mcts::Search search;
+      search.start(line, {}, {.playouts = 120}).reset();
+      test::finish_search(search, evaluator);
+      EXPECT_NEAR(search.choices()[0].value, 0.5, 0.021);
+      list.push_back(to_sfen(line.position()));
+    }
+  }
+  EXPECT_EQ(lists[0], lists[1]);
+  EXPECT_EQ(std::set(lists[0].begin(), lists[0].end()).size(), 20U);
+}
+
+TEST(Tuner, SeesThatAMateSearchWinsGames) {
+  test::FakeEvaluator evaluator(32);
+  SearchPool pool(evaluator, 1);
+  Tuning tuning{.ranges = {TuningRange::parse("leaf_mate_plies=0..1")}, .games = 200, .playouts = 1};
+  for (unsigned seed = 0; seed < 100; ++seed) tuning.openings.push_back(test::random_game(seed, 60));
+  std::erase_if(tuning.openings, [](const Game& game) { return game.outcome().has_value(); });
+  const ResponseSurface surface(play_trials(pool, tuning, [](int) {}));
+  const auto gain = surface.gain({1}, {-1});
+  EXPECT_GT(gain.elo, gain.margin);
+}
+
+TEST(Tuner, RefusesWrongRanges) {
+  EXPECT_ERROR(TuningRange::parse("C_init"), "is not NAME=LOW..HIGH");
+  EXPECT_ERROR(TuningRange::parse("C_init=9..9"), "is not NAME=LOW..HIGH");
+  EXPECT_ERROR(TuningRange::parse("C_init=1..5000"), "from 0 to 1000");
+  EXPECT_ERROR(TuningRange::parse("Search_Extension=0..1"), "not a numeric setting");
+}
+
+}  // namespace
+}  // namespace tokin::selfplay

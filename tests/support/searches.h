@@ -1,0 +1,60 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "engine/formats/sfen.h"
+#include "mcts/gatherer.h"
+#include "tests/support/fake_evaluator.h"
+
+namespace tokin::test {
+
+// On the calling thread, with `width` visits a descent.
+inline mcts::Counts finish_search(mcts::Search& search, nn::Evaluator& evaluator, int width = 1) {
+  const auto batch = evaluator.make_batch();
+  mcts::Gatherer gatherer(search);
+  while (!search.is_finished()) {
+    batch->clear();
+    gatherer.gather(*batch, width);
+    batch->submit();
+    gatherer.find_mates();
+    batch->wait();
+    gatherer.apply(*batch);
+  }
+  return gatherer.counts();
+}
+
+inline std::int64_t root_visits(const mcts::Search& search) {
+  std::int64_t visits = 0;
+  for (const mcts::Choice& choice : search.choices()) visits += choice.visits;
+  return visits;
+}
+
+struct TreeCensus {
+  std::int64_t nodes = 0;
+  std::int64_t bytes = 0;
+};
+
+inline void check_subtree(const mcts::Node& node, const Position& position, TreeCensus& census) {
+  ++census.nodes;
+  census.bytes += node.bytes();
+  for (const mcts::Child& child : node.children()) {
+    ASSERT_TRUE(is_legal(position, child.move));
+    ASSERT_EQ(child.in_flight, 0U);
+    ASSERT_TRUE(child.value_sum > -1e-6 && child.value_sum < child.visits + 1e-6);
+    if (child.node == nullptr) continue;
+    std::uint32_t below = 0;
+    for (const mcts::Child& reply : child.node->children()) below += reply.visits;
+    ASSERT_LT(below, child.visits);
+    check_subtree(*child.node, position.after(child.move), census);
+  }
+}
+
+// What must hold whenever no playout is under way and no garbage is left.
+inline void check_tree(const mcts::Tree& tree) {
+  TreeCensus census;
+  if (tree.root() != nullptr) check_subtree(*tree.root(), tree.game().position(), census);
+  EXPECT_EQ(census.nodes, tree.nodes());
+  EXPECT_EQ(census.bytes, tree.bytes());
+}
+
+}  // namespace tokin::test
