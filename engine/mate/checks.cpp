@@ -1,6 +1,7 @@
 #include "engine/mate/checks.h"
 
 #include "engine/mate/evasions.h"
+#include "engine/mate/king_ring.h"
 
 namespace tokin::mate {
 namespace {
@@ -21,12 +22,49 @@ const auto kCheckOrigins = [] {
   return table;
 }();
 
-template <Color kUs>
+// The filters say where a piece of a type may be dropped, and where it may move to.
+struct EveryCheck {
+  explicit EveryCheck(const Position&) {}
+  static Bitboard drop_squares(Color, PieceType) { return Bitboard::all(); }
+  static Bitboard move_squares(Color, PieceType, Square) { return Bitboard::all(); }
+};
+
+// A mating piece is safe from the king and attacks its open squares, unless it uncovers another piece that does.
+class MatingChecks {
+ public:
+  explicit MatingChecks(const Position& position) : ring_(position) {
+    // Two squares rule out nearly as much as all would. Without any, the king's own rules out nothing.
+    const Square king = position.king_square(opponent(position.mover()));
+    first_open_ = ring_.open ? ring_.open.first() : king;
+    last_open_ = ring_.open ? last_of(ring_.open) : king;
+  }
+
+  Bitboard drop_squares(Color us, PieceType type) const { return closing_squares(us, type).without(ring_.unattacked); }
+  Bitboard move_squares(Color us, PieceType type, Square from) const {
+    return ring_.screens.has(from) ? Bitboard::all() : closing_squares(us, type).without(ring_.unsupported);
+  }
+
+ private:
+  static Square last_of(Bitboard squares) {
+    return squares.high != 0 ? Bitboard::kLowSquares + 63 - std::countl_zero(squares.high)
+                             : 63 - std::countl_zero(squares.low);
+  }
+  Bitboard closing_squares(Color us, PieceType type) const {
+    return step_attacks(opponent(us), type, first_open_) & step_attacks(opponent(us), type, last_open_);
+  }
+
+  KingRing ring_;
+  Square first_open_;
+  Square last_open_;
+};
+
+template <Color kUs, class Filter>
 class CheckGenerator {
  public:
   CheckGenerator(const Position& position, MoveList& moves)
       : position_(position),
         moves_(moves),
+        filter_(position),
         our_king_(position.king_square(kUs)),
         their_king_(position.king_square(kThem)),
         occupied_(position.occupied()),
@@ -74,17 +112,22 @@ class CheckGenerator {
     return step_attacks(kThem, kType, their_king_);
   }
 
+  // Where a piece that ends its move as this type may go.
+  template <PieceType kType>
+  Bitboard goals(Square from, Bitboard discovering) const {
+    return (check_squares<kType>() | discovering) & filter_.move_squares(kUs, kType, from);
+  }
+
   template <PieceType kType>
   void piece_moves(Bitboard pieces) {
     pieces.for_each([&](Square from) {
       Bitboard reach = attacks(kUs, kType, from, occupied_) & targets_;
       if (pinned_ && pinned_.has(from)) reach &= ray(our_king_, from);
       const Bitboard discovering = discoverers_ && discoverers_.has(from) ? ~ray(their_king_, from) : Bitboard{};
-      const Bitboard plain =
-          (reach & (check_squares<kType>() | discovering)).without(far_ranks(kUs, dead_ranks(kType)));
+      const Bitboard plain = (reach & goals<kType>(from, discovering)).without(far_ranks(kUs, dead_ranks(kType)));
       Bitboard promoting;
       if constexpr (can_promote(kType)) {
-        promoting = (kZone.has(from) ? reach : reach & kZone) & (check_squares<promoted(kType)>() | discovering);
+        promoting = (kZone.has(from) ? reach : reach & kZone) & goals<promoted(kType)>(from, discovering);
       }
       promoting.for_each([&](Square to) {
         moves_.push_back(Move::board(from, to, true));
@@ -105,7 +148,7 @@ class CheckGenerator {
   template <PieceType kType>
   void drops_of() {
     if (!position_.hand(kUs).has(kType)) return;
-    (check_squares<kType>() & targets_).without(occupied_).for_each([&](Square to) {
+    (check_squares<kType>() & targets_ & filter_.drop_squares(kUs, kType)).without(occupied_).for_each([&](Square to) {
       if constexpr (kType == kPawn) {
         if (position_.pieces(kUs, kPawns) & Bitboard::of_file(file_of(to)) || is_pawn_drop_mate(position_, to)) return;
       }
@@ -125,6 +168,7 @@ class CheckGenerator {
 
   const Position& position_;
   MoveList& moves_;
+  Filter filter_;
   Square our_king_;
   Square their_king_;
   Bitboard occupied_;
@@ -136,17 +180,22 @@ class CheckGenerator {
   Bitboard straight_;
 };
 
-}  // namespace
-
-MoveList checking_moves(const Position& position) {
+template <class Filter>
+[[gnu::flatten]] MoveList filtered_checks(const Position& position) {
   MoveList moves;
   if (position.king_square(opponent(position.mover())) == kNoSquare) return moves;
   if (position.mover() == kBlack) {
-    CheckGenerator<kBlack>(position, moves).generate();
+    CheckGenerator<kBlack, Filter>(position, moves).generate();
   } else {
-    CheckGenerator<kWhite>(position, moves).generate();
+    CheckGenerator<kWhite, Filter>(position, moves).generate();
   }
   return moves;
 }
+
+}  // namespace
+
+MoveList checking_moves(const Position& position) { return filtered_checks<EveryCheck>(position); }
+
+MoveList possible_mates(const Position& position) { return filtered_checks<MatingChecks>(position); }
 
 }  // namespace tokin::mate

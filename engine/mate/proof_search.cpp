@@ -100,11 +100,11 @@ Verdict ProofSearch::glance(const Position& position, int plies_left) const {
     if (evasions == 0) return Verdict::mate(hand_without_new_blocks(position), 0);
     return plies_left == 0 ? Verdict::refuted(position.hand(attacker_), 0) : Verdict{evasions, 1};
   }
-  const MoveList checks = checking_moves(position);
-  if (checks.empty()) return Verdict::refuted(hand_without_new_checks(position), Verdict::kForever);
-  if (const Move move = find_mate_in_one(position, checks, avoid_)) {
+  if (const Move move = find_mate_in_one(position, avoid_)) {
     return Verdict::mate(hand_before_check(position, move, hand_without_new_blocks(position.after(move))), 1);
   }
+  const MoveList checks = checking_moves(position);
+  if (checks.empty()) return Verdict::refuted(hand_without_new_checks(position), Verdict::kForever);
   if (plies_left == 1) return Verdict::refuted(position.hand(attacker_), 1);
   return {1, static_cast<std::uint32_t>(checks.size())};
 }

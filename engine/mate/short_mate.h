@@ -21,8 +21,8 @@ struct Mate {
 // count, as it could end in repetition.
 std::optional<Mate> find_short_mate(const Position& position, int max_plies, std::span<const std::uint64_t> avoid = {});
 
-// The first of `checks`, which are checking_moves(position), that mates at once, or Move{}.
-Move find_mate_in_one(const Position& position, const MoveList& checks, std::span<const std::uint64_t> avoid);
+// A check that mates at once, or Move{}.
+Move find_mate_in_one(const Position& position, std::span<const std::uint64_t> avoid);
 
 inline bool is_avoided(const Position& position, std::span<const std::uint64_t> avoid) {
   return !avoid.empty() && std::ranges::find(avoid, position.key()) != avoid.end();

@@ -45,6 +45,21 @@ TEST(MateMoves, ChecksAndEvasionsEqualTheLegalOnes) {
   }
 }
 
+TEST(MateMoves, NoMateIsRuledOut) {
+  int mates = 0;
+  for (const Position& position : random_problems(2, 100'000)) {
+    const MoveList possible = possible_mates(position);
+    const MoveList checks = checking_moves(position);
+    ASSERT_TRUE(std::ranges::includes(sorted_bits(checks), sorted_bits(possible))) << to_sfen(position);
+    for (const Move check : checks) {
+      if (!legal_moves(position.after(check)).empty()) continue;
+      ++mates;
+      ASSERT_EQ(std::ranges::count(possible, check), 1) << to_sfen(position) << ' ' << to_usi(check);
+    }
+  }
+  EXPECT_GT(mates, 5000);
+}
+
 TEST(ShortMate, EqualsBruteForce) {
   for (const auto& [max_plies, count] : {std::pair{1, 20'000}, {3, 4000}, {5, 400}, {7, 100}}) {
     int longest = 0;
