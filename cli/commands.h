@@ -19,6 +19,7 @@ void run_agree(Arguments arguments);
 void run_bench_search(Arguments arguments);
 void run_book_openings(Arguments arguments);
 void run_tune(Arguments arguments);
+void run_bench_mate(Arguments arguments);
 void run_perft(Arguments arguments);
 
 }  // namespace tokin::cli

@@ -30,6 +30,7 @@ constexpr std::array kSubcommands = {
     Subcommand{"bench search", run_bench_search, "Time the search"},
     Subcommand{"book openings", run_book_openings, "Make balanced opening lines"},
     Subcommand{"tune", run_tune, "Find the search settings that suit a network"},
+    Subcommand{"bench mate", run_bench_mate, "Time the short mate search"},
     Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},
 };
 
