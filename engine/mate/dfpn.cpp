@@ -96,6 +96,35 @@ class LineBuilder {
   std::vector<Position> positions_;
 };
 
+// An evasion after which the mate needs all of the `plies` that follow it, or Move{} if the search was stopped.
+Move stubborn_evasion(ProofSearch& search, const Position& checked, int plies) {
+  MoveList evasions = legal_moves(checked);
+  if (plies == 1) return evasions[0];
+  std::ranges::stable_partition(evasions,
+                                [&](Move move) { return search.is_known_refuted(checked.after(move), plies - 2); });
+  for (const Move move : evasions) {
+    if (search.is_stopped()) break;
+    if (search.search(checked.after(move), plies - 2).verdict.is_refuted()) return move;
+  }
+  return Move{};
+}
+
+// A line of the shortest length may still pair a weak defence with a slow attack. This one has the same first move and
+// best play by both sides, unless the search is stopped: then it is the given one.
+std::vector<Move> with_best_play(ProofSearch& search, Position position, const std::vector<Move>& line) {
+  std::vector<Move> best = {line.front()};
+  for (int plies = static_cast<int>(line.size()) - 2; plies > 0; plies -= 2) {
+    position.play(best.back());
+    const Move evasion = stubborn_evasion(search, position, plies);
+    if (!evasion) return line;
+    position.play(evasion);
+    const Move check = search.search(position, plies).move;
+    if (!check) return line;
+    best.insert(best.end(), {evasion, check});
+  }
+  return best;
+}
+
 }  // namespace
 
 Solver::Solver(std::size_t table_bytes) : search_(std::make_unique<ProofSearch>(table_bytes, kMaxMatePlies)) {}
@@ -125,6 +154,7 @@ Solution Solver::solve(const Problem& problem, const std::function<bool(std::uin
     if (on_mate) on_mate(solution.line);
   }
   solution.is_shortest |= plies < 0;
+  if (solution.is_shortest) solution.line = with_best_play(*search_, problem.position, solution.line);
   solution.nodes = search_->nodes();
   return solution;
 }

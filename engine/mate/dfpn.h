@@ -44,7 +44,7 @@ class Solver {
 
   // Finds a mate, then shorter ones, calling `on_mate` with each, and returns the last. It ends when the line is
   // shown to be the shortest, when shortening has had its share of effort, or when `should_stop`, which is asked
-  // every 64 nodes, says so.
+  // every 64 nodes, says so. A shortest line may be improved after its call, keeping its first move and its length.
   Solution solve(const Problem& problem, const std::function<bool(std::uint64_t nodes)>& should_stop,
                  const std::function<void(const std::vector<Move>& line)>& on_mate = {});
 

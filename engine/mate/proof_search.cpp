@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "engine/mate/checks.h"
+#include "engine/mate/king_ring.h"
 #include "engine/mate/proof_hands.h"
 #include "engine/mate/short_mate.h"
 
@@ -69,6 +70,11 @@ std::optional<int> ProofSearch::known_mate(const Position& position, int plies) 
   return fact && fact->is_mate() ? std::optional<int>(fact->plies) : std::nullopt;
 }
 
+bool ProofSearch::is_known_refuted(const Position& position, int plies) const {
+  const auto fact = table_.find_fact(key_of(position, plies));
+  return fact && fact->is_refuted();
+}
+
 void ProofSearch::remember_mate(const Position& position, int plies) {
   // The game is likely to pass through here, so this should outlast the search's other entries.
   constexpr std::uint64_t kWorth = 1 << 24;
@@ -94,7 +100,8 @@ Verdict ProofSearch::glance(const Position& position, int plies_left) const {
   if (!is_attacking(position)) {
     std::uint32_t evasions = 0;
     any_evasion(position, [&](Move evasion) {
-      ++evasions;
+      // Taking the checker is the hardest defence to overcome.
+      evasions += position.checkers().has(evasion.to()) ? 2 : 1;
       return evasion.is_drop();
     });
     if (evasions == 0) return Verdict::mate(hand_without_new_blocks(position), 0);
@@ -106,7 +113,8 @@ Verdict ProofSearch::glance(const Position& position, int plies_left) const {
   const MoveList checks = checking_moves(position);
   if (checks.empty()) return Verdict::refuted(hand_without_new_checks(position), Verdict::kForever);
   if (plies_left == 1) return Verdict::refuted(position.hand(attacker_), 1);
-  return {1, static_cast<std::uint32_t>(checks.size())};
+  return {static_cast<std::uint32_t>(1 + KingRing(position).open.count() / 2),
+          static_cast<std::uint32_t>(checks.size())};
 }
 
 // A shortest mate never comes back to a board with the same hand or a poorer one.
@@ -165,7 +173,11 @@ void ProofSearch::expand(int ply) {
 ProofSearch::Choice ProofSearch::choose(int ply) {
   Frame& frame = frames_[ply];
   Choice choice = {{kInfinite, 0}, nullptr, kInfinite};
+  const bool attacking = is_attacking(frame.position);
   bool previous_lost = false;
+  std::uint64_t loss_sum = 0;
+  std::uint64_t loss_max = 0;
+  std::uint32_t unlost = 0;
   for (Child& child : frame.children) {
     if (child.is_waiting) {
       if (!previous_lost) continue;
@@ -173,7 +185,9 @@ ProofSearch::Choice ProofSearch::choose(int ply) {
     }
     const Costs costs = costs_of(child.verdict, frame.position);
     previous_lost = costs.loss == 0;
-    choice.costs.loss = at_most(std::uint64_t{choice.costs.loss} + costs.loss, kInfinite - 1);
+    loss_sum += costs.loss;
+    loss_max = std::max<std::uint64_t>(loss_max, costs.loss);
+    unlost += costs.loss != 0;
     // Among wins, the shortest mate or the most lasting refutation.
     const bool is_better_win = costs.win == 0 && choice.costs.win == 0 &&
                                (child.verdict.plies < choice.best->verdict.plies) == child.verdict.is_mate();
@@ -183,6 +197,8 @@ ProofSearch::Choice ProofSearch::choose(int ply) {
       choice.best = &child;
     }
   }
+  // Checks transpose so often that their sum would count the same positions many times.
+  choice.costs.loss = at_most(attacking && unlost > 0 ? loss_max + unlost - 1 : loss_sum, kInfinite - 1);
   return choice;
 }
 

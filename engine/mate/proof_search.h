@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -33,6 +34,7 @@ class ProofSearch {
   Result search(const Position& position, int plies);
   // The shortest mate within `plies` that the table holds or that takes no search to see, with either side to move.
   std::optional<int> known_mate(const Position& position, int plies);
+  bool is_known_refuted(const Position& position, int plies) const;
   void remember_mate(const Position& position, int plies);
 
  private:
@@ -68,8 +70,9 @@ class ProofSearch {
   Verdict glance(const Position& position, int plies_left) const;
   std::optional<Verdict> find_repetition(const NodeKey& key, int ply) const;
   Verdict evaluate(const Position& position, int ply);
-  void expand(int ply);
-  Choice choose(int ply);
+  // These two hold positions and move lists, which must stay out of the recursion's stack frames.
+  [[gnu::noinline]] void expand(int ply);
+  [[gnu::noinline]] Choice choose(int ply);
   void enter(int ply, Move move);
   Verdict visit(int ply, Costs limits);
   Verdict verdict_of_win(const Frame& frame, const Child& child) const;

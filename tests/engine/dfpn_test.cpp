@@ -2,8 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <utility>
+
 #include "engine/formats/sfen.h"
 #include "engine/mate/short_mate.h"
+#include "tests/support/mate_graph.h"
 #include "tests/support/mate_oracle.h"
 
 namespace tokin::mate {
@@ -11,6 +14,7 @@ namespace {
 
 using namespace test;
 
+constexpr int kNoLimit = 1'000'000;
 constexpr std::size_t kTableBytes = 4 << 20;
 // So small that entries are forgotten all the time.
 constexpr std::size_t kTinyTableBytes = 8 << 10;
@@ -42,6 +46,18 @@ void expect_length(Solver& solver, const Position& position, int max_plies, int 
   }
 }
 
+int short_mate_length(const Position& position, int max_plies) {
+  const auto mate = find_short_mate(position, max_plies);
+  return mate ? mate->plies : 0;
+}
+
+std::string solution_text(std::string_view sfen, int max_plies = kNoLimit, const Keys& avoid = {}) {
+  Solver solver(kTableBytes);
+  const Solution solution = solve_within(solver, {parse_sfen(sfen), max_plies, avoid});
+  if (solution.answer == Answer::kMate) return to_usi(solution.line);
+  return solution.answer == Answer::kNoMate ? "nomate" : "unknown";
+}
+
 TEST(Solver, EqualsBruteForce) {
   Solver solver(kTableBytes);
   for (const auto& [max_plies, count] : {std::pair{1, 1000}, {4, 2000}, {5, 400}}) {
@@ -51,14 +67,112 @@ TEST(Solver, EqualsBruteForce) {
   }
 }
 
-TEST(Solver, EqualsTheShortSearchWithAnyTable) {
-  for (const std::size_t bytes : {kTableBytes, kTinyTableBytes}) {
-    Solver solver(bytes);
-    for (const Position& position : random_problems(2, 2000)) {
-      const auto mate = find_short_mate(position, 7);
-      expect_length(solver, position, 7, mate ? mate->plies : 0);
+TEST(Solver, EqualsTheShortSearchWithATinyTable) {
+  Solver solver(kTinyTableBytes);
+  for (const Position& position : random_problems(2, 300))
+    expect_length(solver, position, 7, short_mate_length(position, 7));
+}
+
+// A dragon and a gold chase a bare king: nearly every line can repeat.
+TEST(Solver, EqualsBackwardAnalysisWithoutALimit) {
+  Solver solver(4 * kTableBytes);
+  const MateGraph graph(parse_sfen("4k4/9/4G4/9/9/9/9/9/+R8 b - 1"));
+  int longest = 0;
+  for (const Position& position : graph.samples()) {
+    expect_length(solver, position, kNoLimit, graph.mate_length(position));
+    longest = std::max(longest, graph.mate_length(position));
+  }
+  EXPECT_GE(longest, 19);
+}
+
+// The table answers for one hand from what it knows of another.
+TEST(Solver, IsRightAsPiecesChangeHands) {
+  Solver solver(kTableBytes);
+  std::mt19937 random(4);
+  for (const Position& position : random_problems(4, 600)) {
+    tokin::Setup setup = position.setup();
+    for (int round = 0; round < 8; ++round) {
+      for (const PieceType type : kHandOrder) {
+        const auto giver = static_cast<Color>(random() % 2);
+        if (setup.hands[giver][type] == 0) continue;
+        --setup.hands[giver][type];
+        ++setup.hands[opponent(giver)][type];
+      }
+      expect_length(solver, Position(setup), 5, short_mate_length(Position(setup), 5));
     }
   }
+}
+
+TEST(Solver, AndTheShortSearchKeepOutOfAvoidedPositions) {
+  Solver solver(kTableBytes);
+  std::mt19937 random(5);
+  int changed = 0;
+  for (const Position& position : random_problems(5, 1000)) {
+    const std::vector<Move> line = solve_within(solver, {position, 5, {}}).line;
+    if (line.empty()) continue;
+    Position avoided = position;
+    for (const Move move : std::span(line).first(1 + random() % line.size())) avoided.play(move);
+    const Keys avoid = {position.key(), avoided.key()};
+    const int length = plain_mate_length(position, 5, avoid);
+    expect_length(solver, position, 5, length, avoid);
+    ASSERT_EQ(find_short_mate(position, 5, avoid).value_or(Mate{}).plies, length) << to_sfen(position);
+    changed += length != std::ssize(line);
+  }
+  EXPECT_GE(changed, 20);
+}
+
+TEST(Solver, ShowsBestPlayByBothSides) {
+  Solver solver(kTableBytes);
+  int long_lines = 0;
+  for (Position position : random_problems(6, 2000)) {
+    const std::vector<Move> line = solve_within(solver, {position, 7, {}}).line;
+    long_lines += line.size() == 7;
+    for (std::size_t ply = 0; ply < line.size(); ++ply) {
+      if (ply % 2 == 0) {
+        ASSERT_EQ(short_mate_length(position, 7), line.size() - ply) << to_sfen(position);
+      }
+      position.play(line[ply]);
+    }
+  }
+  EXPECT_GE(long_lines, 20);
+}
+
+TEST(Solver, KnowsTheSpecialRules) {
+  EXPECT_EQ(solution_text("4k4/9/4P4/9/9/9/9/9/9 b G2r2b3g4s4n4l17p 1"), "G*5b");
+  EXPECT_EQ(solution_text("4k4/9/4P4/9/9/9/9/9/9 b G 1", 0), "nomate") << "no plies left";
+  EXPECT_EQ(solution_text("9/9/4P4/9/9/9/9/9/4K4 b G 1"), "nomate") << "no king to mate";
+  EXPECT_EQ(solution_text(to_sfen(Position())), "nomate");
+  EXPECT_EQ(solution_text("7nk/9/7G1/9/9/9/9/9/9 b P 1", 1), "nomate") << "pawn-drop mate";
+  EXPECT_EQ(solution_text("8k/7pp/9/9/9/9/9/9/R8 b r2b4g4s4n4l16p 1"), "nomate") << "interposed drops";
+  EXPECT_EQ(solution_text("7lk/7bp/9/9/6N2/9/9/9/9 b - 1"), "3e2c") << "a non-promotion";
+  EXPECT_EQ(solution_text("4k4/9/9/9/9/9/9/9/+R8 b - 1"), "nomate") << "perpetual check";
+}
+
+TEST(Solver, StopsWhenAskedAndNeverAnswersWrongly) {
+  const Position position = parse_sfen("8k/9/9/9/9/9/9/9/9 b RBGSNLPrb3g3s3n3l17p 1");
+  int unknown = 0;
+  int unshortened = 0;
+  for (std::uint64_t limit = 0; limit < 100'000; limit = 2 * limit + 50) {
+    Solver solver(kTableBytes);
+    std::uint64_t asked_at = 0;
+    std::vector<Move> reported;
+    const auto should_stop = [&](std::uint64_t nodes) {
+      EXPECT_LE(nodes - std::exchange(asked_at, nodes), 64);
+      return nodes > limit;
+    };
+    const Solution solution = solver.solve({position, kNoLimit, {}}, should_stop, [&](const std::vector<Move>& line) {
+      EXPECT_TRUE(is_line_to_mate(position, line));
+      EXPECT_TRUE(reported.empty() || line.size() < reported.size());
+      reported = line;
+    });
+    EXPECT_LE(solution.nodes, limit + 500);
+    EXPECT_EQ(solution.answer, reported.empty() ? Answer::kUnknown : Answer::kMate);
+    EXPECT_EQ(solution.line.size(), reported.size());
+    unknown += reported.empty();
+    unshortened += !reported.empty() && !solution.is_shortest;
+  }
+  EXPECT_GT(unknown, 0);
+  EXPECT_GT(unshortened, 0);
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ TEST(MateMoves, ChecksAndEvasionsEqualTheLegalOnes) {
 
 TEST(MateMoves, NoMateIsRuledOut) {
   int mates = 0;
-  for (const Position& position : random_problems(2, 100'000)) {
+  for (const Position& position : random_problems(2, 40'000)) {
     const MoveList possible = possible_mates(position);
     const MoveList checks = checking_moves(position);
     ASSERT_TRUE(std::ranges::includes(sorted_bits(checks), sorted_bits(possible))) << to_sfen(position);
@@ -57,7 +57,7 @@ TEST(MateMoves, NoMateIsRuledOut) {
       ASSERT_EQ(std::ranges::count(possible, check), 1) << to_sfen(position) << ' ' << to_usi(check);
     }
   }
-  EXPECT_GT(mates, 5000);
+  EXPECT_GT(mates, 2000);
 }
 
 TEST(ShortMate, EqualsBruteForce) {

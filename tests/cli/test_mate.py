@@ -1,0 +1,98 @@
+import cshogi
+import pytest
+
+MATE_IN_1 = "4k4/9/4P4/9/9/9/9/9/9 b G2r2b3g4s4n4l17p 1"
+MATE_IN_3 = "3sks3/9/4S4/9/9/8B/9/9/9 b S2rb4g4n4l18p 1"
+VERY_HARD = "4k4/9/9/9/9/9/9/9/9 b B4G2S9P2rb2s4n4l9p 1"
+
+
+def is_mated_within(board, plies):
+    """Brute force on cshogi's legal moves. The side to move is in check."""
+    return all(plies > 0 and can_mate(after(board, move), plies - 1) for move in list(board.legal_moves))
+
+
+def can_mate(board, plies):
+    children = (after(board, move) for move in list(board.legal_moves))
+    return any(child.is_check() and is_mated_within(child, plies - 1) for child in children)
+
+
+def after(board, move):
+    child = board.copy()
+    child.push(move)
+    return child
+
+
+def assert_replays_to_checkmate(result):
+    board = cshogi.Board(result["sfen"])
+    for ply, usi in enumerate(result["line"]):
+        assert usi in map(cshogi.move_to_usi, board.legal_moves), result
+        board.push_usi(usi)
+        assert ply % 2 == 1 or board.is_check(), result
+    assert result["plies"] == len(result["line"])
+    assert result["plies"] % 2 == 1 and not list(board.legal_moves), result
+
+
+def test_answers_are_mate_nomate_and_timeout(tokin):
+    summary = tokin.json("mate", "--sfen", MATE_IN_3, "--sfen", "startpos", "--hash", 1)
+    mate, nomate = summary["results"]
+    assert (mate["answer"], mate["plies"], mate["line"][0], mate["shortest"]) == ("mate", 3, "1f5b+", True)
+    assert (nomate["answer"], nomate["line"]) == ("nomate", [])
+    assert [summary[key] for key in ("problems", "mates", "nomates", "timeouts")] == [2, 1, 1, 0]
+    assert tokin.json("mate", "--sfen", VERY_HARD, "--time", 1, "--hash", 1)["results"][0]["answer"] == "timeout"
+    assert tokin.json("mate", "--sfen", MATE_IN_3, "--max-plies", 2, "--hash", 1)["nomates"] == 1
+    assert tokin.run("mate", "--sfen", MATE_IN_1, "--hash", 1).stdout.startswith("mate in 1: G*5b (")
+
+
+def test_a_mate_through_a_fourth_repetition_does_not_count(tokin):
+    def line_after(checks):
+        game = "6l1k/6n2/7P1/9/9/9/9/9/K7R w N 1 moves " + " 5i1i ".join(["1a2a 1i5i 2a1a"] * checks)
+        return tokin.json("mate", "--sfen", game, "--max-plies", 3, "--hash", 1)["results"][0]["line"]
+
+    assert line_after(2) == ["5i1i", "1a2a", "N*3c"]
+    assert line_after(3) == []
+
+
+def test_reads_files_as_editors_save_them(tokin, tmp_path):
+    file = tmp_path / "my problems.txt"
+    file.write_bytes(f"\ufeff{MATE_IN_1}\r\n\r\n# a comment\r\nposition sfen {MATE_IN_3} moves 1f5b+ 4a5b".encode())
+    results = tokin.json("mate", "--file", file, "--hash", 1)["results"]
+    assert [(result["source"], result["plies"]) for result in results] == [(f"{file}:1", 1), (f"{file}:4", 1)]
+
+
+def test_bad_input_is_named(tokin, tmp_path):
+    file = tmp_path / "problems.sfen"
+    assert "problems.sfen" in tokin.error("mate", "--file", file)
+    file.write_text("# nothing\n")
+    assert "problems.sfen: there is no problem" in tokin.error("mate", "--file", file)
+    file.write_text(f"{MATE_IN_1}\n4k4/9 b G 1\n")
+    assert "problems.sfen: line 2: " in tokin.error("mate", "--file", file)
+    assert "--sfen or --file" in tokin.error("mate")
+    assert "--time" in tokin.error("mate", "--sfen", MATE_IN_1, "--time", 0)
+
+
+def test_bench_counts_the_mates_of_each_length(tokin, tmp_path):
+    file = tmp_path / "game.usi"
+    file.write_text(f"sfen {MATE_IN_3} moves 1f5b+ 4a5b S*4b\n")
+    summary = tokin.json("bench", "mate", file, "--max-plies", 3)
+    assert summary["positions"] == 3
+    assert [(row["plies"], row["mates"]) for row in summary["rows"]] == [(1, 1), (3, 2)]
+
+
+@pytest.mark.parametrize("plies", [1, 3, 5, 7, 9, 11])
+def test_solves_the_public_problems(tokin, public_data, tmp_path, plies):
+    problems = (public_data / "mate" / f"mate-{plies}.sfen").read_text().splitlines()
+    file = tmp_path / "problems.sfen"
+    file.write_text("\n".join(problems if plies <= 7 else problems[::5]))
+    for result in tokin.json("mate", "--file", file, "--time", 100_000, "--hash", 64)["results"]:
+        assert_replays_to_checkmate(result)
+        assert result["shortest"] and result["plies"] <= plies, result
+        # A few are quicker than their file says.
+        if result["plies"] < plies <= 7:
+            board = cshogi.Board(result["sfen"])
+            board.push_usi(result["line"][0])
+            assert is_mated_within(board, result["plies"] - 1), result
+
+
+def test_finds_no_mate_in_one_where_there_is_none(tokin, public_data):
+    summary = tokin.json("mate", "--file", public_data / "mate" / "no-mate-in-1.sfen", "--max-plies", 1, "--hash", 1)
+    assert summary["nomates"] == summary["problems"] == 800
