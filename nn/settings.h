@@ -8,12 +8,14 @@ namespace tokin::nn {
 
 constexpr int kMaxBatchSize = 4096;
 constexpr std::array<std::string_view, 3> kBackends = {"auto", "cuda", "cpu"};
-constexpr std::array<std::string_view, 4> kPrecisions = {"fp32", "fp32-tc", "fp16", "fp16-tc"};
+constexpr std::array<std::string_view, 5> kPrecisions = {"fp32", "fp32-tc", "fp16", "fp16-tc", "fp8-tc"};
+constexpr std::array<std::string_view, 3> kKernels = {"auto", "tower", "cudnn"};
 
 struct Settings {
   std::string model;
   std::string backend = "auto";
   std::string precision = "fp16-tc";
+  std::string kernel = "auto";
   std::string devices = "0";
   int batch_size = 0;
   int cpu_threads = 0;
@@ -24,6 +26,8 @@ struct Settings {
     visit("DNN_Backend", backend, kBackends, "Where the network runs. auto takes the GPU if there is one.");
     visit("DNN_Precision", precision, kPrecisions,
           "The GPU's arithmetic; tc uses Tensor Cores. The CPU always uses fp32.");
+    visit("DNN_Kernel", kernel, kKernels,
+          "The GPU's code: tower is Tokin's own, for Hopper in fp16-tc and fp8-tc. auto takes it where it fits.");
     visit("DNN_Devices", devices, "The GPUs to use, such as 0 or 0,1.");
     visit("DNN_Batch_Size", batch_size, 0, kMaxBatchSize,
           "The most positions in one batch. 0 chooses by the hardware.");

@@ -16,6 +16,6 @@ add_executable(rules_probe programs/rules_probe.cpp)
 target_link_libraries(rules_probe PRIVATE tokin_engine)
 
 if(TARGET tokin_cuda)
-  target_link_libraries(nn_tests PRIVATE tokin_cuda)
+  target_link_libraries(nn_tests PRIVATE tokin_cuda tokin_tower_packing)
   target_compile_definitions(nn_tests PRIVATE TOKIN_HAS_CUDA)
 endif()

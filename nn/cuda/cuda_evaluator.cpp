@@ -7,6 +7,7 @@
 #include "nn/backend_batch.h"
 #include "nn/cuda/backend.h"
 #include "nn/cuda/device_network.h"
+#include "nn/cuda/tower/evaluator.h"
 #include "nn/encoding.h"
 
 namespace tokin::nn::cuda {
@@ -156,6 +157,8 @@ std::unique_ptr<Evaluator> make_cuda_evaluator(const Network& network, const Set
     throw Error("GPU {} ({}) is older than Turing; choose the cpu back end", device, properties.name);
   }
   TOKIN_CHECK(cudaSetDevice(device));
+  if (tower::is_chosen(network, settings, properties))
+    return tower::make_evaluator(network, settings, device, properties);
   return std::make_unique<CudaEvaluator>(network, settings, device, properties);
 }
 

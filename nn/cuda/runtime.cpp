@@ -52,14 +52,17 @@ PinnedMemory allocate_pinned(std::size_t bytes) {
   return PinnedMemory(pointer);
 }
 
-DeviceMemory upload(std::span<const float> values, bool half) {
-  std::vector<__half> halves(half ? values.size() : 0);
-  if (half) std::ranges::transform(values, halves.begin(), [](float value) { return __float2half(value); });
-  const auto bytes = half ? std::as_bytes(std::span(halves)) : std::as_bytes(values);
+DeviceMemory upload(std::span<const std::byte> bytes) {
   DeviceMemory memory = allocate(bytes.size());
   TOKIN_CHECK(cudaMemcpy(memory.get(), bytes.data(), bytes.size(), cudaMemcpyHostToDevice));
   finish_filling();
   return memory;
+}
+
+DeviceMemory upload(std::span<const float> values, bool half) {
+  std::vector<__half> halves(half ? values.size() : 0);
+  if (half) std::ranges::transform(values, halves.begin(), [](float value) { return __float2half(value); });
+  return upload(half ? std::as_bytes(std::span(halves)) : std::as_bytes(values));
 }
 
 Stream make_stream() {

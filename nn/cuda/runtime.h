@@ -44,6 +44,7 @@ using Cublas = Owned<cublasHandle_t, cublasDestroy>;
 DeviceMemory allocate(std::size_t bytes);
 // Zeroed host memory that kernels read and write directly.
 PinnedMemory allocate_pinned(std::size_t bytes);
+DeviceMemory upload(std::span<const std::byte> bytes);
 // As 16-bit or as 32-bit floats.
 DeviceMemory upload(std::span<const float> values, bool half);
 

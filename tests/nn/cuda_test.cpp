@@ -23,7 +23,7 @@ class Gpu : public ::testing::TestWithParam<std::string_view> {
   }
 
   std::unique_ptr<Evaluator> on_gpu(const Network& network, int batch_size, int device = 0) const {
-    return backend_->make_evaluator(network, {.precision = std::string(GetParam()), .batch_size = batch_size}, device);
+    return backend_->make_evaluator(network, {.precision = std::string(GetParam()), .kernel = "cudnn", .batch_size = batch_size}, device);
   }
 
  private:
@@ -73,7 +73,7 @@ TEST_P(Gpu, AResultDoesNotDependOnItsBatch) {
 
 TEST_P(Gpu, AMissingDeviceIsNamed) { EXPECT_ERROR(on_gpu(test::random_network({}), 1, 99), "no GPU 99"); }
 
-INSTANTIATE_TEST_SUITE_P(Modes, Gpu, ::testing::ValuesIn(kPrecisions));
+INSTANTIATE_TEST_SUITE_P(Modes, Gpu, ::testing::Values("fp32", "fp32-tc", "fp16", "fp16-tc"));
 
 }  // namespace
 }  // namespace tokin::nn
