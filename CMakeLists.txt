@@ -18,7 +18,7 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options filesystem)
 
 # In dependency order: a folder uses only those before it.
-foreach(folder engine nn mcts book usi selfplay match cli)
+foreach(folder engine nn mcts book usi selfplay match cli train)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,0 +1,90 @@
+#include "train/binding/samples.h"
+
+#include <algorithm>
+#include <limits>
+#include <string>
+
+#include "engine/error.h"
+#include "engine/formats/score.h"
+#include "nn/encoding.h"
+
+namespace tokin::train {
+namespace {
+
+constexpr float kMissing = std::numeric_limits<float>::quiet_NaN();
+
+std::uint32_t hash_of_game(const GameRecord& record) {
+  constexpr std::uint64_t kOdd = 0x9E3779B97F4A7C15ULL;
+  std::uint64_t hash = record.start.key() * kOdd;
+  for (const RecordedMove& move : record.moves) hash = ((hash ^ hash >> 32) + move.move.bits()) * kOdd;
+  return hash >> 32;
+}
+
+// Without visits, the move played is the only candidate.
+void add_candidates(const RecordedMove& move, std::vector<StoredCandidate>& stored) {
+  const std::size_t before = stored.size();
+  for (const Candidate& candidate : move.candidates) {
+    const auto visits = static_cast<std::uint16_t>(std::min<std::uint32_t>(candidate.visits, UINT16_MAX));
+    if (visits != 0) stored.push_back({candidate.move.bits(), visits});
+  }
+  if (stored.size() == before) stored.push_back({move.move.bits(), 1});
+}
+
+constexpr Square mirrored(Square square) { return make_square(8 - file_of(square), rank_of(square)); }
+
+Move mirrored(Move move) {
+  if (move.is_drop()) return Move::drop(move.dropped(), mirrored(move.to()));
+  return Move::board(mirrored(move.from()), mirrored(move.to()), move.promotes());
+}
+
+Position mirrored(const Position& position) {
+  Setup setup = position.setup();
+  for (Square square = 0; square < kSquareCount; ++square) setup.board[mirrored(square)] = position.piece_on(square);
+  return Position(setup);
+}
+
+}  // namespace
+
+void StoredSamples::add(const GameRecord& record) {
+  const std::uint32_t game = hash_of_game(record);
+  std::string packed;
+  record.replay([&](const Position& position, const RecordedMove& move) {
+    if (!move.is_sample) return;
+    // Only a missing king makes this throw, and it is missing from the first position on.
+    packed.clear();
+    append_packed(packed, position, Packing::kHcp);
+    StoredSample sample{.first_candidate = candidates.size(),
+                        .game = game,
+                        .score = move.score ? static_cast<float>(value_of_score(*move.score)) : kMissing,
+                        .result = record.outcome ? points_for(position.mover(), record.outcome->result) : kMissing,
+                        .played = move.move.bits()};
+    packed.copy(sample.position.data(), sample.position.size());
+    add_candidates(move, candidates);
+    sample.candidate_count = candidates.size() - sample.first_candidate;
+    samples.push_back(sample);
+  });
+}
+
+void encode_sample(const StoredSample& sample, const StoredCandidate* candidates, bool is_mirrored,
+                   const EncodedSample& encoded) {
+  const std::span own(candidates + sample.first_candidate, sample.candidate_count);
+  if (own.size() > encoded.labels.size()) throw Error("the batch has no room for {} candidates", own.size());
+  const Position position = unpack_position({sample.position.data(), sample.position.size()}, Packing::kHcp);
+  nn::encode_position(is_mirrored ? mirrored(position) : position, encoded.features);
+
+  const auto label_of = [&](std::uint16_t bits) {
+    const Move move = Move::from_bits(bits);
+    return static_cast<std::int16_t>(nn::move_label(position.mover(), is_mirrored ? mirrored(move) : move));
+  };
+  encoded.played_label = label_of(sample.played);
+  int visits = 0;
+  for (const StoredCandidate& candidate : own) visits += candidate.visits;
+  for (std::size_t index = 0; index < own.size(); ++index) {
+    encoded.labels[index] = label_of(own[index].move);
+    encoded.shares[index] = static_cast<float>(own[index].visits) / static_cast<float>(visits);
+  }
+  std::ranges::fill(encoded.labels.subspan(own.size()), 0);
+  std::ranges::fill(encoded.shares.subspan(own.size()), 0.0F);
+}
+
+}  // namespace tokin::train

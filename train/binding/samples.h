@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/formats/packed_position.h"
+#include "engine/formats/record.h"
+#include "nn/request.h"
+
+// Training positions as they wait in memory. Their planes are twenty times the size, and are made a batch at a time.
+namespace tokin::train {
+
+struct StoredCandidate {
+  std::uint16_t move;
+  std::uint16_t visits;
+};
+
+// binding.py has the same layout.
+struct StoredSample {
+  std::array<char, kPackedPositionBytes> position;
+  std::uint64_t first_candidate;
+  // A hash of the game's moves, so that a game is held out as a whole, in whatever file it comes.
+  std::uint32_t game;
+  // For the mover, from 0 to 1; NaN where the record has none.
+  float score;
+  float result;
+  std::uint16_t played;
+  std::uint16_t candidate_count;
+};
+static_assert(sizeof(StoredSample) == 56);
+
+struct StoredSamples {
+  std::vector<StoredSample> samples;
+  std::vector<StoredCandidate> candidates;
+
+  // Throws, and adds nothing, if the game's positions cannot be packed.
+  void add(const GameRecord& record);
+};
+
+// One position of a batch. Its policy target is `shares` at `labels`.
+struct EncodedSample {
+  nn::Features& features;
+  std::span<std::int16_t> labels;
+  std::span<float> shares;
+  std::int16_t& played_label;
+};
+
+// The spans are filled up with zeros. Mirroring swaps left and right.
+void encode_sample(const StoredSample& sample, const StoredCandidate* candidates, bool is_mirrored,
+                   const EncodedSample& encoded);
+
+}  // namespace tokin::train

@@ -1,0 +1,54 @@
+"""All that a run needs to go on exactly as if it had not stopped."""
+
+import io
+import zipfile
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from .errors import Error
+from .files import Json, write_atomically
+from .layout import Layout
+from .network import Network
+
+FORMAT = "tokin-train 1"
+
+
+@dataclass
+class Checkpoint:
+    layout: Layout
+    # The recipe and the data's checksum, which a resumed run must share.
+    conditions: Json
+    steps: int
+    seconds: float
+    optimizer: dict[str, Tensor]
+    # Views of the optimizer's average, which take no room of their own.
+    network: dict[str, Tensor]
+
+    def save(self, path: Path) -> None:
+        content = io.BytesIO()
+        torch.save(vars(self) | {"layout": asdict(self.layout), "format": FORMAT}, content)
+        write_atomically(path, content.getbuffer())
+
+    @staticmethod
+    def load(path: Path) -> "Checkpoint":
+        content = io.BytesIO(path.read_bytes())
+        try:
+            # PyTorch does not check the sums that it writes.
+            if damaged := zipfile.ZipFile(content).testzip():
+                raise ValueError(f"{damaged} has a wrong checksum")
+            content.seek(0)
+            fields = torch.load(content, map_location="cpu", weights_only=True)
+            if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
+                raise ValueError("another program wrote it")
+            return Checkpoint(**fields | {"layout": Layout(**fields["layout"])})
+        except Exception as error:
+            cause = str(error).partition("\n")[0]
+            raise Error(f"{path} is not a whole checkpoint of tokin-train: {cause}") from error
+
+    def averaged_network(self) -> Network:
+        network = Network(self.layout)
+        network.load_state_dict(self.network)
+        return network.eval()

@@ -1,0 +1,129 @@
+"""The command line. PyTorch is imported only once the flags are in order, since that takes seconds."""
+
+import argparse
+import json
+import logging
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+from .errors import Error
+from .job import Job
+from .settings import Budget, Machine, Recipe, Shape, add_flags, from_flags, given_values
+
+FORMATS = ("auto", "csa", "kif", "usi", "hcpe", "hcpe3", "psv")
+
+
+def _expand_settings_files(arguments: list[str]) -> list[str]:
+    """@FILE stands for the flags in that file, quoted as in a shell, with # comments."""
+    expanded = []
+    for argument in arguments:
+        if not argument.startswith("@") or Path(argument).exists():
+            expanded.append(argument)
+            continue
+        try:
+            words = shlex.shlex(Path(argument[1:]).read_text("utf-8-sig"), posix=True)
+            # Backslashes belong to Windows paths.
+            words.whitespace_split, words.escape = True, ""
+            expanded += list(words)
+        except ValueError as error:
+            raise Error(f"cannot read the settings in {argument[1:]}: {error}") from error
+    return expanded
+
+
+def _parser(command: str, description: str) -> argparse.ArgumentParser:
+    epilog = "@FILE stands for the flags in that file."
+    return argparse.ArgumentParser(f"tokin-train{command}", description=description, epilog=epilog, allow_abbrev=False)
+
+
+def _add_run_flags(parser: argparse.ArgumentParser, test_help: str, start_help: str) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="Where the run is kept.")
+    parser.add_argument("--start", type=Path, metavar="FILE", help=start_help)
+    parser.add_argument("--test", type=Path, action="append", default=[], metavar="PATH", help=test_help)
+    parser.add_argument("--json", action="store_true", help="Print the result as one JSON object.")
+
+
+def _print_result(arguments: argparse.Namespace, result: dict[str, Any], text: str) -> None:
+    print(json.dumps(result) if arguments.json else text)
+
+
+def _train(words: list[str]) -> None:
+    parser = _parser(
+        "",
+        "Trains a network and exports it as ONNX. The same command resumes an interrupted run. "
+        "'tokin-train export' writes a checkpoint as ONNX, and 'tokin-train loop' learns from self-play.",
+    )
+    parser.add_argument("data", type=Path, nargs="+", help="Files and folders of hcpe, hcpe3, psv or game records.")
+    _add_run_flags(
+        parser,
+        test_help="Measure on this file or folder in place of held-out games; may be repeated.",
+        start_help="A checkpoint or an .onnx network to start from.",
+    )
+    parser.add_argument("--format", choices=FORMATS, default="auto", type=str.lower, help="That of every data file.")
+    for defaults in (Budget(), Shape(), Recipe(), Machine()):
+        add_flags(parser, defaults)
+    given = parser.parse_intermixed_args(words)
+    job = Job(
+        data=given.data,
+        out=given.out,
+        file_format=given.format,
+        test=given.test,
+        start=given.start,
+        shape=given_values(given, Shape()),
+        budget=from_flags(given, Budget()),
+        recipe=from_flags(given, Recipe()),
+        machine=from_flags(given, Machine()),
+    )
+    from .trainer import train
+
+    if result := train(job):
+        _print_result(given, result, "{samples:,} samples in {seconds:.0f} s\nNetwork: {model}".format(**result))
+
+
+def _export(words: list[str]) -> None:
+    parser = _parser(" export", "Writes a checkpoint's averaged weights, or another ONNX network, as ONNX.")
+    parser.add_argument("network", type=Path, help="A checkpoint or an .onnx file.")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="The .onnx file to write.")
+    add_flags(parser, Machine(), only="onnx_weights")
+    given = parser.parse_args(words)
+    if given.out.suffix.lower() != ".onnx":
+        raise Error(f"--out is {given.out}, but must end in .onnx")
+    if given.out.exists() and given.out.samefile(given.network):
+        raise Error(f"the output {given.out} is also the input")
+    from .first_network import load_network
+    from .onnx_export import export_onnx
+
+    export_onnx(load_network(given.network), given.out, from_flags(given, Machine()).onnx_weights)
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+
+
+def _start_logging() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter())
+    log = logging.getLogger(__package__)
+    log.handlers, log.propagate = [handler], False
+    # Under torchrun every process would say the same.
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    _start_logging()
+    commands = {"export": _export}
+    try:
+        words = _expand_settings_files(sys.argv[1:] if arguments is None else arguments)
+        if words and words[0] in commands:
+            commands[words[0]](words[1:])
+        else:
+            _train(words)
+    except (Error, OSError) as error:
+        sys.exit(f"error: {error}")
+    except MemoryError:
+        sys.exit("error: there is too little memory for the data")
+    except KeyboardInterrupt:
+        sys.exit("error: interrupted; the same command resumes the run")

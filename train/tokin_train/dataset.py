@@ -1,0 +1,126 @@
+"""Training positions in memory."""
+
+import itertools
+import logging
+import os
+import threading
+import zlib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from . import binding
+from .binding import Array, Part
+from .errors import Error
+
+MOST_WARNINGS = 100
+# NumPy copies plain bytes several times faster than fields.
+_SAMPLE_BYTES = np.dtype(f"V{binding.SAMPLE.itemsize}")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The samples of `store` at `rows`."""
+
+    store: Part
+    rows: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, indices: Array) -> Part:
+        samples = self.store.samples.view(_SAMPLE_BYTES).take(self.rows[indices])
+        return Part(samples.view(binding.SAMPLE), self.store.candidates)
+
+    def most_candidates(self) -> int:
+        return int(self.store.samples["candidate_count"].max())
+
+    def checksum(self) -> int:
+        return zlib.crc32(self.store.candidates.data, zlib.crc32(self.store.samples.view(np.uint8).data))
+
+    def latest(self, count: int) -> "Dataset":
+        return replace(self, rows=self.rows[-count:])
+
+    def thinned(self, count: int) -> "Dataset":
+        """At most `count` samples, evenly spread."""
+        return self if len(self) <= count else replace(self, rows=self.rows[np.arange(count) * len(self) // count])
+
+    def split(self, share: float) -> tuple["Dataset", "Dataset"]:
+        """The games to train on, and about `share` of them to hold out. A game's side depends on its moves alone."""
+        is_held_out = self.store.samples["game"][self.rows] < int(share * 2**32)
+        return replace(self, rows=self.rows[~is_held_out]), replace(self, rows=self.rows[is_held_out])
+
+
+def _files_in(folder: Path, file_format: str) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            yield from _files_in(path, file_format)
+        elif path.is_file() and (file_format != "auto" or binding.is_record_file(path)):
+            yield path
+
+
+def _list_files(inputs: Sequence[Path], file_format: str) -> list[Path]:
+    files = []
+    for path in inputs:
+        if not path.exists():
+            raise Error(f"cannot open {path}: there is no such file or folder")
+        found = list(_files_in(path, file_format)) if path.is_dir() else [path]
+        if not found:
+            raise Error(f"no file in {path} has the extension of a record; --format can state the format")
+        files += found
+    return files
+
+
+def _join(parts: list[Part]) -> Part:
+    """Empties `parts` as it goes, so that the data is never in memory twice."""
+    samples = np.empty(sum(len(part.samples) for part in parts), binding.SAMPLE)
+    candidates = np.empty(sum(len(part.candidates) for part in parts), binding.CANDIDATE)
+    sample_end, candidate_end = len(samples), len(candidates)
+    while parts:
+        part = parts.pop()
+        sample_start, candidate_start = sample_end - len(part.samples), candidate_end - len(part.candidates)
+        part.samples["first_candidate"] += np.uint64(candidate_start)
+        samples.view(_SAMPLE_BYTES)[sample_start:sample_end] = part.samples.view(_SAMPLE_BYTES)
+        candidates[candidate_start:candidate_end] = part.candidates
+        sample_end, candidate_end = sample_start, candidate_start
+    return Part(samples, candidates)
+
+
+def load_dataset(inputs: Sequence[Path], file_format: str = "auto") -> Dataset:
+    """Reads files and folders in order, a file on each core. Broken games are skipped with a warning."""
+    skipped = itertools.count(1)
+    is_abandoned = threading.Event()
+
+    def warn(message: str) -> None:
+        if next(skipped) <= MOST_WARNINGS:
+            log.warning("skipped %s", message)
+
+    def read(path: Path) -> list[Part]:
+        try:
+            return binding.read_samples(path, file_format, warn, lambda: not is_abandoned.is_set())
+        except Error as error:
+            # One bad file in a folder has had its warning.
+            if path in inputs:
+                raise Error(f"{path}: {error}") from error
+            return []
+
+    files = _list_files(inputs, file_format)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        try:
+            parts = [part for of_file in pool.map(read, files) for part in of_file]
+        finally:
+            is_abandoned.set()
+            pool.shutdown(cancel_futures=True)
+    if (count := next(skipped) - 1) > MOST_WARNINGS:
+        log.warning("skipped %d games in all", count)
+    store = _join(parts)
+    if len(store.samples) == 0:
+        raise Error(f"there is no training position in {', '.join(map(str, inputs))}")
+    return Dataset(store, np.arange(len(store.samples)))

@@ -1,0 +1,54 @@
+"""Files that are whole or absent, and folders that one process has to itself."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from .errors import Error
+
+Json = dict[str, Any]
+
+
+def write_atomically(path: Path, content: bytes | memoryview) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise Error(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        if partial.is_file():
+            partial.unlink()
+
+
+def write_json(path: Path, content: Json) -> None:
+    write_atomically(path, (json.dumps(content, indent=2) + "\n").encode())
+
+
+def read_json(path: Path) -> Json:
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise Error(f"{path} is damaged: {error}") from error
+    if not isinstance(content, dict):
+        raise Error(f"{path} is damaged: it is not a JSON object")
+    return content
+
+
+@contextmanager
+def own_folder(folder: Path) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / ".lock").acquire(timeout=0)
+    except Timeout as error:
+        raise Error(f"another tokin-train is at work in {folder}") from error
+    with lock:
+        yield

@@ -1,0 +1,55 @@
+"""The losses, and agreement as `tokin agree` counts it."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from .batches import Batch, Feeder
+from .dataset import Dataset
+from .network import Network
+
+MEASURES = ("policy_loss", "value_loss", "move_agreement", "result_agreement", "value_mse")
+
+
+def policy_losses(logits: Tensor, batch: Batch) -> Tensor:
+    """Cross-entropy over all labels, so that the network also learns which moves are legal."""
+    return -(logits.log_softmax(1).gather(1, batch.labels.long()) * batch.shares).sum(1)
+
+
+def value_targets(batch: Batch, result_share: float) -> Tensor:
+    """Where a record lacks the score or the result, the other stands alone. NaN without either."""
+    scores = torch.where(batch.scores.isnan(), batch.results, batch.scores)
+    return scores.lerp(torch.where(batch.results.isnan(), scores, batch.results), result_share)
+
+
+def value_losses(logits: Tensor, targets: Tensor) -> Tensor:
+    """0 where there is no target."""
+    return (
+        functional.binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none") * ~targets.isnan()
+    )
+
+
+@torch.no_grad()
+def measure(network: Network, dataset: Dataset, feeder: Feeder, result_share: float) -> dict[str, float]:
+    """The means of MEASURES, without those that the records give nothing for."""
+    batch, marks = feeder.batch, []
+    for start in range(0, len(dataset), feeder.size):
+        # The last batch is filled up, since a GPU is slow to start on a new shape.
+        indices = np.arange(start, start + feeder.size) % len(dataset)
+        feeder.load(dataset.take(indices), np.zeros(feeder.size, np.bool_))
+        policy, value = network(batch.features)
+        chance, targets = value.sigmoid(), value_targets(batch, result_share)
+        is_result_right = (batch.results - 0.5) * (chance - 0.5) > 0
+        rows = [
+            policy_losses(policy, batch),
+            value_losses(value, targets).masked_fill(targets.isnan(), math.nan),
+            (policy.argmax(1) == batch.played).float(),
+            is_result_right.float().masked_fill(batch.results.isnan(), math.nan),
+            (chance - batch.scores).square(),
+        ]
+        marks.append(torch.stack(rows))
+    means = torch.cat(marks, 1)[:, : len(dataset)].nanmean(1).tolist()
+    return {name: mean for name, mean in zip(MEASURES, means, strict=True) if not math.isnan(mean)}

@@ -1,0 +1,116 @@
+"""The network as it is trained. Channels come last in every tensor, as Tensor Cores want them."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .binding import BOARD_PLANES, LABELS, LOW_SQUARES, PLANE_BITS, POLICY_CHANNELS, SQUARES
+from .layout import Layout
+from .norm import Norm, activate
+
+# Channel counts are padded to a multiple of this, or the GPU's libraries fall back on slow kernels.
+ALIGNMENT = 8
+# The length that a random row of weights has. With a batch norm after it, it sets how fast the row turns.
+ROW_LENGTH = 3**-0.5
+
+
+def _random_weights(outputs: int, *inputs: int) -> nn.Parameter:
+    return nn.Parameter(torch.randn(outputs, *inputs) * (ROW_LENGTH / math.sqrt(math.prod(inputs))))
+
+
+def _convolve(x: Tensor, weights: Tensor) -> Tensor:
+    return functional.conv2d(x.permute(0, 3, 1, 2), weights.permute(0, 3, 1, 2), padding=1).permute(0, 2, 3, 1)
+
+
+class Inputs(nn.Module):
+    """Unpacks the bits of nn::Features."""
+
+    places: Tensor
+    shifts: Tensor
+
+    def __init__(self, flags: int) -> None:
+        super().__init__()
+        self.flags = flags
+        squares = torch.arange(SQUARES)
+        planes = (squares + (squares >= LOW_SQUARES))[:, None] + PLANE_BITS * torch.arange(BOARD_PLANES)
+        # The bit between a plane's two words is always 0.
+        padded = functional.pad(planes, (0, -BOARD_PLANES % ALIGNMENT), value=LOW_SQUARES)
+        bits = torch.cat([padded.flatten(), PLANE_BITS * BOARD_PLANES + torch.arange(flags)])
+        self.register_buffer("places", bits // 8, persistent=False)
+        self.register_buffer("shifts", (bits % 8).to(torch.uint8), persistent=False)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """The board as [sample, file, rank, padded plane], and the flags as [sample, flag]."""
+        bits = (features[:, self.places] >> self.shifts) & 1
+        kind = features.device.type
+        dtype = torch.get_autocast_dtype(kind) if torch.is_autocast_enabled(kind) else torch.float32
+        return bits[:, : -self.flags].to(dtype).view(len(bits), 9, 9, -1), bits[:, -self.flags :].to(dtype)
+
+
+class Block(nn.Module):
+    def __init__(self, layout: Layout) -> None:
+        super().__init__()
+        channels, self.activation, self.is_gated = layout.channels, layout.activation, layout.gate_channels > 0
+        self.first = _random_weights(channels, 3, 3, channels)
+        self.first_norm = Norm(channels, layout.activation)
+        self.second = _random_weights(channels, 3, 3, channels)
+        # The blocks together start with as much weight as the stem.
+        self.second_norm = Norm(channels, layout.activation, scale=layout.blocks**-0.5)
+        if self.is_gated:
+            self.squeeze = nn.Linear(channels, layout.gate_channels)
+            self.excite = nn.Linear(layout.gate_channels, channels)
+
+    def forward(self, skip: Tensor) -> Tensor:
+        x: Tensor = _convolve(self.first_norm(_convolve(skip, self.first)), self.second)
+        if not self.is_gated:
+            x = self.second_norm(x, skip)
+            return x
+        x = self.second_norm(x)
+        gate = self.excite(activate(self.squeeze(x.mean((1, 2), keepdim=True)), self.activation)).sigmoid()
+        return activate(torch.addcmul(skip, x, gate).to(x.dtype), self.activation)
+
+
+class Network(nn.Module):
+    def __init__(self, layout: Layout) -> None:
+        super().__init__()
+        self.layout = layout
+        self.inputs = Inputs(layout.flags)
+        self.stem = _random_weights(layout.channels, 3, 3, BOARD_PLANES)
+        self.stem_flags = _random_weights(layout.channels, layout.flags)
+        self.stem_norm = Norm(layout.channels, layout.activation)
+        self.blocks = nn.ModuleList(Block(layout) for _ in range(layout.blocks))
+        self.policy = _random_weights(POLICY_CHANNELS, layout.channels)
+        self.policy_bias = nn.Parameter(torch.zeros(LABELS))
+        self.value_features = _random_weights(layout.value_channels, layout.channels)
+        self.value_norm = Norm(layout.value_channels, layout.activation)
+        self.value_hidden = nn.Linear(SQUARES * layout.value_channels, layout.value_width)
+        self.value_output = nn.Linear(layout.value_width, 1)
+
+    def residual_blocks(self) -> list[Block]:
+        return [block for block in self.blocks if isinstance(block, Block)]
+
+    def tower_weights(self) -> list[nn.Parameter]:
+        return [weights for block in self.residual_blocks() for weights in (block.first, block.second)]
+
+    def fuse_norms(self) -> None:
+        for module in self.modules():
+            if isinstance(module, Norm) and module is not self.value_norm:
+                module.is_fused = True
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits of the policy and of the value, in fp32."""
+        board, flags = self.inputs(features)
+        x = _convolve(board, functional.pad(self.stem, (0, -BOARD_PLANES % ALIGNMENT)))
+        x = self.stem_norm(x + functional.linear(flags, self.stem_flags)[:, None, None])
+        for block in self.blocks:
+            x = block(x)
+
+        # One product serves both heads, so the trunk is read once.
+        heads = torch.cat([self.policy, self.value_features])
+        padding = -len(heads) % ALIGNMENT
+        x = functional.linear(x.flatten(1, 2), functional.pad(heads, (0, 0, 0, padding)))
+        policy, value, _ = x.split([POLICY_CHANNELS, self.layout.value_channels, padding], -1)
+        hidden = activate(self.value_hidden(self.value_norm(value.contiguous()).flatten(1)), self.layout.activation)
+        return policy.transpose(1, 2).flatten(1) + self.policy_bias, self.value_output(hidden).float()[:, 0]

@@ -1,0 +1,117 @@
+"""Each setting once, with its default, range and help. The flags come from these."""
+
+import argparse
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
+Settings = TypeVar("Settings")
+
+
+def setting(default: Value, text: str, limits: tuple[float, float] | None = None, choices: str = "") -> Value:
+    return dataclasses.field(default=default, metadata={"help": text, "limits": limits, "choices": choices.split()})
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The network to start from nothing; --start brings its own"""
+
+    blocks: int = setting(10, "Residual blocks.", (1, 100))
+    channels: int = setting(192, "Channels of the tower.", (8, 1024))
+    activation: str = setting("relu", "The activation.", choices="relu swish")
+    gates: bool = setting(False, "Squeeze-and-excitation in each block.")
+    entering_king: bool = setting(False, "Add the 62 entering-king planes to the input.")
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How long to train; the first limit ends the run, and without any it lasts one epoch"""
+
+    seconds: float = setting(0.0, "Seconds of training, without loading and start-up.", (0, 1e9))
+    steps: int = setting(0, "Batches.", (0, 10**9))
+    epochs: float = setting(0.0, "Passes over the data.", (0, 1e6))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to learn"""
+
+    batch_size: int = setting(2048, "Samples in a step, over all GPUs.", (2, 32768))
+    rate: float = setting(0.002, "The highest learning rate.", (0, 1))
+    final_rate: float = setting(0.0, "The rate at the end of the budget, as a share of the highest.", (0, 1))
+    warm_up: float = setting(0.02, "The share of the budget in which the rate rises from 0.", (0, 1))
+    weight_decay: float = setting(1.2, "Each step shrinks the weights by this times the rate.", (0, 100))
+    result_share: float = setting(0.3, "The game result's share of the value target; the rest is the score.", (0, 1))
+    value_weight: float = setting(1.0, "The weight of the value's loss against the policy's.", (0, 100))
+    average: float = setting(0.02, "The mean age of the exported weights, as a share of the steps.", (0, 0.5))
+    mirror: bool = setting(True, "Swap left and right in half of the samples.")
+    hold_out: float = setting(0.003, "The share of the games to measure on and not train on.", (0, 0.5))
+    window: int = setting(0, "Use only so many positions from the end of the data; 0 for all.", (0, 10**12))
+    seed: int = setting(1, "Decides the first weights and the order of the samples.", (0, 2**31 - 1))
+
+
+@dataclass(frozen=True)
+class Machine:
+    """How to run; these may change when a run resumes"""
+
+    backend: str = setting("auto", "Where to compute; auto takes the GPU if there is one.", choices="auto cuda cpu")
+    precision: str = setting("auto", "auto is bf16 on GPUs that have it, otherwise fp32.", choices="auto bf16 fp32")
+    fused: bool = setting(True, "On a GPU, use the Triton kernels for batch norm.")
+    graphs: bool = setting(True, "On a GPU, replay each step from CUDA graphs.")
+    deterministic: bool = setting(False, "On a GPU, use only convolutions that repeat to the bit.")
+    report_seconds: float = setting(10.0, "Seconds between measurements.", (0, 1e9))
+    checkpoint_seconds: float = setting(60.0, "Seconds between checkpoints.", (0, 1e9))
+    onnx_weights: str = setting("fp32", "The type of the exported weights; fp16 halves the file.", choices="fp32 fp16")
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _number_within(kind: Callable[[str], float], low: float, high: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            if low <= (number := kind(text)) <= high:
+                return number
+        except ValueError:
+            pass
+        noun = "a whole number" if kind is int else "a number"
+        raise argparse.ArgumentTypeError(f"'{text}' is not {noun} from {low:g} to {high:g}")
+
+    return parse
+
+
+def add_flags(parser: argparse.ArgumentParser, defaults: Any, only: str = "") -> None:
+    """A flag that is not given leaves no attribute."""
+    group = parser if only else parser.add_argument_group(defaults.__doc__)
+    for field in dataclasses.fields(defaults):
+        if only and field.name != only:
+            continue
+        default = getattr(defaults, field.name)
+        options: dict[str, Any] = {"metavar": "TEXT"}
+        if isinstance(default, bool):
+            options = {"action": argparse.BooleanOptionalAction}
+        elif field.metadata["choices"]:
+            options = {"choices": field.metadata["choices"], "type": str.lower}
+        elif field.metadata["limits"]:
+            options = {"type": _number_within(type(default), *field.metadata["limits"]), "metavar": "N"}
+        shown = ("on" if default else "off") if isinstance(default, bool) else default
+        text = field.metadata["help"] + (f" [{shown}]" if shown != "" else "")
+        group.add_argument(flag_of(field.name), default=argparse.SUPPRESS, help=text, **options)
+
+
+def given_values(arguments: argparse.Namespace, settings: Any) -> dict[str, Any]:
+    return {name: value for name, value in vars(arguments).items() if name in vars(settings)}
+
+
+def from_flags(arguments: argparse.Namespace, defaults: Settings) -> Settings:
+    return type(defaults)(**vars(defaults) | given_values(arguments, defaults))
+
+
+def to_flags(settings: Any) -> list[str]:
+    return [
+        flag_of(name if value else f"no_{name}") if isinstance(value, bool) else f"{flag_of(name)}={value}"
+        for name, value in vars(settings).items()
+    ]

@@ -1,0 +1,62 @@
+"""The processes that torchrun starts, one for each GPU. Without torchrun the team has one member."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, distributed
+
+from .errors import Error
+
+
+@dataclass(frozen=True)
+class Team:
+    device: torch.device
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def is_leader(self) -> bool:
+        """The leader alone reports and writes files."""
+        return self.rank == 0
+
+    def average(self, tensor: Tensor) -> None:
+        if self.size > 1:
+            distributed.all_reduce(tensor)
+            tensor /= self.size
+
+    def follow_leader(self, tensor: Tensor) -> None:
+        if self.size > 1:
+            distributed.broadcast(tensor, 0)
+
+    def highest(self, *numbers: float) -> list[float]:
+        """Each number's maximum over the team. It does not wait for the GPU."""
+        tensor = torch.tensor(numbers, dtype=torch.float64)
+        if self.size > 1:
+            distributed.all_reduce(tensor, distributed.ReduceOp.MAX)
+        return tensor.tolist()
+
+
+def _choose_device(name: str) -> torch.device:
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    index = int(os.environ.get("LOCAL_RANK", 0))
+    if index >= torch.cuda.device_count():
+        raise Error(f"there is no GPU {index}: PyTorch {torch.__version__} finds {torch.cuda.device_count()}")
+    torch.cuda.set_device(index)
+    return torch.device("cuda", index)
+
+
+@contextmanager
+def join_team(backend: str) -> Iterator[Team]:
+    device = _choose_device(backend)
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+        yield Team(device)
+        return
+    distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
+    try:
+        yield Team(device, distributed.get_rank(), distributed.get_world_size())
+    finally:
+        distributed.destroy_process_group()
