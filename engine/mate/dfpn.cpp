@@ -100,8 +100,8 @@ class LineBuilder {
 Move stubborn_evasion(ProofSearch& search, const Position& checked, int plies) {
   MoveList evasions = legal_moves(checked);
   if (plies == 1) return evasions[0];
-  std::ranges::stable_partition(evasions,
-                                [&](Move move) { return search.is_known_refuted(checked.after(move), plies - 2); });
+  std::stable_partition(evasions.begin(), evasions.end(),
+                        [&](Move move) { return search.is_known_refuted(checked.after(move), plies - 2); });
   for (const Move move : evasions) {
     if (search.is_stopped()) break;
     if (search.search(checked.after(move), plies - 2).verdict.is_refuted()) return move;
