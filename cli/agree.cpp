@@ -41,7 +41,7 @@ void add_agree_flags(CommandLine& line, AgreeSettings& settings) {
       "precision", po::value(&settings.precisions)->value_name("NAME"),
       fmt::format("One of {}. Repeat it to compare several.", fmt::join(nn::kPrecisions, "|")).c_str());
   line.add_settings(settings.network, {"DNN_Model", "DNN_Precision"});
-  line.add_settings(settings.search);
+  line.add_settings(settings.search, {"Virtual_Loss", "Batch_Growth"});
 }
 
 // Every model in every precision.

@@ -20,6 +20,8 @@ void run_bench_search(Arguments arguments);
 void run_book_openings(Arguments arguments);
 void run_tune(Arguments arguments);
 void run_bench_mate(Arguments arguments);
+void run_selfplay(Arguments arguments);
+void run_bench_selfplay(Arguments arguments);
 void run_perft(Arguments arguments);
 
 }  // namespace tokin::cli

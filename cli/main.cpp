@@ -31,6 +31,8 @@ constexpr std::array kSubcommands = {
     Subcommand{"book openings", run_book_openings, "Make balanced opening lines"},
     Subcommand{"tune", run_tune, "Find the search settings that suit a network"},
     Subcommand{"bench mate", run_bench_mate, "Time the short mate search"},
+    Subcommand{"selfplay", run_selfplay, "Play games for training"},
+    Subcommand{"bench selfplay", run_bench_selfplay, "Time self-play"},
     Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},
 };
 

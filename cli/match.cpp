@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
-#include <csignal>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "cli/commands.h"
+#include "cli/interrupts.h"
 #include "cli/shipped_files.h"
 #include "engine/error.h"
 #include "engine/formats/files.h"
@@ -85,14 +84,6 @@ match::Sprt parse_sprt(const std::string& bounds, double error_rate) {
   return sprt;
 }
 
-// A signal handler can reach nothing but a global.
-std::atomic<bool> match_interrupted;
-
-void interrupt_match(int signal) {
-  match_interrupted = true;
-  std::signal(signal, SIG_DFL);
-}
-
 }  // namespace
 
 void run_match(Arguments arguments) {
@@ -133,8 +124,8 @@ void run_match(Arguments arguments) {
     if (!line.given("games")) settings.games = kGamesWithSprt;
   }
 
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, interrupt_match);
-  const match::Standings standings = match::play_match(settings, [] { return match_interrupted.load(); });
+  catch_interrupts();
+  const match::Standings standings = match::play_match(settings, was_interrupted);
   const int games = standings.tally().total().games();
   if (games != 0) {
     const std::string report = path_text(settings.folder / match::kReportFile);

@@ -14,10 +14,16 @@ class PoolOptions {
     line.add("threads", threads_, 0, 256, "Threads that run searches. 0 chooses by the hardware.");
     line.add("cache", cache_megabytes_, 0, 1 << 20, "Megabytes of evaluation cache for each GPU.");
     line.add_settings(network_);
-    line.add_settings(search_);
+    // These searches have one leaf under way, and games have move limits of their own.
+    line.add_settings(search_, {"Virtual_Loss", "Batch_Growth", "Draw_Ply"});
   }
 
   const mcts::Settings& search() const { return search_; }
+
+  int threads() const { return threads_; }
+  const nn::Settings& network() const { return network_; }
+  // After open().
+  const nn::Evaluator& evaluator() const { return *backend_; }
 
   // Call once the line is parsed.
   selfplay::SearchPool& open() {

@@ -20,7 +20,8 @@ else()
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
     list(APPEND cxx_options -fconstexpr-steps=10000000)  # the attack tables
   else()
-    list(APPEND cxx_options -Wno-stringop-overflow -Wno-restrict)  # false alarms of GCC 12 in fmt and std::string
+    # False alarms of GCC 12 in fmt, std::string and its own AVX-512 header.
+    list(APPEND cxx_options -Wno-stringop-overflow -Wno-restrict -Wno-maybe-uninitialized -Wno-uninitialized)
   endif()
   if(TOKIN_ARCH)
     list(APPEND cxx_options -march=${TOKIN_ARCH})

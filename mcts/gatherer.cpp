@@ -44,9 +44,7 @@ void Gatherer::descend(Node& node, const Position& position, int visits, int pre
   {
     const std::scoped_lock lock(node);
     new_bytes_ -= node.bytes();
-    shares_.clear();
-    share_visits(node, position, visits, previous == kNoStep ? search_.root_puct_ : search_.puct_, search_.weights_,
-                 search_.draw_values_[position.mover()], shares_);
+    share_out(node, position, visits, previous == kNoStep);
     new_bytes_ += node.bytes();
     for (const Share& share : shares_) {
       Child& child = node.children()[share.child];
@@ -72,6 +70,17 @@ void Gatherer::descend(Node& node, const Position& position, int visits, int pre
       history_.pop();
     }
   }
+}
+
+void Gatherer::share_out(Node& node, const Position& position, int visits, bool is_root) {
+  const float draw_value = search_.draw_values_[position.mover()];
+  shares_.clear();
+  if (is_root && search_.root_policy_ != nullptr) {
+    if (const auto child = search_.root_policy_->next_child(node, draw_value))
+      return shares_.push_back({*child, visits});
+  }
+  share_visits(node, position, visits, is_root ? search_.root_puct_ : search_.puct_, search_.weights_, draw_value,
+               shares_);
 }
 
 void Gatherer::reach_leaf(int step, const Position& position) {

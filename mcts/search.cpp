@@ -48,6 +48,7 @@ Tree::Garbage Search::start(const Game& game, const Settings& settings, const Ta
   repeated_keys_ = game.keys_seen(2);
   is_restricted_ = restricts;
   may_extend_ = task.may_extend;
+  root_policy_ = task.root_policy;
   ++start_count_;
 
   Node* const root = tree_.root();
@@ -66,8 +67,8 @@ Tree::Garbage Search::start(const Game& game, const Settings& settings, const Ta
   mate_line_.clear();
 
   // At least as deep as at a leaf, so that a mate which a leaf promised is played.
-  if (!restricts && settings.leaf_mate_plies > 0) {
-    const int plies = std::min(settings.leaf_mate_plies, plies_left(position));
+  const int plies = std::min(std::max(settings.leaf_mate_plies, task.root_mate_plies), plies_left(position));
+  if (!restricts && plies > 0) {
     if (const auto mate = mate::find_short_mate(position, plies, repeated_keys_)) add_mate({mate->move}, mate->plies);
   }
   return garbage;
@@ -82,6 +83,7 @@ void Search::prepare_root(Node& root) {
     std::erase_if(root.children(),
                   [&](const Child& child) { return std::ranges::count(root_moves_, child.move) == 0; });
   }
+  if (root_policy_ != nullptr) root_policy_->prepare(root);
   tree_.count_growth(0, root.bytes() - bytes_before);
 }
 
@@ -134,11 +136,10 @@ std::vector<Choice> Search::choices() const {
     }
   }
   std::ranges::stable_sort(children, ranks_before);
-  const float draw_value = draw_values_[tree_.game().position().mover()];
   std::vector<Choice> ranked;
   ranked.reserve(children.size());
   for (const Child& child : children) {
-    const float value = child.value(draw_value, root != nullptr ? root->value() : 0);
+    const float value = child.value(draw_value(), root != nullptr ? root->value() : 0);
     ranked.push_back({child.move, child.visits, value, child.prior, child.verdict});
   }
   return ranked;

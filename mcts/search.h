@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mcts/puct.h"
+#include "mcts/root_policy.h"
 #include "mcts/settings.h"
 #include "mcts/tree.h"
 
@@ -22,6 +23,10 @@ struct Task {
   // Empty for all. Illegal ones are ignored.
   std::vector<Move> only_moves;
   bool may_reuse_tree = true;
+  // Null for plain PUCT. It must live as long as the search runs.
+  RootPolicy* root_policy = nullptr;
+  // A mate this short ends the search before it starts. Never less deep than at a leaf.
+  int root_mate_plies = 0;
 };
 
 // A move at the root, from the mover's view.
@@ -65,6 +70,8 @@ class Search {
   const std::vector<Move>& root_moves() const { return root_moves_; }
   bool is_restricted() const { return is_restricted_; }
 
+  // For the side to move at the root.
+  float draw_value() const { return draw_values_[tree_.game().position().mover()]; }
   const Settings& settings() const { return settings_; }
   Tree& tree() { return tree_; }
   const Tree& tree() const { return tree_; }
@@ -90,6 +97,7 @@ class Search {
   std::vector<Move> root_moves_;
   bool is_restricted_ = false;
   bool may_extend_ = false;
+  RootPolicy* root_policy_ = nullptr;
   std::int64_t reused_visits_ = 0;
   std::uint64_t start_count_ = 0;
 

@@ -18,7 +18,7 @@ struct Seat {
 };
 
 int default_pool_threads(int gpus) {
-  constexpr int kThreadsPerGpu = 8;
+  constexpr int kThreadsPerGpu = 14;
   if (gpus == 0) return 1;
   return std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 2 * gpus, kThreadsPerGpu * gpus);
 }
@@ -33,9 +33,9 @@ SearchPool::SearchPool(nn::Evaluator& evaluator, int threads)
 
 void SearchPool::run(const std::function<std::unique_ptr<Job>()>& make_job, std::int64_t most_jobs,
                      const std::function<void()>& on_wait) {
-  std::vector<std::unique_ptr<Job>> jobs(std::min(most_jobs, batch_size_ * std::ssize(batches_)));
+  std::vector<std::unique_ptr<Job>> jobs(std::min(most_jobs, capacity()));
   for (auto& job : jobs) job = make_job();
-  has_failed_ = false;
+  is_cancelled_ = false;
 
   // A few full batches keep a GPU busier than many small ones.
   const std::size_t threads = std::min(batches_.size(), 1 + 2 * jobs.size() / batch_size_);
@@ -47,13 +47,13 @@ void SearchPool::run(const std::function<std::unique_ptr<Job>()>& make_job, std:
       try {
         drive(*batches_[thread], share);
       } catch (...) {
-        has_failed_ = true;
+        is_cancelled_ = true;
         throw;
       }
     }));
   }
   for (auto& driver : drivers) {
-    while (driver.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout) {
+    while (driver.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout) {
       if (on_wait) on_wait();
     }
   }
@@ -69,15 +69,14 @@ void SearchPool::drive(nn::Batch& batch, std::span<const std::unique_ptr<Job>> j
     }
     return false;
   };
-  while (!seats.empty() && !has_failed_) {
+  while (!seats.empty() && !is_cancelled_) {
     batch.clear();
-    std::int64_t playouts = 0;
     for (auto seat = seats.begin(); seat != seats.end();) {
       // A playout that the cache or the rules answer needs no pass, so the seat goes on until it has a real leaf.
       const int load = batch.load();
       bool has_ended = false;
       while (!(has_ended = is_over(*seat))) {
-        playouts += seat->gatherer.gather(batch, 1);
+        seat->gatherer.gather(batch, 1);
         if (batch.load() > load) break;
         seat->gatherer.find_mates();
         seat->gatherer.apply(batch);
@@ -88,7 +87,7 @@ void SearchPool::drive(nn::Batch& batch, std::span<const std::unique_ptr<Job>> j
     for (Seat& seat : seats) seat.gatherer.find_mates();
     batch.wait();
     for (Seat& seat : seats) seat.gatherer.apply(batch);
-    playouts_ += playouts;
+    evaluations_ += batch.load();
   }
 }
 

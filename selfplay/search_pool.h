@@ -31,15 +31,21 @@ class SearchPool {
   void run(const std::function<std::unique_ptr<Job>()>& make_job, std::int64_t most_jobs,
            const std::function<void()>& on_wait = {});
 
-  std::int64_t playouts() const { return playouts_; }
+  // Drops the jobs of the present run() where they stand. For any thread.
+  void cancel() { is_cancelled_ = true; }
+
+  // How many jobs run at once.
+  std::int64_t capacity() const { return batch_size_ * std::ssize(batches_); }
+  // Positions that the network has computed.
+  std::int64_t evaluations() const { return evaluations_; }
 
  private:
   void drive(nn::Batch& batch, std::span<const std::unique_ptr<Job>> jobs);
 
   int batch_size_;
   std::vector<std::unique_ptr<nn::Batch>> batches_;
-  std::atomic<bool> has_failed_ = false;
-  std::atomic<std::int64_t> playouts_ = 0;
+  std::atomic<bool> is_cancelled_ = false;
+  std::atomic<std::int64_t> evaluations_ = 0;
 };
 
 }  // namespace tokin::selfplay

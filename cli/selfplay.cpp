@@ -1,0 +1,148 @@
+#include <nlohmann/json.hpp>
+
+#include "book/openings.h"
+#include "cli/commands.h"
+#include "cli/interrupts.h"
+#include "cli/pool_options.h"
+#include "cli/progress.h"
+#include "cli/teacher.h"
+#include "engine/error.h"
+#include "engine/formats/encoding.h"
+#include "engine/formats/files.h"
+#include "engine/formats/text.h"
+#include "selfplay/generator.h"
+
+namespace tokin::cli {
+namespace {
+
+struct Shard {
+  int index;
+  int count;
+
+  // N/N is 0/N, so that shards may be counted from 0 or from 1.
+  static Shard parse(std::string_view text) {
+    const std::size_t slash = text.find('/');
+    const auto index = parse_integer<int>(text.substr(0, slash));
+    const auto count = slash == std::string_view::npos ? std::nullopt : parse_integer<int>(text.substr(slash + 1));
+    if (!index || !count || *count < 1 || *index < 0 || *index > *count) {
+      throw Error("--shard is {}, but must be I/N with I from 0 to N", in_quotes(text));
+    }
+    return {*index % *count, *count};
+  }
+
+  // At least 1, as 0 would mean no limit.
+  std::int64_t part_of(std::int64_t whole) const {
+    return whole == 0 ? 0 : std::max<std::int64_t>(1, (whole + count - 1 - index) / count);
+  }
+};
+
+template <class Settings>
+void add_conditions(selfplay::JobFile::Conditions& conditions, Settings settings) {
+  settings.declare([&](std::string_view name, const auto& value, const auto&...) {
+    conditions["--" + CommandLine::flag_of(name)] = fmt::format("{}", value);
+  });
+}
+
+// Without its folder, so that a job can move to another machine.
+std::string file_name_of(const std::string& path) {
+  return to_utf8(path_text(std::filesystem::path(path).filename()), kUtf8);
+}
+
+void print_selfplay_result(const CommandLine& line, const selfplay::Production& production, const std::string& out) {
+  const selfplay::Tally tally = production.tally();
+  const auto percent = [](std::int64_t part, std::int64_t whole) {
+    return 100.0 * static_cast<double>(part) / static_cast<double>(std::max<std::int64_t>(1, whole));
+  };
+  const double rate = static_cast<double>(production.positions_made()) / production.seconds();
+  Json object;
+  selfplay::Tally::each([&](const char* name, auto member) { object[name] = tally.*member; });
+  object["extended_share"] = percent(tally.extended_moves, tally.positions) / 100;
+  object["seconds"] = production.seconds();
+  object["positions_per_second"] = rate;
+  line.print(object, fmt::format("{} has {} games with {} positions; this run made {:.0f} a second.\n"
+                                 "Black won {:.1f}% and White {:.1f}%. {:.1f}% of the searches were extended.\n"
+                                 "{} games were resigned; of {} that went on instead, {} were not lost.\n",
+                                 out, tally.games, tally.positions, rate, percent(tally.black_wins, tally.games),
+                                 percent(tally.white_wins, tally.games), percent(tally.extended_moves, tally.positions),
+                                 tally.resignations, tally.checked_resignations, tally.false_resignations));
+}
+
+}  // namespace
+
+void run_selfplay(Arguments arguments) {
+  constexpr int kLargest = std::numeric_limits<int>::max();
+  constexpr std::size_t kLinesFromABook = 10'000;
+  CommandLine line(
+      "selfplay --games N --out FILE",
+      "Plays games for training, and writes them as hcpe3. The same command continues an interrupted job,\n"
+      "and a higher limit extends a finished one.");
+  std::string out;
+  std::string openings;
+  std::string shard_text = "0/1";
+  int games = 0;
+  int positions = 0;
+  int seconds = 0;
+  int opening_plies = book::kDefaultOpeningPlies;
+  Teacher teacher;
+  selfplay::Settings settings;
+  line.add_options()("out", po::value(&out)->required()->value_name("FILE"),
+                     "NAME.hcpe3, or NAME.hcpe3.zst, .xz, .gz.");
+  line.add("games", games, 0, kLargest, "Stop when the file has this many games.");
+  line.add("positions", positions, 0, kLargest, "Stop when the file has at least this many positions.");
+  line.add("seconds", seconds, 0, kLargest, "Stop this run within this time.");
+  line.add("shard", shard_text, "I/N: make the Ith of N parts of the games or positions, with seeds of its own.");
+  line.add("openings", openings, "An opening list or a book. Empty starts from the even position.");
+  line.add("opening-plies", opening_plies, 0, 10'000, "Cut the openings after this many moves.");
+  line.add("teacher", teacher.command,
+           "Let this USI engine play instead, --playouts nodes a move, in --threads copies.");
+  line.add_options()("teacher-option", po::value(&teacher.options)->value_name("NAME=VALUE"), "May be repeated.");
+  line.add_settings(settings);
+  PoolOptions options(line);
+  if (!line.parse(arguments)) return;
+  if (games == 0 && positions == 0 && seconds == 0) throw Error("give a limit: --games, --positions or --seconds");
+  const bool has_teacher = !teacher.command.empty();
+  // A teacher has no noise, and would repeat its games.
+  if (has_teacher && !line.given("random-plies")) settings.random_plies = openings.empty() ? 4 : 1;
+  teacher.processes = options.threads();
+  const Shard shard = Shard::parse(shard_text);
+
+  std::vector<Game> lines;
+  if (!openings.empty()) lines = book::load_openings(openings, kLinesFromABook, settings.seed, opening_plies);
+  selfplay::JobFile::Conditions conditions = {{"--shard", fmt::format("{}/{}", shard.index, shard.count)},
+                                              {"--model", file_name_of(options.network().model)},
+                                              {"--teacher", file_name_of(teacher.command)},
+                                              {"--openings", file_name_of(openings)}};
+  add_conditions(conditions, settings);
+  selfplay::JobFile file(out, conditions);
+
+  selfplay::SearchPool* const pool = has_teacher ? nullptr : &options.open();
+  // About one append a second, on any hardware.
+  const int games_per_append = pool == nullptr ? 1 : static_cast<int>(1 + pool->capacity() / 32);
+  selfplay::Production production(settings, std::move(lines), shard.index,
+                                  {shard.part_of(games), shard.part_of(positions), 1.0 * seconds}, &file,
+                                  games_per_append);
+  Progress progress("Self-play");
+  const auto keep_going = [&] {
+    const selfplay::Tally tally = production.tally();
+    progress.update(production.fraction(), "{} games, {} positions, {:.0f}/s", tally.games, tally.positions,
+                    static_cast<double>(production.positions_made()) / production.seconds());
+    return !was_interrupted();
+  };
+  catch_interrupts();
+  try {
+    if (has_teacher) {
+      generate_from_teacher(teacher, production, keep_going);
+    } else {
+      selfplay::generate(*pool, production, options.search(), keep_going);
+    }
+  } catch (...) {
+    production.flush();
+    throw;
+  }
+  production.flush();
+  progress.clear();
+  print_selfplay_result(line, production, out);
+  if (was_interrupted() && !production.is_complete()) throw Error("interrupted; the same command continues the job");
+}
+
+}  // namespace tokin::cli

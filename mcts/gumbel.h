@@ -1,0 +1,47 @@
+#pragma once
+
+#include "mcts/root_policy.h"
+
+namespace tokin::mcts {
+
+// Gumbel root search (Danihelka et al., 2022): draws a few moves without replacement and halves them in rounds. It
+// improves on the network's policy with far fewer playouts than PUCT needs. For a search from an empty tree, one
+// playout at a time.
+class GumbelRoot final : public RootPolicy {
+ public:
+  struct Parameters {
+    int playouts;
+    int candidates;
+    // Logits that a whole unit of value is worth, for each visit of the most visited move and 50 more.
+    float value_scale;
+    // That of the priors, which is undone: the target must improve on the network's own policy.
+    float temperature;
+  };
+
+  GumbelRoot(const Parameters& parameters, std::mt19937_64& random) : parameters_(parameters), random_(random) {}
+
+  void prepare(Node& root) override;
+  std::optional<int> next_child(const Node& root, float draw_value) override;
+
+  // The child to play.
+  int winner(const Node& root, float draw_value);
+  // For each child: the softmax of its logit plus its scaled value. Unvisited moves take the position's value.
+  std::vector<float> improved_policy(const Node& root, float draw_value) const;
+
+ private:
+  std::vector<float> improved_logits(const Node& root, float draw_value) const;
+  void rank_candidates(const Node& root, float draw_value);
+  void start_round();
+
+  Parameters parameters_;
+  std::mt19937_64& random_;
+  std::vector<float> logits_;
+  std::vector<float> noise_;
+  std::vector<int> candidates_;
+  int rounds_left_ = 0;
+  int playouts_left_ = 0;
+  int left_in_round_ = 0;
+  std::size_t turn_ = 0;
+};
+
+}  // namespace tokin::mcts

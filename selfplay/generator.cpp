@@ -1,0 +1,125 @@
+#include "selfplay/generator.h"
+
+#include <cmath>
+
+#include "engine/formats/score.h"
+#include "mcts/gumbel.h"
+
+namespace tokin::selfplay {
+namespace {
+
+float from_hundredths(int number) { return static_cast<float>(number) / 100; }
+
+class SelfplayJob final : public Job {
+ public:
+  SelfplayJob(Production& production, const mcts::Settings& search_settings)
+      : production_(production), settings_(production.settings()), search_settings_(search_settings) {}
+
+  bool advance(mcts::Search& search) override {
+    if (game_) production_.play(*game_, decide(search));
+    if (game_ && game_->is_over()) {
+      production_.finish_game(*game_);
+      game_.reset();
+    }
+    if (!game_) {
+      std::optional<TrainingGame> next = production_.start_game();
+      if (!next) return false;
+      game_.emplace(std::move(*next));
+    }
+    search.start(game_->game(), search_settings_, next_task()).reset();
+    return true;
+  }
+
+ private:
+  // The tree is never reused: noise and Gumbel need a root without visits, and the cache remembers the evaluations.
+  mcts::Task next_task() {
+    is_full_ = static_cast<int>(game_->random()() % 100) < settings_.full_share;
+    mcts::Task task{.playouts = is_full_ ? settings_.playouts : settings_.fast_playouts,
+                    .may_extend = is_full_ && !settings_.gumbel,
+                    .may_reuse_tree = false,
+                    .root_mate_plies = settings_.mate_plies};
+    gumbel_.reset();
+    if (is_full_ && settings_.gumbel) {
+      const mcts::GumbelRoot::Parameters parameters{settings_.playouts, settings_.gumbel_candidates,
+                                                    from_hundredths(settings_.gumbel_scale),
+                                                    from_hundredths(search_settings_.softmax_temperature)};
+      task.root_policy = &gumbel_.emplace(parameters, game_->random());
+    } else if (is_full_ && settings_.root_noise > 0) {
+      task.root_policy = &noise_.emplace(from_hundredths(settings_.root_noise), game_->random());
+    }
+    return task;
+  }
+
+  Decision decide(const mcts::Search& search) {
+    const std::vector<mcts::Choice> choices = search.choices();
+    Decision decision{.move = choices[0].move,
+                      .score = score_of_value(choices[0].value),
+                      .is_sample = is_full_,
+                      .is_proven_win = choices[0].verdict.proves(mcts::Verdict::kWin),
+                      .was_extended = search.was_extended(),
+                      .playouts = search.playouts()};
+    if (search.is_solved()) return decision;
+    if (gumbel_) {
+      decide_by_gumbel(search, decision);
+    } else {
+      decide_by_visits(choices, decision);
+    }
+    return decision;
+  }
+
+  void decide_by_gumbel(const mcts::Search& search, Decision& decision) {
+    // The target is stored as visits. Moves under half of one are left out, which keeps the file small.
+    constexpr float kVisitsInAll = 2000;
+    const mcts::Node& root = *search.tree().root();
+    const mcts::Child& winner = root.children()[gumbel_->winner(root, search.draw_value())];
+    decision.move = winner.move;
+    decision.score = score_of_value(winner.value(search.draw_value(), root.value()));
+    const std::vector<float> policy = gumbel_->improved_policy(root, search.draw_value());
+    for (std::size_t index = 0; index < policy.size(); ++index) {
+      const auto visits = static_cast<std::uint32_t>(std::lround(policy[index] * kVisitsInAll));
+      if (visits > 0) decision.candidates.push_back({root.children()[index].move, visits});
+    }
+  }
+
+  void decide_by_visits(std::span<const mcts::Choice> choices, Decision& decision) {
+    const bool draws = std::ssize(game_->record().moves) < settings_.temperature_plies;
+    // A drawn move may be worse than the best, but not by so much that the game's result would say little.
+    constexpr float kLargestSacrifice = 0.1F;
+    double total = 0;
+    for (const mcts::Choice& choice : choices) {
+      if (choice.visits == 0 || choice.verdict.kind() == mcts::Verdict::kLoss) continue;
+      if (is_full_) decision.candidates.push_back({choice.move, choice.visits});
+      if (!draws || choice.value < choices[0].value - kLargestSacrifice) continue;
+      const double weight = std::pow(1.0 * choice.visits / choices[0].visits, 100.0 / settings_.temperature);
+      total += weight;
+      if (std::uniform_real_distribution(0.0, total)(game_->random()) < weight) decision.move = choice.move;
+    }
+  }
+
+  Production& production_;
+  const Settings& settings_;
+  const mcts::Settings& search_settings_;
+  std::optional<TrainingGame> game_;
+  bool is_full_ = true;
+  std::optional<mcts::RootNoise> noise_;
+  std::optional<mcts::GumbelRoot> gumbel_;
+};
+
+}  // namespace
+
+void generate(SearchPool& pool, Production& production, const mcts::Settings& search,
+              const std::function<bool()>& keep_going) {
+  mcts::Settings limited = search;
+  limited.draw_ply = production.settings().max_moves;
+  bool is_cancelled = false;
+  // A limit on positions may need a few more games than were expected.
+  while (!is_cancelled && !production.is_complete()) {
+    pool.run([&] { return std::make_unique<SelfplayJob>(production, limited); }, pool.capacity(),
+             [&] {
+               is_cancelled = is_cancelled || !keep_going() || production.is_out_of_time();
+               if (is_cancelled) pool.cancel();
+             });
+  }
+}
+
+}  // namespace tokin::selfplay

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "selfplay/production.h"
+#include "selfplay/search_pool.h"
+
+namespace tokin::selfplay {
+
+// Plays the production's games with the engine's own search, until they are complete, time is up, or `keep_going`,
+// which is called several times a second, returns false. Unfinished games are dropped.
+void generate(SearchPool& pool, Production& production, const mcts::Settings& search,
+              const std::function<bool()>& keep_going);
+
+}  // namespace tokin::selfplay

@@ -1,0 +1,121 @@
+#include "selfplay/job_file.h"
+
+#include <boost/interprocess/sync/file_lock.hpp>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "engine/error.h"
+#include "engine/formats/output_file.h"
+#include "engine/formats/record_format.h"
+
+namespace tokin::selfplay {
+namespace {
+
+constexpr int kJobVersion = 1;
+
+nlohmann::json json_of_state(const JobFile::State& state) {
+  nlohmann::json object = {{"bytes", state.bytes}, {"next_game", state.next_game}};
+  Tally::each([&](const char* name, auto member) { object[name] = state.tally.*member; });
+  return object;
+}
+
+JobFile::State state_of_json(const nlohmann::json& object) {
+  JobFile::State state{object.at("bytes"), object.at("next_game")};
+  Tally::each([&](const char* name, auto member) { state.tally.*member = object.value(name, std::int64_t{0}); });
+  return state;
+}
+
+std::string last_system_error() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+JobFile::JobFile(std::filesystem::path path, Conditions conditions)
+    : path_(std::move(path)),
+      note_path_(std::filesystem::path(path_) += ".job"),
+      lock_path_(std::filesystem::path(path_) += ".lock"),
+      conditions_(std::move(conditions)) {
+  if (record_format_of_file(path_text(path_)) != RecordFormat::kHcpe3) {
+    throw Error("{} should end in .hcpe3, and then optionally in .zst, .xz or .gz", path_text(path_));
+  }
+  if (!std::ofstream(lock_path_, std::ios::app)) {
+    throw Error("cannot write beside {}: {}", path_text(path_), last_system_error());
+  }
+  lock_ = std::make_unique<boost::interprocess::file_lock>(lock_path_.string().c_str());
+  if (!lock_->try_lock()) throw Error("another job is writing {}", path_text(path_));
+  // A file that was deleted starts the job anew.
+  if (std::filesystem::exists(path_) && !std::filesystem::is_empty(path_)) resume(std::filesystem::file_size(path_));
+}
+
+JobFile::~JobFile() {
+  lock_.reset();
+  std::error_code ignored;
+  std::filesystem::remove(lock_path_, ignored);
+}
+
+void JobFile::resume(std::uint64_t size) {
+  if (!std::filesystem::exists(note_path_)) {
+    throw Error("{} exists, and without {} it is no job to continue; choose another name", path_text(path_),
+                path_text(note_path_));
+  }
+  State before;
+  State after;
+  try {
+    const nlohmann::json note = nlohmann::json::parse(open_file(note_path_));
+    if (note.at("version") != kJobVersion)
+      throw Error("its version is {}, not {}", note["version"].dump(), kJobVersion);
+    for (const auto& [flag, value] : note.at("conditions").get<Conditions>()) {
+      if (const auto now = conditions_.find(flag); now != conditions_.end() && now->second != value) {
+        throw Error("the job was started with {} '{}', not '{}'; choose another file name", flag, value, now->second);
+      }
+    }
+    before = state_of_json(note.at("before"));
+    after = state_of_json(note.at("after"));
+  } catch (const std::exception& error) {
+    throw Error("{}: {}", path_text(note_path_), error.what());
+  }
+  if (size < before.bytes || size > after.bytes) {
+    throw Error("{} has {} bytes, but the job left {}: something else has changed it", path_text(path_), size,
+                after.bytes);
+  }
+  state_ = size == after.bytes ? after : before;
+  if (size != state_.bytes) std::filesystem::resize_file(path_, state_.bytes);
+}
+
+std::string JobFile::pack(std::string games) const {
+  const std::string name = path_text(path_);
+  if (!is_compressed(name)) return games;
+  std::ostringstream packed;
+  Compressor compressor(name, packed);
+  compressor.write(games);
+  compressor.finish();
+  return std::move(packed).str();
+}
+
+void JobFile::write_note(const State& after) const {
+  const nlohmann::json note = {{"version", kJobVersion},
+                               {"conditions", conditions_},
+                               {"before", json_of_state(state_)},
+                               {"after", json_of_state(after)}};
+  OutputFile file(note_path_);
+  file.write(note.dump(1) + '\n');
+  file.commit();
+}
+
+void JobFile::append(std::string_view packed, const Tally& tally, std::uint64_t next_game) {
+  State after{state_.bytes + packed.size(), std::max(state_.next_game, next_game), state_.tally};
+  after.tally += tally;
+  write_note(after);
+  std::ofstream file(path_, std::ios::binary | std::ios::app);
+  file.write(packed.data(), std::ssize(packed));
+  file.close();
+  if (!file) {
+    const std::string cause = last_system_error();
+    std::error_code ignored;
+    std::filesystem::resize_file(path_, state_.bytes, ignored);
+    throw Error("cannot write {}: {}; its {} games are whole, and the same command continues the job", path_text(path_),
+                cause, state_.tally.games);
+  }
+  state_ = after;
+}
+
+}  // namespace tokin::selfplay

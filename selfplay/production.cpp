@@ -1,0 +1,108 @@
+#include "selfplay/production.h"
+
+#include <utility>
+
+#include "engine/error.h"
+#include "engine/formats/training_records.h"
+
+namespace tokin::selfplay {
+
+Production::Production(const Settings& settings, std::vector<Game> openings, int shard, const Limits& limits,
+                       JobFile* file, int games_per_append)
+    : settings_(settings),
+      openings_(std::move(openings)),
+      shard_(shard),
+      limits_(limits),
+      games_per_append_(games_per_append),
+      file_(file) {
+  if (file == nullptr) return;
+  tally_ = file->state().tally;
+  next_game_ = file->state().next_game;
+}
+
+bool Production::has_room_for_a_game() const {
+  if (limits_.games > 0 && tally_.games + games_under_way_ >= limits_.games) return false;
+  // Short games finish first, so the mean so far is too low for a while.
+  constexpr std::int64_t kUsualMoves = 80;
+  const std::int64_t positions_per_game = std::max({std::int64_t{1}, kUsualMoves * settings_.full_share / 100,
+                                                    tally_.positions / std::max<std::int64_t>(1, tally_.games)});
+  if (limits_.positions > 0 && tally_.positions + games_under_way_ * positions_per_game >= limits_.positions)
+    return false;
+  if (limits_.seconds == 0) return true;
+  // The games under way have about as many moves before them as behind them.
+  const auto made = static_cast<double>(moves_made_);
+  const double to_come = made - static_cast<double>(moves_finished_);
+  return seconds() * (1 + to_come / std::max(1.0, made)) < limits_.seconds;
+}
+
+std::optional<TrainingGame> Production::start_game() {
+  constexpr int kMostEmptyGames = 1000;
+  while (true) {
+    std::unique_lock lock(mutex_);
+    if (!has_room_for_a_game()) return std::nullopt;
+    TrainingGame game(settings_, openings_, shard_, next_game_++);
+    if (!game.is_over()) {
+      ++games_under_way_;
+      empty_games_in_a_row_ = 0;
+      return game;
+    }
+    if (++empty_games_in_a_row_ >= kMostEmptyGames) throw Error("the games end before they start; raise --max-moves");
+  }
+}
+
+void Production::play(TrainingGame& game, Decision decision) {
+  ++moves_made_;
+  positions_made_ += static_cast<int>(decision.is_sample);
+  game.play(std::move(decision));
+}
+
+void Production::finish_game(const TrainingGame& game) {
+  std::string bytes;
+  append_hcpe3(bytes, game.record());
+  std::unique_lock lock(mutex_);
+  --games_under_way_;
+  // A teacher may resign at once.
+  if (bytes.empty()) return;
+  moves_finished_ += game.tally().moves;
+  tally_ += game.tally();
+  pending_.bytes += bytes;
+  pending_.tally += game.tally();
+  pending_.next_game = next_game_;
+  if (pending_.tally.games < games_per_append_) return;
+  Pending full = std::exchange(pending_, {});
+  lock.unlock();
+  store(std::move(full));
+}
+
+void Production::flush() {
+  std::unique_lock lock(mutex_);
+  Pending rest = std::exchange(pending_, {});
+  lock.unlock();
+  store(std::move(rest));
+}
+
+void Production::store(Pending pending) {
+  if (file_ == nullptr || pending.bytes.empty()) return;
+  const std::string packed = file_->pack(std::move(pending.bytes));
+  const std::scoped_lock lock(file_mutex_);
+  file_->append(packed, pending.tally, pending.next_game);
+}
+
+bool Production::is_complete() const {
+  const std::scoped_lock lock(mutex_);
+  return games_under_way_ == 0 && !has_room_for_a_game();
+}
+
+double Production::fraction() const {
+  const Tally done = tally();
+  const auto share = [](auto part, auto whole) { return whole > 0 ? 1.0 * part / whole : 0; };
+  return std::min(1.0, std::max({share(done.games, limits_.games), share(done.positions, limits_.positions),
+                                 share(seconds(), limits_.seconds)}));
+}
+
+Tally Production::tally() const {
+  const std::scoped_lock lock(mutex_);
+  return tally_;
+}
+
+}  // namespace tokin::selfplay

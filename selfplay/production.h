@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <mutex>
+
+#include "selfplay/job_file.h"
+#include "selfplay/training_game.h"
+
+namespace tokin::selfplay {
+
+// 0 is no limit. Games and positions count those that the file already has.
+struct Limits {
+  std::int64_t games = 0;
+  std::int64_t positions = 0;
+  double seconds = 0;
+};
+
+// Hands out games until a limit is in sight, and stores those that are finished. For any thread.
+class Production {
+ public:
+  // `file` is null to store nothing. `games_per_append` are gathered in memory first.
+  Production(const Settings& settings, std::vector<Game> openings, int shard, const Limits& limits, JobFile* file,
+             int games_per_append);
+
+  // Empty when the games under way are expected to reach a limit.
+  std::optional<TrainingGame> start_game();
+  void play(TrainingGame& game, Decision decision);
+  void finish_game(const TrainingGame& game);
+  // Stores the finished games that are still in memory.
+  void flush();
+
+  bool is_complete() const;
+  bool is_out_of_time() const { return limits_.seconds > 0 && seconds() >= limits_.seconds; }
+  // Of the nearest limit.
+  double fraction() const;
+  // Finished games, earlier runs included.
+  Tally tally() const;
+  // Of this run, unfinished games included.
+  std::int64_t positions_made() const { return positions_made_; }
+  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+  const Settings& settings() const { return settings_; }
+
+ private:
+  struct Pending {
+    std::string bytes;
+    Tally tally;
+    std::uint64_t next_game = 0;
+  };
+
+  bool has_room_for_a_game() const;
+  void store(Pending pending);
+
+  Settings settings_;
+  std::vector<Game> openings_;
+  int shard_;
+  Limits limits_;
+  int games_per_append_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::atomic<std::int64_t> positions_made_ = 0;
+  std::atomic<std::int64_t> moves_made_ = 0;
+
+  mutable std::mutex mutex_;
+  Tally tally_;
+  std::uint64_t next_game_ = 0;
+  std::int64_t games_under_way_ = 0;
+  std::int64_t moves_finished_ = 0;
+  int empty_games_in_a_row_ = 0;
+  Pending pending_;
+
+  std::mutex file_mutex_;
+  JobFile* file_;
+};
+
+}  // namespace tokin::selfplay

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <random>
+
+#include "engine/formats/record.h"
+#include "selfplay/settings.h"
+#include "selfplay/tally.h"
+
+namespace tokin::selfplay {
+
+// What a search or a teacher makes of a position.
+struct Decision {
+  // Legal.
+  Move move;
+  // The mover's.
+  int score = 0;
+  // The policy target; empty means the move alone.
+  std::vector<Candidate> candidates;
+  bool is_sample = true;
+  bool is_proven_win = false;
+  bool was_extended = false;
+  std::int64_t playouts = 0;
+};
+
+// One game of training data, whoever chooses its moves. Its record starts where the opening ends.
+class TrainingGame {
+ public:
+  // Draws the opening and the random moves. The settings must outlive it.
+  TrainingGame(const Settings& settings, std::span<const Game> openings, std::uint64_t shard, std::uint64_t number);
+
+  const Game& game() const { return game_; }
+  // The game's own, so that it does not depend on other games.
+  std::mt19937_64& random() { return random_; }
+  bool is_over() const { return record_.outcome.has_value(); }
+
+  void play(Decision decision);
+  // For a mover that gives up by itself.
+  void resign();
+
+  const GameRecord& record() const { return record_; }
+  const Tally& tally() const { return tally_; }
+
+ private:
+  void apply_rules();
+  void end(const Outcome& outcome);
+
+  const Settings& settings_;
+  std::mt19937_64 random_;
+  Game game_;
+  GameRecord record_;
+  Tally tally_;
+  bool is_played_out_;
+  std::optional<Color> would_have_resigned_;
+};
+
+}  // namespace tokin::selfplay
