@@ -4,31 +4,31 @@ import argparse
 import json
 import logging
 import os
-import shlex
+import re
 import sys
 from pathlib import Path
 from typing import Any
 
 from .errors import Error
 from .job import Job
-from .settings import Budget, Machine, Recipe, Shape, add_flags, from_flags, given_values
+from .loop.plan import LOOP_RECIPE, Iteration, Plan
+from .loop.programs import find_tokin
+from .loop.runner import run_loop
+from .settings import Budget, Machine, Recipe, Shape, add_flags, from_flags, given_values, split_flags
 
 FORMATS = ("auto", "csa", "kif", "usi", "hcpe", "hcpe3", "psv")
 
 
 def _expand_settings_files(arguments: list[str]) -> list[str]:
-    """@FILE stands for the flags in that file, quoted as in a shell, with # comments."""
+    """@FILE stands for the flags in that file."""
     expanded = []
     for argument in arguments:
         if not argument.startswith("@") or Path(argument).exists():
             expanded.append(argument)
             continue
         try:
-            words = shlex.shlex(Path(argument[1:]).read_text("utf-8-sig"), posix=True)
-            # Backslashes belong to Windows paths.
-            words.whitespace_split, words.escape = True, ""
-            expanded += list(words)
-        except ValueError as error:
+            expanded += split_flags(Path(argument[1:]).read_text("utf-8-sig"))
+        except (Error, UnicodeError) as error:
             raise Error(f"cannot read the settings in {argument[1:]}: {error}") from error
     return expanded
 
@@ -98,6 +98,58 @@ def _export(words: list[str]) -> None:
     export_onnx(load_network(given.network), given.out, from_flags(given, Machine()).onnx_weights)
 
 
+def _slurm_option(text: str) -> tuple[str, str]:
+    if not (parts := re.fullmatch(r"-*([a-z][a-z_-]*)=(.+)", text)):
+        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=VALUE")
+    name = parts[1].replace("-", "_")
+    if name in ("job_name", "array", "output", "error"):
+        raise argparse.ArgumentTypeError(f"the loop sets {parts[1]} itself")
+    return name, parts[2]
+
+
+def _loop(words: list[str]) -> None:
+    parser = _parser(
+        " loop",
+        "Repeats self-play, training on the latest positions, agreement, and a match against the previous network. "
+        "The same command resumes an interrupted run, and a higher --iterations extends a finished one.",
+    )
+    _add_run_flags(
+        parser,
+        test_help="Records to measure agreement on, in place of held-out self-play; may be repeated.",
+        start_help="A checkpoint or an .onnx network to start from; by default Tokin's own.",
+    )
+    add = parser.add_argument
+    add("--data", type=Path, action="append", default=[], metavar="PATH", help="Fills the window until self-play does.")
+    add("--openings", type=Path, metavar="FILE", help="An opening list or a book for self-play.")
+    add("--tokin", type=Path, metavar="PROGRAM", help="By default build/tokin, or tokin on PATH.")
+    add(
+        "--slurm-option",
+        type=_slurm_option,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="A long option of sbatch, such as partition=gpu; may be repeated.",
+    )
+    for defaults in (Iteration(), LOOP_RECIPE, Machine()):
+        add_flags(parser, defaults)
+    given = parser.parse_args(words)
+    # The paths must hold for engines and Slurm jobs, which start in other folders.
+    plan = Plan(
+        out=given.out.resolve(),
+        tokin=find_tokin(given.tokin),
+        start=given.start,
+        data=[path.resolve() for path in given.data],
+        test=[path.resolve() for path in given.test],
+        openings=given.openings and given.openings.resolve(),
+        slurm_options=dict(given.slurm_option),
+        iteration=from_flags(given, Iteration()),
+        recipe=from_flags(given, LOOP_RECIPE),
+        machine=from_flags(given, Machine()),
+    )
+    result = run_loop(plan)
+    _print_result(given, result, "Network: {model}\nReport: {report}".format(**result))
+
+
 class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
@@ -114,7 +166,7 @@ def _start_logging() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     _start_logging()
-    commands = {"export": _export}
+    commands = {"export": _export, "loop": _loop}
     try:
         words = _expand_settings_files(sys.argv[1:] if arguments is None else arguments)
         if words and words[0] in commands:

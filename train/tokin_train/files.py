@@ -1,5 +1,6 @@
 """Files that are whole or absent, and folders that one process has to itself."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -41,6 +42,10 @@ def read_json(path: Path) -> Json:
     if not isinstance(content, dict):
         raise Error(f"{path} is damaged: it is not a JSON object")
     return content
+
+
+def file_checksum(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 @contextmanager

@@ -2,9 +2,12 @@
 
 import argparse
 import dataclasses
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
+
+from .errors import Error
 
 Value = TypeVar("Value")
 Settings = TypeVar("Settings")
@@ -110,8 +113,19 @@ def from_flags(arguments: argparse.Namespace, defaults: Settings) -> Settings:
     return type(defaults)(**vars(defaults) | given_values(arguments, defaults))
 
 
-def to_flags(settings: Any) -> list[str]:
+def to_flags(*groups: Any) -> list[str]:
     return [
         flag_of(name if value else f"no_{name}") if isinstance(value, bool) else f"{flag_of(name)}={value}"
+        for settings in groups
         for name, value in vars(settings).items()
     ]
+
+
+def split_flags(text: str) -> list[str]:
+    """With quotes and # comments as in a shell. Backslashes stay, since they belong to Windows paths."""
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.escape = True, ""
+    try:
+        return list(words)
+    except ValueError as error:
+        raise Error(f"a quote is not closed: {words.token[:60]!r}") from error

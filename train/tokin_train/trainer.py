@@ -11,8 +11,8 @@ from .batches import Feeder
 from .checkpoint import Checkpoint
 from .curves import Curves
 from .dataset import Dataset, load_dataset
-from .errors import Error
-from .files import Json, own_folder, write_json
+from .errors import Error, Interrupted
+from .files import Json, file_checksum, own_folder, write_json
 from .first_network import is_onnx, load_network, random_network, require_shape
 from .interruption import deferred_interruption
 from .job import CHECKPOINT_FILE, MODEL_FILE, RESULT_FILE, Job
@@ -58,7 +58,8 @@ def _load_data(job: Job) -> tuple[Dataset, Dataset]:
 def _require_conditions(job: Job, saved: Json, present: Json) -> None:
     for name, value in present.items():
         if saved.get(name) != value:
-            change = "other data" if name == "data" else f"{flag_of(name)} {saved.get(name)}, not {value}"
+            in_words = {"data": "other data", "start": "another --start"}
+            change = in_words.get(name, f"{flag_of(name)} {saved.get(name)}, not {value}")
             raise Error(
                 f"the run in {job.out} has {change}; "
                 f"to go on from its network, give another --out and --start {job.out / CHECKPOINT_FILE}"
@@ -81,8 +82,11 @@ class _Run:
         if not resumed and (job.out / MODEL_FILE).exists():
             raise Error(f"{job.out / MODEL_FILE} exists, with no checkpoint to resume; give another --out")
         self._conditions = asdict(job.budget) | asdict(job.recipe)
-        self._conditions["start"] = str(job.start.name) if job.start else None
+        # A resumed run does not need its first network any more.
+        if job.start and (job.start.exists() or not resumed):
+            self._conditions["start"] = file_checksum(job.start)
         if resumed:
+            self._conditions = resumed.conditions | self._conditions
             _require_conditions(job, resumed.conditions, self._conditions)
         self._steps, self._seconds = (resumed.steps, resumed.seconds) if resumed else (0, 0.0)
         network = _first_network(job, resumed)
@@ -186,7 +190,7 @@ class _Run:
                     self._save()
                     saved = self._seconds
                 if must_stop:
-                    raise Error(f"interrupted at step {self._steps:,}; the same command resumes the run")
+                    raise Interrupted(f"interrupted at step {self._steps:,}; the same command resumes the run")
 
     def finish(self) -> Json:
         out = self._job.out

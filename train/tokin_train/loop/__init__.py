@@ -1,0 +1,1 @@
+"""Self-play, training, agreement and a match, over and over."""

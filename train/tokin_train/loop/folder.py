@@ -1,0 +1,39 @@
+"""The run folder. A stage is done once its JSON file is there, and knows itself how to go on when it is not."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..job import CHECKPOINT_FILE, MODEL_FILE
+
+REPORT_FILE = "report.html"
+LATEST_FILE = "latest.onnx"
+
+
+@dataclass(frozen=True)
+class IterationFolder:
+    """Iteration 0 holds the network that the run started from."""
+
+    run: Path
+    number: int
+
+    @property
+    def path(self) -> Path:
+        return self.run / f"{self.number:04}"
+
+    @property
+    def previous(self) -> "IterationFolder":
+        return IterationFolder(self.run, self.number - 1)
+
+    @property
+    def model(self) -> Path:
+        return self.work("network") / MODEL_FILE
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.work("network") / CHECKPOINT_FILE
+
+    def work(self, stage: str) -> Path:
+        return self.path / stage
+
+    def result(self, stage: str) -> Path:
+        return self.path / f"{stage}.json"

@@ -1,0 +1,45 @@
+"""What a loop is asked to do."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..settings import Machine, Recipe, setting
+
+
+@dataclass(frozen=True)
+class Iteration:
+    """The loop"""
+
+    iterations: int = setting(10, "Stop when the folder has so many.", (0, 9999))
+    positions: int = setting(500_000, "New self-play positions in an iteration.", (1, 2 * 10**9))
+    selfplay_seconds: int = setting(0, "End self-play sooner, after so many seconds; 0 for never.", (0, 10**9))
+    playouts: int = setting(100, "Playouts a move in self-play.", (1, 10**8))
+    gumbel: bool = setting(False, "Gumbel root search in self-play.")
+    selfplay_flags: str = setting("", "More flags for 'tokin selfplay', as in --selfplay-flags='--full-share 25'.")
+    reuse: float = setting(4.0, "Samples to train on for each new position.", (0.001, 1000))
+    train_seconds: float = setting(0.0, "End training sooner, after so many seconds; 0 for never.", (0, 1e9))
+    match_games: int = setting(100, "Games against the previous network; 0 for no match.", (0, 100_000))
+    match_playouts: int = setting(200, "Playouts a move in the match.", (1, 10**8))
+    match_flags: str = setting("", "More flags for 'tokin match', as in --match-flags='--concurrency 8'.")
+    gpus: int = setting(1, "GPUs of this machine for self-play and training.", (1, 64))
+    slurm: int = setting(0, "Spread self-play over so many Slurm jobs; 0 plays on this machine.", (0, 1000))
+
+
+# A trained network needs a lower rate than a random one.
+LOOP_RECIPE = Recipe(rate=0.0005, warm_up=0.05, window=4_000_000, hold_out=0.01)
+
+
+@dataclass(frozen=True)
+class Plan:
+    out: Path
+    tokin: Path
+    # None for the network that comes with Tokin.
+    start: Path | None
+    # Counts as older than all self-play.
+    data: list[Path]
+    test: list[Path]
+    openings: Path | None
+    slurm_options: dict[str, str]
+    iteration: Iteration
+    recipe: Recipe
+    machine: Machine
