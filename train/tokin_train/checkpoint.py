@@ -43,7 +43,7 @@ class Checkpoint:
             fields = torch.load(content, map_location="cpu", weights_only=True)
             if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
                 raise ValueError("another program wrote it")
-            return Checkpoint(**fields | {"layout": Layout(**fields["layout"])})
+            return Checkpoint(Layout(**fields.pop("layout")), **fields)
         except Exception as error:
             cause = str(error).partition("\n")[0]
             raise Error(f"{path} is not a whole checkpoint of tokin-train: {cause}") from error

@@ -63,11 +63,11 @@ class Block(nn.Module):
             self.excite = nn.Linear(layout.gate_channels, channels)
 
     def forward(self, skip: Tensor) -> Tensor:
-        x: Tensor = _convolve(self.first_norm(_convolve(skip, self.first)), self.second)
-        if not self.is_gated:
-            x = self.second_norm(x, skip)
-            return x
-        x = self.second_norm(x)
+        x = _convolve(self.first_norm(_convolve(skip, self.first)), self.second)
+        y: Tensor = self.second_norm(x, None if self.is_gated else skip)
+        return self._gated_sum(y, skip) if self.is_gated else y
+
+    def _gated_sum(self, x: Tensor, skip: Tensor) -> Tensor:
         gate = self.excite(activate(self.squeeze(x.mean((1, 2), keepdim=True)), self.activation)).sigmoid()
         return activate(torch.addcmul(skip, x, gate).to(x.dtype), self.activation)
 

@@ -1,5 +1,8 @@
 """Triton kernels for fused_norm.py. A program takes a tile of ROWS squares by WIDTH channels at a time."""
 
+# Triton has no type stubs.
+# mypy: allow-untyped-decorators
+
 import triton
 import triton.language as tl
 

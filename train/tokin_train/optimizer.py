@@ -41,8 +41,8 @@ def _flatten(network: Network) -> Tensor:
 
 
 def _padded_size(tensor: Tensor) -> int:
-    """GPU kernels want each tensor to start at a multiple of 16 bytes."""
-    return tensor.numel() + -tensor.numel() % 4
+    """The heads' vectors have odd sizes, and GPU kernels want those after them at a multiple of 16 bytes."""
+    return tensor.numel() + (-tensor.numel() % 4 if tensor.ndim == 1 else 0)
 
 
 def _padded(tensor: Tensor) -> Tensor:
@@ -95,7 +95,8 @@ class Optimizer:
         self._step_muon()
         self._step_adam()
         # The older weights fade so that their mean age is this share of the steps so far.
-        self.average.lerp_(self.weights, 1 / (1 + self._average_share * (self.steps - 1)))
+        odds = self._average_share / (1 - self._average_share)
+        self.average.lerp_(self.weights, 1 / (1 + odds * (self.steps - 1)))
 
     def _step_muon(self) -> None:
         gradient, momentum = self.gradient[: self._tower_end], self.momentum[: self._tower_end]

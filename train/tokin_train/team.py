@@ -55,7 +55,14 @@ def join_team(backend: str) -> Iterator[Team]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Team(device)
         return
-    distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
+    # Gloo greets on standard output, which belongs to the result.
+    standard_output = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
+    finally:
+        os.dup2(standard_output, 1)
+        os.close(standard_output)
     try:
         yield Team(device, distributed.get_rank(), distributed.get_world_size())
     finally:

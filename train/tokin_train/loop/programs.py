@@ -43,7 +43,8 @@ def run_for_json(command: Sequence[object]) -> Json:
     if child.returncode != 0:
         raise Error(f"'{Path(words[0]).name} {words[1]}' ended with status {child.returncode}")
     try:
-        result: Json = json.loads(output)
+        # NCCL may log there first.
+        result: Json = json.loads(output[output.find(b"{") :])
     except ValueError as error:
         raise Error(f"'{Path(words[0]).name} {words[1]}' printed no JSON") from error
     return result
