@@ -44,8 +44,8 @@ void hand_over(const nn::Network& network, TakeLayer take) {
     take(name.c_str(), layer.weights.data(), layer.bias.data(), layer.outputs, layer.taps, layer.inputs,
          static_cast<int>(layer.activation));
   };
-  const auto give_sum = [&](const std::string& name, std::vector<float> bias, nn::Activation activation) {
-    give(name, {.outputs = static_cast<int>(bias.size()), .bias = std::move(bias), .activation = activation});
+  const auto give_sum = [&](const std::string& name, const std::vector<float>& bias, nn::Activation activation) {
+    give(name, {.outputs = static_cast<int>(bias.size()), .bias = bias, .activation = activation});
   };
   give("stem", network.stem);
   for (std::size_t index = 0; index < network.blocks.size(); ++index) {
