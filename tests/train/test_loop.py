@@ -30,7 +30,7 @@ def run(tmp_path):
 def loop(tokin, tmp_path, run):
     onnx.save(random_model(blocks=1, channels=8), tmp_path / "first.onnx")
     (tmp_path / "opening.sfen").write_text("startpos moves 7g7f\n")
-    flags = ["loop", "--out", run, "--tokin", tokin.path, "--start", tmp_path / "first.onnx", "--backend", "cpu"]
+    flags = ["loop", "--out", run, "--tokin", tokin.path, "--from", tmp_path / "first.onnx", "--backend", "cpu"]
     flags += ["--positions", 100, "--playouts", 4, "--gumbel", "--batch-size", 32, "--hold-out", 0]
     flags += ["--selfplay-flags=--max-moves 30 --resign-threshold 0 --cpu-threads 1 --threads 1"]
     match = f"--max-moves 20 --concurrency 1 --openings '{tmp_path}/opening.sfen'"
@@ -66,7 +66,12 @@ def test_a_killed_loop_resumes_and_a_finished_one_extends(trainer, tokin, loop, 
     page = (run / "report.html").read_text()
     assert html.escape(run.name) in page and run.name not in page
     assert [(run / link).is_file() for link in re.findall(r'<a href="(.*?)"', page)] == [True, True]
-    assert "started from another network" in trainer.error(*loop, "--start", run / "latest.onnx")
+    assert "started from another network" in trainer.error(*loop, "--from", run / "latest.onnx")
+
+
+def test_several_gpus_train_through_torchrun(trainer, loop, run):
+    trainer.run(*loop, "--iterations", 1, "--match-games", 0, "--gpus", 2)
+    assert result_of(run, 1, "network")["hardware"] == "2 x CPU"
 
 
 def test_a_failed_stage_is_named_and_can_be_corrected(trainer, loop, run):

@@ -41,7 +41,7 @@ def test_a_tiny_network_learns_and_plays(trainer, tokin, games, other_games, tmp
 
     for start in ("checkpoint.pt", "model.onnx"):
         out = tmp_path / f"from-{start}"
-        again = trainer.json(*flags, "--out", out, "--start", tmp_path / "after" / start, "--steps", 10, "--rate", 1e-4)
+        again = trainer.json(*flags, "--out", out, "--from", tmp_path / "after" / start, "--steps", 10, "--rate", 1e-4)
         assert again["held_out"]["policy_loss"] == pytest.approx(after["policy_loss"], abs=0.05)
 
 
@@ -102,7 +102,7 @@ def test_a_run_is_never_overwritten_by_another(trainer, games, other_games, tmp_
     assert "--rate 0.002, not 0.01" in trainer.error(other_games, *flags, "--rate", 0.01)
     assert "other data" in trainer.error(games, *flags)
     assert "is a 1x16 relu network" in trainer.error(other_games, *flags, "--blocks", 2)
-    assert "another --start" in trainer.error(other_games, *flags, "--start", tmp_path / "model.onnx")
+    assert "another --from" in trainer.error(other_games, *flags, "--from", tmp_path / "model.onnx")
     with own_folder(tmp_path):
         assert "another tokin-train" in trainer.error(other_games, *flags)
     assert trainer.json(other_games, *flags)["seconds"] == result["seconds"]
@@ -132,8 +132,8 @@ def test_a_failed_write_keeps_the_checkpoint_before_it(trainer, other_games, tmp
     ("flags", "message"),
     [
         (["missing.hcpe"], "cannot open missing.hcpe"),
-        (["--start", "missing.onnx"], "missing.onnx"),
-        (["--start", __file__], "not a whole checkpoint"),
+        (["--from", "missing.onnx"], "missing.onnx"),
+        (["--from", __file__], "not a whole checkpoint"),
         ([__file__], "the extension is not that of a record"),
         (["--rate", "nan"], "'nan' is not a number from 0 to 1"),
         (["--blocks", "1.5"], "'1.5' is not a whole number"),

@@ -40,7 +40,7 @@ def _parser(command: str, description: str) -> argparse.ArgumentParser:
 
 def _add_run_flags(parser: argparse.ArgumentParser, test_help: str, start_help: str) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="Where the run is kept.")
-    parser.add_argument("--start", type=Path, metavar="FILE", help=start_help)
+    parser.add_argument("--from", dest="start", type=Path, metavar="FILE", help=start_help)
     parser.add_argument("--test", type=Path, action="append", default=[], metavar="PATH", help=test_help)
     parser.add_argument("--json", action="store_true", help="Print the result as one JSON object.")
 

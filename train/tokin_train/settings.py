@@ -19,7 +19,7 @@ def setting(default: Value, text: str, limits: tuple[float, float] | None = None
 
 @dataclass(frozen=True)
 class Shape:
-    """The network to start from nothing; --start brings its own"""
+    """The network to start from nothing; --from brings its own"""
 
     blocks: int = setting(10, "Residual blocks.", (1, 100))
     channels: int = setting(192, "Channels of the tower.", (8, 1024))

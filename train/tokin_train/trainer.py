@@ -58,11 +58,11 @@ def _load_data(job: Job) -> tuple[Dataset, Dataset]:
 def _require_conditions(job: Job, saved: Json, present: Json) -> None:
     for name, value in present.items():
         if saved.get(name) != value:
-            in_words = {"data": "other data", "start": "another --start"}
+            in_words = {"data": "other data", "start": "another --from"}
             change = in_words.get(name, f"{flag_of(name)} {saved.get(name)}, not {value}")
             raise Error(
                 f"the run in {job.out} has {change}; "
-                f"to go on from its network, give another --out and --start {job.out / CHECKPOINT_FILE}"
+                f"to go on from its network, give another --out and --from {job.out / CHECKPOINT_FILE}"
             )
 
 

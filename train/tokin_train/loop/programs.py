@@ -33,6 +33,7 @@ def _tie_to_parent() -> Callable[[], object] | None:
 def run_for_json(command: Sequence[object]) -> Json:
     """Standard error is passed through."""
     words = [*map(str, command), "--json"]
+    name = " ".join([Path(words[0]).name, *words[1 : 3 if words[1] == "-m" else 2]])
     with subprocess.Popen(words, stdout=subprocess.PIPE, preexec_fn=_tie_to_parent()) as child:
         try:
             output, _ = child.communicate()
@@ -41,12 +42,12 @@ def run_for_json(command: Sequence[object]) -> Json:
             child.communicate()
             raise
     if child.returncode != 0:
-        raise Error(f"'{Path(words[0]).name} {words[1]}' ended with status {child.returncode}")
+        raise Error(f"'{name}' ended with status {child.returncode}")
     try:
         # NCCL may log there first.
         result: Json = json.loads(output[output.find(b"{") :])
     except ValueError as error:
-        raise Error(f"'{Path(words[0]).name} {words[1]}' printed no JSON") from error
+        raise Error(f"'{name}' printed no JSON") from error
     return result
 
 

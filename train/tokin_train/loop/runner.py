@@ -71,7 +71,7 @@ def _check(plan: Plan) -> None:
         require_slurm()
     adopted = IterationFolder(plan.out, 0).result("network")
     if adopted.exists() and plan.start and file_checksum(plan.start) != read_json(adopted).get("checksum"):
-        raise Error(f"the run in {plan.out} started from another network; leave --start out, or give another --out")
+        raise Error(f"the run in {plan.out} started from another network; leave --from out, or give another --out")
     if not adopted.exists() and any((plan.out / name).exists() for name in (REPORT_FILE, LATEST_FILE)):
         raise Error(f"{plan.out} has a {REPORT_FILE} or a {LATEST_FILE}, but no run to resume; give another --out")
 

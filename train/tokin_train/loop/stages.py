@@ -103,7 +103,8 @@ def train_network(plan: Plan, folder: IterationFolder) -> Json:
     )
     if settings.gpus > 1:
         torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", f"--nproc-per-node={settings.gpus}"]
-        flags = [f"--out={job.out}", f"--start={start}", *to_flags(job.budget, job.recipe, job.machine)]
+        torchrun += ["--local-addr=127.0.0.1"]
+        flags = [f"--out={job.out}", f"--from={start}", *to_flags(job.budget, job.recipe, job.machine)]
         return run_for_json([*torchrun, "-m", "tokin_train", *job.data, *flags])
 
     # In this process, PyTorch starts and chooses its kernels once for the whole run.
