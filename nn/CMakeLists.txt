@@ -13,6 +13,12 @@ set_source_files_properties(${generated}/onnx.pb.cc PROPERTIES SKIP_UNITY_BUILD_
                             COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-w$<SEMICOLON>-O1>)
 
 tokin_library(nn FOLDERS cpu USES tokin_engine Threads::Threads)
+# A unit of their own, which the CUDA library can leave out: static Protobuf cannot go into a shared library.
+file(GLOB importer onnx_*.cpp)
+file(GLOB rest *.cpp cpu/*.cpp)
+set_source_files_properties(${rest} PROPERTIES UNITY_GROUP nn)
+set_source_files_properties(${importer} PROPERTIES UNITY_GROUP onnx)
+set_target_properties(tokin_nn PROPERTIES UNITY_BUILD_MODE GROUP)
 target_sources(tokin_nn PRIVATE ${generated}/onnx.pb.cc)
 target_include_directories(tokin_nn SYSTEM PRIVATE ${generated})
 target_link_libraries(tokin_nn PRIVATE Boost::headers Eigen3::Eigen protobuf::libprotobuf-lite)

@@ -3,7 +3,9 @@ import os
 import subprocess
 from pathlib import Path
 
+import onnx
 import pytest
+from onnx_models import random_model
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -46,3 +48,11 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("no public test files: TOKIN_TEST_DATA names their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """Random weights, and fast enough to play whole games on the CPU."""
+    path = tmp_path_factory.mktemp("model") / "tiny.onnx"
+    onnx.save(random_model(blocks=1, channels=8), path)
+    return path

@@ -1,0 +1,159 @@
+import json
+import resource
+import signal
+import struct
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import cshogi
+import numpy as np
+import pytest
+
+
+def read_games(path):
+    """Each game of an uncompressed hcpe3 file as (result byte, final board, moves), replayed by cshogi."""
+    data, games = path.read_bytes(), []
+    while data:
+        board = cshogi.Board()
+        board.set_hcp(np.frombuffer(data[:32], np.uint8))
+        count, result = struct.unpack_from("<HB", data, 32)
+        place, moves = 36, []
+        for _ in range(count):
+            move, score, candidates = struct.unpack_from("<HhH", data, place)
+            visits = dict(struct.iter_unpack("<HH", data[place + 6 : place + 6 + 4 * candidates]))
+            assert {move, *visits} <= {cshogi.move16(legal) for legal in board.legal_moves}
+            moves.append((move, score, visits))
+            board.push_move16(move)
+            place += 6 + 4 * candidates
+        games.append((result, board, moves))
+        data = data[place:]
+    return games
+
+
+@pytest.fixture
+def job(tiny_model, tmp_path):
+    def arguments(*flags, out="games.hcpe3"):
+        defaults = {"--playouts": 6, "--max-moves": 24, "--cpu-threads": 1, "--batch-size": 4}
+        extra = [word for flag in defaults.items() if flag[0] not in flags for word in flag]
+        words = ["selfplay", "--backend", "cpu", "--model", tiny_model, "--out", tmp_path / out, *flags, *extra]
+        return list(map(str, words))
+
+    return arguments
+
+
+def test_games_are_legal_and_counted(tokin, job, tmp_path):
+    result = tokin.json(*job("--games", 5, "--playouts", 20, "--max-moves", 8))
+    games = read_games(tmp_path / "games.hcpe3")
+    totals = [sum(visits.values()) for _, _, moves in games for _, _, visits in moves]
+    assert (result["games"], result["positions"]) == (5, len(totals))
+    assert set(totals) == {20, 30}
+    assert result["extended_moves"] == totals.count(30)
+    assert all(flags == 16 and len(moves) == 8 for flags, _, moves in games)
+    assert len({board.sfen() for _, board, _ in games}) == 5
+
+
+def test_won_games_end_with_the_right_result(tokin, job, tmp_path):
+    (tmp_path / "won.sfen").write_text("sfen 9/8k/9/7P1/9/9/9/9/K8 b 2G 1\n")
+    tokin.json(*job("--games", 1, "--openings", tmp_path / "won.sfen"))
+    [(result, _, moves)] = read_games(tmp_path / "games.hcpe3")
+    assert result == 1
+    assert [score for _, score, _ in moves] == [30000]
+
+
+def test_false_resignations_are_measured(tokin, job):
+    result = tokin.json(*job("--games", 20, "--resign-threshold", 500, "--play-out-share", 50))
+    assert result["resignations"] > 0
+    assert result["false_resignations"] == result["checked_resignations"] > 0
+
+
+def test_gumbel_targets_cover_more_than_the_moves_searched(tokin, job, tmp_path):
+    assert tokin.json(*job("--games", 2, "--gumbel"))["extended_moves"] == 0
+    targets = [visits for _, _, moves in read_games(tmp_path / "games.hcpe3") for _, _, visits in moves]
+    assert all(abs(sum(visits.values()) - 2000) < 50 for visits in targets)
+    assert max(map(len, targets)) > 6
+
+
+def test_fast_moves_are_not_recorded(tokin, job, tmp_path):
+    result = tokin.json(*job("--positions", 40, "--full-share", 25, "--fast-playouts", 2))
+    recorded = [bool(visits) for _, _, moves in read_games(tmp_path / "games.hcpe3") for _, _, visits in moves]
+    assert sum(recorded) == result["positions"] >= 40
+    assert 0.15 < np.mean(recorded) < 0.35
+
+
+def test_a_seed_repeats_and_shards_differ(tokin, job, tmp_path):
+    def output(name, *flags):
+        games = tokin.json(*job("--games", 5, "--threads", 1, *flags, out=name))["games"]
+        return games, (tmp_path / name).read_bytes()
+
+    assert output("a.hcpe3.zst") == output("b.hcpe3.zst") != output("c.hcpe3.zst", "--seed", 2)
+    assert [output(f"{index}.hcpe3", "--shard", f"{index}/2")[0] for index in (1, 2)] == [2, 3]
+    ends = [board.sfen() for index in (1, 2) for _, board, _ in read_games(tmp_path / f"{index}.hcpe3")]
+    assert len(set(ends)) == 5
+
+
+@pytest.mark.parametrize("name", ["games.hcpe3", "games.hcpe3.zst"])
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_job_continues(tokin, job, tmp_path, name, ending):
+    path = tmp_path / name
+    process = subprocess.Popen([tokin.path, *job("--games", 10**6, out=name)], stderr=subprocess.DEVNULL)
+    while not (path.exists() and path.stat().st_size > 2000):
+        assert process.poll() is None
+        time.sleep(0.01)
+    assert "another job is writing" in tokin.error(*job("--games", 1, out=name))
+    process.send_signal(ending)
+    assert process.wait() != 0
+    before = path.read_bytes()
+    wanted = tokin.json("convert", path, "--out", tmp_path / "plain.hcpe3")["games"] + 5
+
+    assert tokin.json(*job("--games", wanted, out=name))["games"] == wanted
+    assert path.read_bytes().startswith(before)
+    assert tokin.json("convert", path, "--out", tmp_path / "plain.hcpe3")["skipped"] == 0
+    assert len({board.sfen() for _, board, _ in read_games(tmp_path / "plain.hcpe3")}) == wanted
+
+
+def test_a_torn_append_is_made_again(tokin, job, tmp_path):
+    path = tmp_path / "games.hcpe3"
+    tokin.json(*job("--games", 3))
+    path.write_bytes(path.read_bytes()[:-10])
+    assert tokin.json(*job("--games", 3))["games"] == len(read_games(path)) == 3
+
+
+def test_a_full_disk_leaves_whole_games(tokin, job, tmp_path):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+
+    assert "games are whole" in tokin.error(*job("--games", 12), preexec_fn=limit_file_size)
+    assert 0 < len(read_games(tmp_path / "games.hcpe3")) < 12
+    assert tokin.json(*job("--games", 12))["games"] == len(read_games(tmp_path / "games.hcpe3")) == 12
+
+
+def test_other_data_is_never_touched(tokin, job, tmp_path):
+    path = tmp_path / "games.hcpe3"
+    tokin.json(*job("--games", 1))
+    assert "started with --playouts '6', not '7'" in tokin.error(*job("--games", 2, "--playouts", 7))
+    path.write_bytes(data := path.read_bytes() * 2)
+    assert "something else has changed it" in tokin.error(*job("--games", 2))
+    Path(f"{path}.job").unlink()
+    assert "no job to continue" in tokin.error(*job("--games", 2))
+    assert path.read_bytes() == data
+
+
+def test_a_time_limit_ends_the_job(tokin, job, tmp_path):
+    assert tokin.json(*job("--seconds", 1))["games"] == len(read_games(tmp_path / "games.hcpe3"))
+
+
+def test_a_teacher_plays_instead(tokin, job, tiny_model, tmp_path):
+    options = ["--teacher-option", f"DNN_Model={tiny_model}", "--teacher-option", "DNN_Backend=cpu"]
+    result = tokin.json(*job("--games", 3, "--teacher", tokin.path, "--threads", 2, "--max-moves", 7, *options))
+    games = read_games(tmp_path / "games.hcpe3")
+    assert result["positions"] == sum(len(moves) for _, _, moves in games) == 3 * 3
+    assert all(visits == {move: 1} for _, _, moves in games for move, _, visits in moves)
+
+
+def test_a_useless_teacher_is_an_error(tokin, job, tmp_path):
+    script = tmp_path / "teacher.py"
+    answers = json.dumps({"usi": "usiok", "isready": "readyok", "go": "bestmove resign"})
+    script.write_text(f"while True: print({answers}.get(input().split()[0], ''), flush=True)")
+    assert "resigns at once" in tokin.error(*job("--games", 1, "--teacher", f'"{sys.executable}" "{script}"'))

@@ -1,0 +1,79 @@
+#include "mcts/gumbel.h"
+#include "tests/support/searches.h"
+
+namespace tokin::mcts {
+namespace {
+
+class RootPolicies : public ::testing::Test {
+ protected:
+  const Node& run(RootPolicy& policy, int playouts) {
+    search
+        .start({}, {.softmax_temperature = 150},
+               {.playouts = playouts, .may_reuse_tree = false, .root_policy = &policy})
+        .reset();
+    test::finish_search(search, evaluator);
+    return *search.tree().root();
+  }
+
+  test::FakeEvaluator evaluator;
+  Search search;
+  std::mt19937_64 random{1};
+};
+
+TEST_F(RootPolicies, NoiseMovesItsShareOfThePriors) {
+  RootNoise none(0, random);
+  const std::vector<Child> plain = run(none, 0).children();
+  RootNoise noise(0.25F, random);
+  const std::vector<Child>& noisy = run(noise, 0).children();
+  float total = 0;
+  float moved = 0;
+  for (std::size_t index = 0; index < plain.size(); ++index) {
+    EXPECT_GE(noisy[index].prior, 0.7499F * plain[index].prior);
+    total += noisy[index].prior;
+    moved += std::max(0.0F, noisy[index].prior - plain[index].prior);
+  }
+  EXPECT_NEAR(total, 1, 1e-5);
+  EXPECT_GT(moved, 0.1);
+}
+
+TEST_F(RootPolicies, GumbelHalvesItsCandidates) {
+  GumbelRoot gumbel({64, 16, 1, 1.5F}, random);
+  const Node& root = run(gumbel, 64);
+  std::vector<std::uint32_t> visits;
+  for (const Choice& choice : search.choices()) visits.push_back(choice.visits);
+  visits.resize(17);
+  EXPECT_EQ(visits, (std::vector<std::uint32_t>{15, 15, 7, 7, 3, 3, 3, 3, 1, 1, 1, 1, 1, 1, 1, 1, 0}));
+  EXPECT_EQ(root.children()[gumbel.winner(root, 0.5F)].visits, 15U);
+}
+
+TEST_F(RootPolicies, WithEqualValuesGumbelSamplesThePolicy) {
+  const Move favourite = parse_usi_move("7g7f");
+  evaluator.value = [](const Position&) { return 0.5F; };
+  evaluator.logit = [&](const Position&, Move move) { return move == favourite ? 3.0F : 0.0F; };
+  const double expected = std::exp(3) / (std::exp(3) + 29);
+  int wins = 0;
+  for (int round = 0; round < 1000; ++round) {
+    GumbelRoot gumbel({8, 4, 1, 1.5F}, random);
+    const Node& root = run(gumbel, 8);
+    wins += static_cast<int>(root.children()[gumbel.winner(root, 0.5F)].move == favourite);
+    ASSERT_NEAR(gumbel.improved_policy(root, 0.5F)[0], expected, 1e-3);
+  }
+  EXPECT_NEAR(wins / 1000.0, expected, 0.05);
+}
+
+TEST_F(RootPolicies, GumbelPrefersTheBetterValue) {
+  const Piece pawn = Position().piece_on(parse_usi_move("1g1f").from());
+  evaluator.value = [&](const Position& position) {
+    if (position.piece_on(parse_usi_move("1g1f").to()) != pawn) return 0.5F;
+    return position.mover() == kBlack ? 0.8F : 0.2F;
+  };
+  evaluator.logit = [](const Position&, Move) { return 0.0F; };
+  GumbelRoot gumbel({90, 30, 1, 1.5F}, random);
+  const Node& root = run(gumbel, 90);
+  const int winner = gumbel.winner(root, 0.5F);
+  EXPECT_EQ(to_usi(root.children()[winner].move), "1g1f");
+  EXPECT_GT(gumbel.improved_policy(root, 0.5F)[winner], 0.99);
+}
+
+}  // namespace
+}  // namespace tokin::mcts
