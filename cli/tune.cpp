@@ -4,6 +4,7 @@
 
 #include "book/openings.h"
 #include "cli/commands.h"
+#include "cli/interrupts.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
 #include "cli/shipped_files.h"
@@ -19,10 +20,13 @@ void run_tune(Arguments arguments) {
   std::vector<std::string> ranges = {"C_init=50..250", "C_init_root=50..250", "C_fpu_reduction=0..50",
                                      "Softmax_Temperature=80..220"};
   std::string openings;
+  int seconds = 0;
   line.add_options()(
       "vary", po::value(&ranges)->value_name("NAME=LOW..HIGH"),
       fmt::format("A setting to tune; repeat it for more. By default: {}.", fmt::join(ranges, " ")).c_str());
   line.add("games", tuning.games, 2, 10'000'000, "How many games to play.");
+  line.add("seconds", seconds, 0, 2'000'000'000,
+           "Then, or at Ctrl-C, fit the games that are finished. 0 for no limit.");
   line.add("playouts", tuning.playouts, 1, 100'000'000, "Playouts a move.");
   line.add("openings", openings, "An opening list or book. Empty for the list that comes with Tokin.");
   line.add("seed", tuning.seed, 0, 2'000'000'000, "Chooses the players and their openings.");
@@ -36,8 +40,12 @@ void run_tune(Arguments arguments) {
   tuning.openings = book::load_openings(list, tuning.games, tuning.seed);
   selfplay::SearchPool& pool = options.open();
   Progress progress("Tuning");
-  const std::vector<selfplay::Trial> trials = selfplay::play_trials(
-      pool, tuning, [&](int games) { progress.update(static_cast<double>(games) / tuning.games, "{} games", games); });
+  catch_interrupts();
+  const std::vector<selfplay::Trial> trials = selfplay::play_trials(pool, tuning, [&](int games) {
+    const double time_used = seconds > 0 ? progress.seconds() / seconds : 0;
+    progress.update(std::max(time_used, static_cast<double>(games) / tuning.games), "{} games", games);
+    return time_used < 1 && !was_interrupted();
+  });
   progress.clear();
 
   const selfplay::ResponseSurface surface(trials);

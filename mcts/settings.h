@@ -13,8 +13,8 @@ struct Settings {
   int c_base_root = 25617;
   int c_fpu_reduction_root = 0;
   int softmax_temperature = 174;
-  int virtual_loss = 20;
-  int batch_growth = 25;
+  int virtual_loss = 10;
+  int batch_growth = 20;
   int leaf_mate_plies = 3;
   int draw_ply = kNoMoveLimit;
   int draw_value_black = 500;

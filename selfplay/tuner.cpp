@@ -26,9 +26,11 @@ bool with_number(mcts::Settings& settings, std::string_view name, Use use) {
   return exists;
 }
 
+constexpr double kUnfinished = -1;
+
 struct TrialWork {
   const Tuning& tuning;
-  std::vector<Trial> trials = std::vector<Trial>(tuning.games);
+  std::vector<Trial> trials = std::vector<Trial>(tuning.games, {.points = kUnfinished});
   std::atomic<int> next = 0;
   std::atomic<int> finished = 0;
 };
@@ -72,7 +74,7 @@ class TrialJob final : public Job {
 
   std::optional<Result> play(const mcts::Search& search) {
     // Playing out hopeless games would cost a third of the time.
-    constexpr float kHopeless = 0.04F;
+    constexpr float kHopeless = 0.08F;
     constexpr int kMoveLimit = 256;
     const Color mover = game_->position().mover();
     const mcts::Choice best = search.choices().front();
@@ -134,9 +136,14 @@ Point Tuning::baseline() const {
   return point;
 }
 
-std::vector<Trial> play_trials(SearchPool& pool, const Tuning& tuning, const std::function<void(int)>& on_progress) {
+std::vector<Trial> play_trials(SearchPool& pool, const Tuning& tuning, const std::function<bool(int)>& keep_going) {
   TrialWork work{tuning};
-  pool.run([&] { return std::make_unique<TrialJob>(work); }, tuning.games, [&] { on_progress(work.finished); });
+  pool.run([&] { return std::make_unique<TrialJob>(work); }, tuning.games,
+           [&] {
+             if (!keep_going(work.finished)) pool.cancel();
+           });
+  std::erase_if(work.trials, [](const Trial& trial) { return trial.points == kUnfinished; });
+  if (work.trials.empty()) throw Error("no game was finished");
   return std::move(work.trials);
 }
 

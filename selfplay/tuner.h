@@ -32,7 +32,8 @@ struct Tuning {
   Point baseline() const;
 };
 
-// Each pair of games has one opening and two players with random settings. `on_progress` hears the games so far.
-std::vector<Trial> play_trials(SearchPool& pool, const Tuning& tuning, const std::function<void(int)>& on_progress);
+// Each pair of games has one opening and two players with random settings. `keep_going` hears the games so far;
+// if it ends them early, the finished ones are returned.
+std::vector<Trial> play_trials(SearchPool& pool, const Tuning& tuning, const std::function<bool(int)>& keep_going);
 
 }  // namespace tokin::selfplay

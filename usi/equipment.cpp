@@ -12,7 +12,7 @@ std::size_t hash_bytes(const ResourceSettings& resources) { return resources.has
 
 // The CPU back end has threads of its own. A GPU needs several batches in the making for each one that it computes.
 int default_threads(int gpus) {
-  constexpr int kThreadsPerGpu = 6;
+  constexpr int kThreadsPerGpu = 10;
   if (gpus == 0) return 1;
   const auto cores = static_cast<int>(std::thread::hardware_concurrency());
   return std::clamp(cores - 1, 2 * gpus, kThreadsPerGpu * gpus);

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "engine/error.h"
 #include "nn/cuda/kernels.h"
 
@@ -51,12 +53,33 @@ float Convolutions::microseconds(cudaStream_t stream, const std::function<void()
   return 1000 * milliseconds / kTimedRuns;
 }
 
+Convolutions::Probe Convolutions::probe(cudaStream_t stream, const ConvolutionShape& shape, const void* out) const {
+  const std::size_t board_bytes = precision_.bytes() * kSquares * shape.outputs;
+  const int count = std::min(kProbeBoards, shape.boards);
+  const auto download = [&](int first) {
+    std::vector<std::byte> bytes(count * board_bytes);
+    TOKIN_CHECK(cudaMemcpyAsync(bytes.data(), static_cast<const std::byte*>(out) + first * board_bytes, bytes.size(),
+                                cudaMemcpyDeviceToHost, stream));
+    TOKIN_CHECK(cudaStreamSynchronize(stream));
+    std::rotate(bytes.rbegin(), bytes.rbegin() + static_cast<std::ptrdiff_t>(first % count * board_bytes),
+                bytes.rend());
+    return bytes;
+  };
+  std::vector<std::byte> first = download(0);
+  const bool is_uniform = first == download(shape.boards - count);
+  return {std::move(first), is_uniform};
+}
+
 Convolutions::Choice Convolutions::choose(cudaStream_t stream, const ConvolutionShape& shape,
                                           const ConvolutionTensors& tensors, std::size_t workspace_bytes) {
+  ConvolutionShape layer = shape;
+  layer.boards = 0;
+  std::vector<std::byte>& reference = references_[layer];
   for (const bool fused : {true, false}) {
     const ConvolutionGraph graph(cudnn_.get(), shape, precision_, fused);
     for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
       std::optional<Choice> best;
+      Probe best_output{};
       float best_time = 0;
       int timed = 0;
       for (const Engine& engine : graph.engines(mode)) {
@@ -66,20 +89,30 @@ Convolutions::Choice Convolutions::choose(cudaStream_t stream, const Convolution
         if (!plan || plan->workspace_bytes() > workspace_bytes) continue;
         const Choice choice{*plan, fused};
         if (enqueue(stream, choice, shape, tensors) != CUDNN_STATUS_SUCCESS) continue;
+        Probe output = probe(stream, shape, tensors.out);
+        if (!reference.empty() && (!output.is_uniform || output.bytes != reference)) {
+          spdlog::debug("{} boards, {} to {} channels: engine {} gives other bits", shape.boards, shape.inputs,
+                        shape.outputs, engine.index);
+          continue;
+        }
         const float time =
             microseconds(stream, [&] { check(enqueue(stream, choice, shape, tensors), "cudnnBackendExecute"); });
         spdlog::debug("{} boards, {} to {} channels{}: {} engine {} takes {:.1f} us", shape.boards, shape.inputs,
                       shape.outputs, shape.has_skip ? " with skip" : "", fused ? "fused" : "unfused", engine.index,
                       time);
-        if (!best || time < best_time) {
+        if (!best || std::pair(!output.is_uniform, time) < std::pair(!best_output.is_uniform, best_time)) {
           best = choice;
+          best_output = std::move(output);
           best_time = time;
         }
         if (++timed == kEnginesToTime) break;
       }
-      if (best) return *best;
+      if (!best) continue;
+      reference = std::move(best_output.bytes);
+      return *best;
     }
   }
+  if (!reference.empty()) throw NoMatchingEngine();
   throw Error("cuDNN has no convolution from {} to {} channels in this precision on this GPU", shape.inputs,
               shape.outputs);
 }

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "engine/error.h"
+#include "engine/rules/movegen.h"
 #include "nn/backend_batch.h"
 #include "nn/cuda/backend.h"
 #include "nn/cuda/device_network.h"
@@ -64,11 +65,22 @@ class CudaEvaluator final : public Evaluator {
     const PinnedMemory response_memory = allocate_pinned(batch_size() * sizeof(Response));
     auto* requests = static_cast<Request*>(request_memory.get());
     // Timing on zeros would flatter every algorithm.
-    for (int index = 0; index < batch_size(); ++index) encode_position(Position(), requests[index].features);
+    Position position;
+    for (int index = 0; index < batch_size(); ++index) {
+      if (index % Convolutions::kProbeBoards == 0) position = Position();
+      position.play(legal_moves(position)[index % Convolutions::kProbeBoards]);
+      encode_position(position, requests[index].features);
+    }
     Lane& lane = lanes_[0];
-    for (const int size : sizes_) {
-      network_.enqueue(lane.stream.get(), size, requests, static_cast<Response*>(response_memory.get()),
-                       lane.workspace);
+    // The full batch chooses first, as its speed matters most.
+    for (auto size = sizes_.end(); size != sizes_.begin();) {
+      try {
+        network_.enqueue(lane.stream.get(), *--size, requests, static_cast<Response*>(response_memory.get()),
+                         lane.workspace);
+      } catch (const NoMatchingEngine&) {
+        spdlog::debug("passes of {} boards would give other results, and run as larger ones", *size);
+        size = sizes_.erase(size);
+      }
     }
     TOKIN_CHECK(cudaStreamSynchronize(lane.stream.get()));
   }

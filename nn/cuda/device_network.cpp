@@ -8,8 +8,9 @@ namespace {
 // Suits the Tensor Cores' tiles.
 constexpr int kChannelMultiple = 32;
 constexpr std::size_t kLibraryWorkspaceBytes = 16 << 20;
-// The value's dense layer always gets this many rows: cuBLAS splits its long sums differently for each row count.
+// Products always get this many boards at a time: cuBLAS splits its sums differently for each row count.
 constexpr int kDenseRows = 256;
+constexpr int kHeadBoards = 128;
 
 cublasComputeType_t compute_type_for(Precision precision) {
   if (!precision.tensor_cores) return CUBLAS_COMPUTE_32F_PEDANTIC;
@@ -82,7 +83,7 @@ std::optional<ChannelStep> DeviceNetwork::store(const std::optional<Norm>& norm)
 
 DeviceNetwork::Workspace DeviceNetwork::make_workspace(int boards) const {
   const std::size_t tensor =
-      precision_.bytes() * boards * kSquares * std::max({stem_.inputs, stem_.outputs, heads_.outputs});
+      precision_.bytes() * (boards + kHeadBoards) * kSquares * std::max({stem_.inputs, stem_.outputs, heads_.outputs});
   const std::size_t dense_rows = precision_.bytes() * (boards + kDenseRows);
   // Engines without Tensor Cores keep copies of the tensors with channels first.
   const std::size_t cudnn_bytes = kLibraryWorkspaceBytes + (precision_.tensor_cores ? 0 : 4 * tensor);
@@ -136,33 +137,32 @@ void DeviceNetwork::enqueue_heads(const Launch& launch, const void* trunk, void*
                                   Response* responses, const Workspace& workspace) {
   TOKIN_CHECK(cublasSetStream(cublas_.get(), launch.stream));
   TOKIN_CHECK(cublasSetWorkspace(cublas_.get(), workspace.cublas.get(), kLibraryWorkspaceBytes));
-  multiply(heads_, heads_.inputs, trunk, launch.boards * kSquares, heads);
+  multiply(heads_, heads_.inputs, trunk, launch.boards * kSquares, kHeadBoards * kSquares, heads);
   HeadStep head_step = head_step_;
   head_step.heads = heads;
   head_step.value_features = workspace.value_features.get();
   TOKIN_CHECK(split_heads(launch, head_step, requests, responses));
 
-  const int width = kSquares * value_hidden_.inputs;
-  for (int row = 0; row < launch.boards; row += kDenseRows) {
-    const auto at_row = [&](const DeviceMemory& matrix, int columns) {
-      return static_cast<std::byte*>(matrix.get()) + precision_.bytes() * row * columns;
-    };
-    multiply(value_hidden_, width, at_row(workspace.value_features, width), kDenseRows,
-             at_row(workspace.value_hidden, value_hidden_.outputs));
-  }
+  multiply(value_hidden_, kSquares * value_hidden_.inputs, workspace.value_features.get(), launch.boards, kDenseRows,
+           workspace.value_hidden.get());
   ValueStep value_step = value_step_;
   value_step.hidden = workspace.value_hidden.get();
   TOKIN_CHECK(finish_value(launch, value_step, responses));
 }
 
-void DeviceNetwork::multiply(const DeviceLayer& layer, int width, const void* in, int rows, void* out) {
+void DeviceNetwork::multiply(const DeviceLayer& layer, int width, const void* in, int rows, int rows_at_once,
+                             void* out) {
   const cudaDataType type = precision_.half ? CUDA_R_16F : CUDA_R_32F;
   const float one = 1;
   const float zero = 0;
-  // cuBLAS is column-major, so it sees each of our matrices transposed.
-  TOKIN_CHECK(cublasGemmEx(cublas_.get(), CUBLAS_OP_T, CUBLAS_OP_N, layer.outputs, rows, width, &one, layer.weights,
-                           type, width, in, type, width, &zero, out, type, layer.outputs, compute_type_,
-                           CUBLAS_GEMM_DEFAULT));
+  for (int row = 0; row < rows; row += rows_at_once) {
+    const std::size_t bytes_per_column = precision_.bytes() * row;
+    // cuBLAS is column-major, so it sees each of our matrices transposed.
+    TOKIN_CHECK(cublasGemmEx(cublas_.get(), CUBLAS_OP_T, CUBLAS_OP_N, layer.outputs, rows_at_once, width, &one,
+                             layer.weights, type, width, static_cast<const std::byte*>(in) + bytes_per_column * width,
+                             type, width, &zero, static_cast<std::byte*>(out) + bytes_per_column * layer.outputs, type,
+                             layer.outputs, compute_type_, CUBLAS_GEMM_DEFAULT));
+  }
 }
 
 }  // namespace tokin::nn::cuda

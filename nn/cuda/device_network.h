@@ -54,7 +54,7 @@ class DeviceNetwork {
 
   void enqueue_heads(const Launch& launch, const void* trunk, void* heads, const Request* requests, Response* responses,
                      const Workspace& workspace);
-  void multiply(const DeviceLayer& layer, int width, const void* in, int rows, void* out);
+  void multiply(const DeviceLayer& layer, int width, const void* in, int rows, int rows_at_once, void* out);
 
   Precision precision_;
   Convolutions convolutions_;

@@ -8,7 +8,7 @@ class RootPolicies : public ::testing::Test {
  protected:
   const Node& run(RootPolicy& policy, int playouts) {
     search
-        .start({}, {.softmax_temperature = 150},
+        .start(Game(), {.softmax_temperature = 150},
                {.playouts = playouts, .may_reuse_tree = false, .root_policy = &policy})
         .reset();
     test::finish_search(search, evaluator);

@@ -63,7 +63,7 @@ TEST(Tuner, SeesThatAMateSearchWinsGames) {
   Tuning tuning{.ranges = {TuningRange::parse("leaf_mate_plies=0..1")}, .games = 200, .playouts = 1};
   for (unsigned seed = 0; seed < 100; ++seed) tuning.openings.push_back(test::random_game(seed, 60));
   std::erase_if(tuning.openings, [](const Game& game) { return game.outcome().has_value(); });
-  const ResponseSurface surface(play_trials(pool, tuning, [](int) {}));
+  const ResponseSurface surface(play_trials(pool, tuning, [](int) { return true; }));
   const auto gain = surface.gain({1}, {-1});
   EXPECT_GT(gain.elo, gain.margin);
 }
