@@ -89,4 +89,11 @@ std::unique_ptr<nn::Evaluator> load_evaluator(const nn::Settings& settings) {
   return make_evaluator(nn::import_onnx(model_file(settings)), settings);
 }
 
+double gpu_ceiling(const nn::Settings& settings, double seconds) {
+  double teraflops = 0;
+  for (const int device : parse_devices(settings.devices))
+    teraflops += usable_cuda_backend().measure_ceiling(settings.precision, device, seconds);
+  return teraflops;
+}
+
 }  // namespace tokin::cli

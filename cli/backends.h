@@ -24,4 +24,7 @@ std::unique_ptr<nn::Evaluator> load_and_announce(const nn::Settings& settings, c
 std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Network& network, const nn::Settings& settings);
 std::unique_ptr<nn::Evaluator> load_evaluator(const nn::Settings& settings);
 
+// The TFLOP/s of large matrix products in the settings' precision, summed over their GPUs.
+double gpu_ceiling(const nn::Settings& settings, double seconds);
+
 }  // namespace tokin::cli

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -6,9 +6,35 @@
 #include "cli/backends.h"
 #include "cli/commands.h"
 #include "cli/throughput.h"
+#include "engine/error.h"
 #include "nn/onnx_import.h"
 
 namespace tokin::cli {
+namespace {
+
+// The kernels that can run the network in the settings' precision.
+std::vector<std::string> kernels_to_compare(const nn::Network& network, nn::Settings settings) {
+  if (settings.backend == "cpu") return {settings.kernel};
+  const bool cudnn_has_it = settings.precision != "fp8-tc";
+  const bool tower_has_it = settings.precision == "fp16-tc" || settings.precision == "fp8-tc";
+  const auto is_wanted = [&](std::string_view kernel) {
+    return settings.kernel == "auto" || settings.kernel == kernel;
+  };
+  std::vector<std::string> kernels;
+  if (cudnn_has_it && is_wanted("cudnn")) kernels.emplace_back("cudnn");
+  if (!tower_has_it || !is_wanted("tower")) return kernels;
+  settings.kernel = "tower";
+  try {
+    make_evaluator(network, settings);
+    kernels.emplace_back("tower");
+  } catch (const Error& error) {
+    spdlog::info("left out: {}", error.what());
+  }
+  return kernels;
+}
+
+}  // namespace
+
 void run_bench_nn(Arguments arguments) {
   nn::Settings settings;
   int milliseconds = 500;
@@ -16,7 +42,8 @@ void run_bench_nn(Arguments arguments) {
   CommandLine line(
       "bench nn",
       "Times the network, transfers included: the median latency of one batch alone, and the throughput with\n"
-      "several in flight. Without --precision and --batch-size it tries every mode and a range of sizes.");
+      "several in flight. Without --precision, --kernel and --batch-size it tries every mode and a range of sizes.\n"
+      "On a GPU, the ceiling is the speed of large matrix products in the same precision.");
   line.add("time", milliseconds, 1, 600'000, "Milliseconds for each measurement.");
   line.add_options()("batch-sizes", po::value(&sizes)->multitoken()->value_name("N..."), "The batch sizes to try.");
   line.add_settings(settings);
@@ -36,24 +63,41 @@ void run_bench_nn(Arguments arguments) {
 
   Json rows = Json::array();
   std::string text =
-      fmt::format("{}, {:.2f} GFLOP a position, {} in flight\n{:>6} {:>11} {:>12} {:>8}  evaluator\n",
-                  network.summary(), network.flops() / 1e9, in_flight, "batch", "latency ms", "positions/s", "TFLOP/s");
+      fmt::format("{}, {:.2f} GFLOP a position, {} in flight\n{:>6} {:>11} {:>12} {:>8} {:>8} {:>6}  evaluator\n",
+                  network.summary(), network.flops() / 1e9, in_flight, "batch", "latency ms", "positions/s", "TFLOP/s",
+                  "ceiling", "share");
+  const double seconds = milliseconds / 1e3;
+  const auto add_row = [&](const nn::Settings& mode, double ceiling) {
+    const auto evaluator = make_evaluator(network, mode);
+    const double latency = 1e3 * median_latency(*evaluator, seconds);
+    const double rate = positions_per_second(*evaluator, seconds);
+    const double teraflops = rate * network.flops() / 1e12;
+    rows.push_back({{"evaluator", evaluator->description()},
+                    {"precision", mode.precision},
+                    {"batch_size", mode.batch_size},
+                    {"latency_ms", latency},
+                    {"positions_per_second", rate},
+                    {"tflops", teraflops}});
+    std::string comparison;
+    if (gpus > 0) {
+      rows.back().update(
+          {{"kernel", mode.kernel}, {"ceiling_tflops", ceiling}, {"share_of_ceiling", teraflops / ceiling}});
+      comparison = fmt::format("{:>8.0f} {:>5.0f}%", ceiling, 100 * teraflops / ceiling);
+    }
+    text += fmt::format("{:>6} {:>11.3f} {:>12.0f} {:>8.2f} {:>15}  {}\n", mode.batch_size, latency, rate, teraflops,
+                        comparison, evaluator->description());
+  };
   for (const std::string_view precision : precisions) {
-    for (const int size : sizes) {
-      settings.precision = precision;
-      settings.batch_size = std::clamp(size, 1, nn::kMaxBatchSize);
-      const auto evaluator = make_evaluator(network, settings);
-      const double latency = 1e3 * median_latency(*evaluator, milliseconds / 1e3);
-      const double rate = positions_per_second(*evaluator, milliseconds / 1e3);
-      const double teraflops = rate * network.flops() / 1e12;
-      rows.push_back({{"evaluator", evaluator->description()},
-                      {"precision", precision},
-                      {"batch_size", settings.batch_size},
-                      {"latency_ms", latency},
-                      {"positions_per_second", rate},
-                      {"tflops", teraflops}});
-      text += fmt::format("{:>6} {:>11.3f} {:>12.0f} {:>8.2f}  {}\n", settings.batch_size, latency, rate, teraflops,
-                          evaluator->description());
+    nn::Settings mode = settings;
+    mode.precision = precision;
+    const std::vector<std::string> kernels = kernels_to_compare(network, mode);
+    const double ceiling = gpus > 0 && !kernels.empty() ? gpu_ceiling(mode, seconds) : 0;
+    for (const std::string& kernel : kernels) {
+      mode.kernel = kernel;
+      for (const int size : sizes) {
+        mode.batch_size = std::clamp(size, 1, nn::kMaxBatchSize);
+        add_row(mode, ceiling);
+      }
     }
   }
   line.print({{"network", network.summary()}, {"batches_in_flight", in_flight}, {"rows", rows}}, text);

@@ -26,6 +26,7 @@ add_library(tokin_cuda SHARED ${sources})
 set_target_properties(tokin_cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
 target_compile_options(tokin_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 target_include_directories(tokin_cuda SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
-target_link_libraries(tokin_cuda PRIVATE tokin_nn spdlog::spdlog CUDA::cudart_static CUDA::cublas ${CUDNN_LIBRARY})
+target_link_libraries(tokin_cuda PRIVATE tokin_nn spdlog::spdlog CUDA::cudart_static CUDA::cublas CUDA::cublasLt
+                      ${CUDNN_LIBRARY})
 
 add_subdirectory(tower)

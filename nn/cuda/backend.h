@@ -14,6 +14,8 @@ struct CudaBackend {
   // Why no GPU can be used; empty if one can.
   std::string (*obstacle)();
   std::unique_ptr<Evaluator> (*make_evaluator)(const Network& network, const Settings& settings, int device);
+  // The TFLOP/s of large matrix products, which no network can be expected to pass.
+  double (*measure_ceiling)(const std::string& precision, int device, double seconds);
 };
 
 }  // namespace tokin::nn

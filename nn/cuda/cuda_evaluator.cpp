@@ -7,6 +7,7 @@
 #include "engine/rules/movegen.h"
 #include "nn/backend_batch.h"
 #include "nn/cuda/backend.h"
+#include "nn/cuda/ceiling.h"
 #include "nn/cuda/device_network.h"
 #include "nn/cuda/tower/evaluator.h"
 #include "nn/encoding.h"
@@ -178,7 +179,7 @@ std::unique_ptr<Evaluator> make_cuda_evaluator(const Network& network, const Set
 }  // namespace tokin::nn::cuda
 
 const tokin::nn::CudaBackend* tokin_cuda_backend() {
-  static constexpr tokin::nn::CudaBackend kBackend = {tokin::nn::cuda::find_obstacle,
-                                                      tokin::nn::cuda::make_cuda_evaluator};
+  static constexpr tokin::nn::CudaBackend kBackend = {
+      tokin::nn::cuda::find_obstacle, tokin::nn::cuda::make_cuda_evaluator, tokin::nn::cuda::measure_ceiling};
   return &kBackend;
 }

@@ -12,16 +12,6 @@ constexpr std::size_t kLibraryWorkspaceBytes = 16 << 20;
 constexpr int kDenseRows = 256;
 constexpr int kHeadBoards = 128;
 
-cublasComputeType_t compute_type_for(Precision precision) {
-  if (!precision.tensor_cores) return CUBLAS_COMPUTE_32F_PEDANTIC;
-  if (precision.half) return CUBLAS_COMPUTE_32F;
-  int device = 0;
-  int major = 0;
-  TOKIN_CHECK(cudaGetDevice(&device));
-  TOKIN_CHECK(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device));
-  return major >= 8 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F_FAST_16F;  // Turing has no TF32.
-}
-
 Layer stacked(const Layer& top, const Layer& bottom) {
   Layer both = top;
   both.outputs += bottom.outputs;
