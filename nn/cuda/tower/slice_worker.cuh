@@ -5,7 +5,7 @@
 namespace tokin::nn::cuda::tower {
 
 // One thread of the warpgroup that computes a slice of every layer's channels. Warpgroups wait only for the slice of
-// input that they need next, so they drift apart, and one's arithmetic between layers hides behind the others'
+// input that they need next, so they can be out of step, and one's arithmetic between layers hides behind the others'
 // products.
 template <int kSlices, Format kBlockFormat>
 class SliceWorker {
@@ -22,6 +22,8 @@ class SliceWorker {
   __device__ __forceinline__ void run() {
     const Shape& shape = weights_.shape;
     begin_layer(0);
+    // Starting in turn sets the warpgroups apart, and they stay so.
+    if (slice_ > 0) memory_.written[kTrunk][slice_ - 1].wait(0);
     for (int slice = 0; slice < shape.input_slices; ++slice)
       add_slice<Format::kFp16>(kBranch, slice, slice == 0 || shape.flags_need_all_rows);
     for (auto& run : skip_) run[0] = run[1] = 0;
