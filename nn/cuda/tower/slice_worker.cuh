@@ -22,7 +22,7 @@ class SliceWorker {
   __device__ __forceinline__ void run() {
     const Shape& shape = weights_.shape;
     begin_layer(0);
-    // Starting in turn sets the warpgroups apart, and they stay so.
+    // Starting in turn puts the warpgroups out of step.
     if (slice_ > 0) memory_.written[kTrunk][slice_ - 1].wait(0);
     for (int slice = 0; slice < shape.input_slices; ++slice)
       add_slice<Format::kFp16>(kBranch, slice, slice == 0 || shape.flags_need_all_rows);
