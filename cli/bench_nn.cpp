@@ -33,6 +33,16 @@ std::vector<std::string> kernels_to_compare(const nn::Network& network, nn::Sett
   return kernels;
 }
 
+// 0 if it cannot be measured, as for lack of memory: the network's own figures are still worth having.
+double ceiling_or_zero(const nn::Settings& settings, double seconds) {
+  try {
+    return gpu_ceiling(settings, seconds);
+  } catch (const Error& error) {
+    spdlog::warn("no ceiling for {}: {}", settings.precision, error.what());
+    return 0;
+  }
+}
+
 }  // namespace
 
 void run_bench_nn(Arguments arguments) {
@@ -79,9 +89,9 @@ void run_bench_nn(Arguments arguments) {
                     {"positions_per_second", rate},
                     {"tflops", teraflops}});
     std::string comparison;
-    if (gpus > 0) {
-      rows.back().update(
-          {{"kernel", mode.kernel}, {"ceiling_tflops", ceiling}, {"share_of_ceiling", teraflops / ceiling}});
+    if (gpus > 0) rows.back()["kernel"] = mode.kernel;
+    if (ceiling > 0) {
+      rows.back().update({{"ceiling_tflops", ceiling}, {"share_of_ceiling", teraflops / ceiling}});
       comparison = fmt::format("{:>8.0f} {:>5.0f}%", ceiling, 100 * teraflops / ceiling);
     }
     text += fmt::format("{:>6} {:>11.3f} {:>12.0f} {:>8.2f} {:>15}  {}\n", mode.batch_size, latency, rate, teraflops,
@@ -91,7 +101,7 @@ void run_bench_nn(Arguments arguments) {
     nn::Settings mode = settings;
     mode.precision = precision;
     const std::vector<std::string> kernels = kernels_to_compare(network, mode);
-    const double ceiling = gpus > 0 && !kernels.empty() ? gpu_ceiling(mode, seconds) : 0;
+    const double ceiling = gpus > 0 && !kernels.empty() ? ceiling_or_zero(mode, seconds) : 0;
     for (const std::string& kernel : kernels) {
       mode.kernel = kernel;
       for (const int size : sizes) {
