@@ -17,8 +17,8 @@ void run_tune(Arguments arguments) {
                    "Finds the search settings that suit a network. Players with random settings play each other, and\n"
                    "a quadratic fit of their results gives the best settings and their gain over the present ones.");
   selfplay::Tuning tuning;
-  std::vector<std::string> ranges = {"C_init=50..250", "C_init_root=50..250", "C_fpu_reduction=0..50",
-                                     "Softmax_Temperature=80..220"};
+  std::vector<std::string> ranges = {"C_init=40..200", "C_init_root=40..200", "C_fpu_reduction=0..50",
+                                     "Softmax_Temperature=100..280"};
   std::string openings;
   int seconds = 0;
   line.add_options()(

@@ -172,34 +172,34 @@ void Gatherer::abandon() {
 }
 
 void Gatherer::back_up() {
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+  for (; !steps_.empty(); steps_.pop_back()) {
+    const Step& step = steps_.back();
     Verdict proof;
     {
-      const std::scoped_lock lock(*step->node);
-      Child& child = step->node->children()[step->child];
-      child.in_flight -= step->visits;
-      child.visits += step->playouts;
-      child.value_sum += step->value_sum;
-      if (step->is_news) {
-        child.node = step->next;
+      const std::scoped_lock lock(*step.node);
+      Child& child = step.node->children()[step.child];
+      child.in_flight -= step.visits;
+      child.visits += step.playouts;
+      child.value_sum += step.value_sum;
+      if (step.is_news) {
+        child.node = step.next;
         // Two threads may prove the same move, and the first proof is as good as the second.
-        if (child.verdict.is_open()) child.verdict = step->verdict;
-        if (step->verdict.is_proven()) proof = step->node->verdict();
+        if (child.verdict.is_open()) child.verdict = step.verdict;
+        if (step.verdict.is_proven()) proof = step.node->verdict();
       }
     }
-    if (step->previous == kNoStep) {
+    if (step.previous == kNoStep) {
       if (proof.is_proven()) search_.is_solved_ = true;
       continue;
     }
-    Step& previous = steps_[step->previous];
-    previous.playouts += step->playouts;
-    previous.value_sum += step->playouts - step->value_sum;
+    Step& previous = steps_[step.previous];
+    previous.playouts += step.playouts;
+    previous.value_sum += step.playouts - step.value_sum;
     if (proof.is_proven()) {
       previous.verdict = proof.one_ply_earlier();
       previous.is_news = true;
     }
   }
-  steps_.clear();
   leaves_.clear();
 }
 

@@ -5,14 +5,15 @@
 
 namespace tokin::mcts {
 
+// docs/search.md says how the defaults were chosen.
 struct Settings {
-  int c_init = 144;
-  int c_base = 28288;
-  int c_fpu_reduction = 27;
-  int c_init_root = 116;
-  int c_base_root = 25617;
+  int c_init = 75;
+  int c_base = 15000;
+  int c_fpu_reduction = 38;
+  int c_init_root = 80;
+  int c_base_root = 15000;
   int c_fpu_reduction_root = 0;
-  int softmax_temperature = 174;
+  int softmax_temperature = 200;
   int virtual_loss = 10;
   int batch_growth = 20;
   int leaf_mate_plies = 3;

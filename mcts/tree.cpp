@@ -94,7 +94,7 @@ void Tree::prune_below(std::uint32_t visits, const std::stop_token& stop) {
 }
 
 std::vector<Move> Tree::line_after(Move first) const {
-  // Every lock on the way stays taken, or pruning could free the nodes below it.
+  // Pruning could free the nodes below a lock that is given up, so they are all kept, and the deepest goes first.
   constexpr std::size_t kLongestLine = 60;
   std::vector<std::unique_lock<Node>> locks;
   std::vector<Move> line;
@@ -107,6 +107,7 @@ std::vector<Move> Tree::line_after(Move first) const {
     line.push_back(child->move);
     node = child->node;
   }
+  while (!locks.empty()) locks.pop_back();
   return line.empty() ? std::vector{first} : line;
 }
 

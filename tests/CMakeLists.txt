@@ -19,3 +19,15 @@ if(TARGET tokin_cuda)
   target_link_libraries(nn_tests PRIVATE tokin_cuda tokin_tower_packing)
   target_compile_definitions(nn_tests PRIVATE TOKIN_HAS_CUDA)
 endif()
+
+# The tests that use threads, with only the sources that they need: sanitized code compiles slowly.
+if(TOKIN_SANITIZE)
+  set(patterns engine/rules/* engine/mate/* engine/formats/files engine/formats/sfen engine/formats/text nn/cache mcts/*
+               book/apery book/book book/yaneuraou usi/* tests/mcts/crew_test tests/usi/engine_test)
+  list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER sources EXCLUDE REGEX "usi/(child_process|client|command).cpp")
+  add_executable(thread_tests ${sources})
+  target_include_directories(thread_tests PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(thread_tests PRIVATE fmt::fmt Boost::headers GTest::gmock GTest::gtest_main)
+endif()

@@ -23,7 +23,8 @@ class Gpu : public ::testing::TestWithParam<std::string_view> {
   }
 
   std::unique_ptr<Evaluator> on_gpu(const Network& network, int batch_size, int device = 0) const {
-    return backend_->make_evaluator(network, {.precision = std::string(GetParam()), .kernel = "cudnn", .batch_size = batch_size}, device);
+    return backend_->make_evaluator(
+        network, {.precision = std::string(GetParam()), .kernel = "cudnn", .batch_size = batch_size}, device);
   }
 
  private:

@@ -43,7 +43,8 @@ __device__ void answer_policy(const Weights& weights, const HeadSums& sums, cons
     const int label = min(first + static_cast<int>(threadIdx.x), kLabels - 1);
     best = max(best, label_key(logit(label), label));
   }
-  for (int offset = kWarpThreads / 2; offset > 0; offset /= 2) best = max(best, __shfl_xor_sync(kAllLanes, best, offset));
+  for (int offset = kWarpThreads / 2; offset > 0; offset /= 2)
+    best = max(best, __shfl_xor_sync(kAllLanes, best, offset));
   if (lane_index() == 0) atomicMax(&best_key, best);
   for (int move = threadIdx.x; move < request.move_count; move += kThreads)
     response.logits[move] = logit(request.labels[move]);
@@ -120,7 +121,8 @@ class Party {
 #pragma unroll
       for (int tile = 0; tile < kDenseRun; ++tile) run[tile] = __ldcg(weights + (first + tile) * kWarpThreads);
 #pragma unroll
-      for (int tile = 0; tile < kDenseRun; ++tile) add_small_product(sums, run[tile], memory.features[first + tile][lane]);
+      for (int tile = 0; tile < kDenseRun; ++tile)
+        add_small_product(sums, run[tile], memory.features[first + tile][lane]);
     }
 #pragma unroll
     for (int index = 0; index < 4; ++index) {
