@@ -10,10 +10,8 @@ namespace tokin::mcts {
 bool ranks_before(const Child& first, const Child& second) {
   const auto rank = [](const Child& child) {
     const Verdict verdict = child.verdict;
-    const int standing = verdict.proves(Verdict::kWin) ? 1 : verdict.proves(Verdict::kLoss) ? -1 : 0;
-    // With few visits, a move that heads for a loss by repetition could otherwise come first.
-    const bool is_playable = verdict.kind() != Verdict::kLoss;
-    return std::tuple(standing, -standing * verdict.plies(), is_playable, child.visits, child.value_sum, child.prior);
+    const int sign = verdict.kind() == Verdict::kLoss ? -1 : verdict.proves(Verdict::kWin) ? 1 : 0;
+    return std::tuple(sign, -sign * verdict.plies(), child.visits, child.value_sum, child.prior);
   };
   return rank(first) > rank(second);
 }

@@ -33,7 +33,8 @@ struct Child {
 };
 static_assert(sizeof(Child) == 32);
 
-// Whether `first` is the better move to play: the shortest win, then the most visits, then the longest loss.
+// Whether `first` is the better move to play: the shortest win, then the most visits, then the longest loss. An
+// assumed loss is the shortest: repeating gains nothing, and may end in a forfeit.
 bool ranks_before(const Child& first, const Child& second);
 
 // The softmax weight of each logit code at one temperature.

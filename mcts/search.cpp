@@ -18,7 +18,7 @@ std::array<float, 2> draw_values(const Settings& settings, Color searcher) {
 }  // namespace
 
 bool is_close_race(std::span<const Choice> choices, const Settings& settings) {
-  if (!settings.search_extension || choices.size() < 2 || choices[1].verdict.proves(Verdict::kLoss)) return false;
+  if (!settings.search_extension || choices.size() < 2 || choices[1].verdict.kind() == Verdict::kLoss) return false;
   return std::int64_t{choices[0].visits} * 100 < std::int64_t{choices[1].visits} * settings.extension_ratio;
 }
 

@@ -39,7 +39,7 @@ bool TimeBudget::should_stop(std::int64_t elapsed, std::int64_t playouts, std::s
                              const Settings& settings) {
   if (elapsed >= limit_) return true;
   if (is_exact_ || choices.empty()) return false;
-  const bool is_forced = choices.size() == 1 || choices[1].verdict.proves(Verdict::kLoss);
+  const bool is_forced = choices.size() == 1 || choices[1].verdict.kind() == Verdict::kLoss;
   if (is_forced) return choices[0].visits > 0;
 
   if (elapsed >= target_ && !is_extended_ && is_close_race(choices, settings)) {

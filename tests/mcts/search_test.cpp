@@ -193,6 +193,20 @@ TEST_F(Searching, SeesThatPerpetualCheckLoses) {
   EXPECT_EQ(std::ranges::find(choices, parse_usi_move("1i2i"), &Choice::move)->verdict.kind(), Verdict::kLoss);
 }
 
+TEST(Ranking, BeingMatedComesBeforePerpetualCheck) {
+  const std::vector<Child> best_first = {{.verdict = Verdict::proven(Verdict::kWin, 3)},
+                                         {.visits = 900, .verdict = Verdict::proven(Verdict::kWin, 5)},
+                                         {.visits = 50},
+                                         {.visits = 40, .verdict = Verdict::assumed(Verdict::kDraw)},
+                                         {.visits = 0},
+                                         {.visits = 60, .verdict = Verdict::proven(Verdict::kLoss, 8)},
+                                         {.visits = 70, .verdict = Verdict::proven(Verdict::kLoss, 2)},
+                                         {.visits = 5000, .verdict = Verdict::assumed(Verdict::kLoss)}};
+  for (std::size_t index = 1; index < best_first.size(); ++index) {
+    EXPECT_TRUE(ranks_before(best_first[index - 1], best_first[index])) << index;
+  }
+}
+
 TEST_F(Searching, HonoursTheMoveLimit) {
   const std::string mate_in_three = "sfen 9/8k/9/7P1/9/9/9/9/K8 b 2G 99";
   EXPECT_EQ(run(mate_in_three, 10)[0].verdict, Verdict::proven(Verdict::kWin, 3));
