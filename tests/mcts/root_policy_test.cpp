@@ -67,7 +67,10 @@ TEST_F(RootPolicies, GumbelPrefersTheBetterValue) {
     if (position.piece_on(parse_usi_move("1g1f").to()) != pawn) return 0.5F;
     return position.mover() == kBlack ? 0.8F : 0.2F;
   };
-  evaluator.logit = [](const Position&, Move) { return 0.0F; };
+  // No later move reaches the same square, or leaves it.
+  evaluator.logit = [](const Position& position, Move move) {
+    return position.move_number() > 1 && file_of(move.to()) == 0 ? -30.0F : 0.0F;
+  };
   GumbelRoot gumbel({90, 30, 1, 1.5F}, random);
   const Node& root = run(gumbel, 90);
   const int winner = gumbel.winner(root, 0.5F);
