@@ -22,6 +22,8 @@ foreach(folder engine nn mcts book usi selfplay match cli train)
   add_subdirectory(${folder})
 endforeach()
 
+include(cmake/install.cmake)
+
 if(TOKIN_TESTS)
   enable_testing()
   add_subdirectory(tests)

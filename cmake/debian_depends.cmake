@@ -1,0 +1,9 @@
+# Read by CPack. Its own scan would cover the CUDA library too, and make the package depend on NVIDIA's libraries.
+# That library needs nothing else that the program does not.
+if(CPACK_GENERATOR STREQUAL DEB)
+  set(folder ${CPACK_TOKIN_BUILD}/_CPack_Packages/depends)
+  file(WRITE ${folder}/debian/control "")
+  execute_process(COMMAND ${CPACK_TOKIN_SHLIBDEPS} -O ${CPACK_TOKIN_BUILD}/tokin WORKING_DIRECTORY ${folder}
+                  OUTPUT_VARIABLE depends OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "shlibs:Depends=" "" CPACK_DEBIAN_PACKAGE_DEPENDS "${depends}")
+endif()
