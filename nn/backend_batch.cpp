@@ -1,5 +1,6 @@
 #include "nn/backend_batch.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -21,8 +22,10 @@ int BackendBatch::add(const Position& position, std::span<const Move> moves) {
   for (std::size_t index = 0; index < moves.size(); ++index) {
     request.labels[index] = static_cast<std::uint16_t>(move_label(position.mover(), moves[index]));
   }
-  // So that wait() notices a response that was never written.
-  responses_[size_].value = std::numeric_limits<float>::quiet_NaN();
+  // So that wait() notices any part of a response that was never written.
+  constexpr float kPoison = std::numeric_limits<float>::quiet_NaN();
+  responses_[size_].value = kPoison;
+  std::fill_n(responses_[size_].logits, moves.size(), kPoison);
   return size_++;
 }
 
