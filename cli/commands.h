@@ -22,6 +22,7 @@ void run_tune(Arguments arguments);
 void run_bench_mate(Arguments arguments);
 void run_selfplay(Arguments arguments);
 void run_bench_selfplay(Arguments arguments);
+void run_doctor(Arguments arguments);
 void run_perft(Arguments arguments);
 
 }  // namespace tokin::cli

@@ -33,6 +33,7 @@ constexpr std::array kSubcommands = {
     Subcommand{"bench mate", run_bench_mate, "Time the short mate search"},
     Subcommand{"selfplay", run_selfplay, "Play games for training"},
     Subcommand{"bench selfplay", run_bench_selfplay, "Time self-play"},
+    Subcommand{"doctor", run_doctor, "Check the hardware, the network and the settings"},
     Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},
 };
 

@@ -1,0 +1,234 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/dll/shared_library.hpp>
+#include <cmath>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "book/openings.h"
+#include "cli/backends.h"
+#include "cli/commands.h"
+#include "cli/shipped_files.h"
+#include "engine/error.h"
+#include "engine/formats/files.h"
+#include "engine/formats/sfen.h"
+#include "engine/formats/text.h"
+#include "engine/rules/movegen.h"
+#include "nn/onnx_import.h"
+
+namespace tokin::cli {
+namespace {
+
+class Checkup {
+ public:
+  void pass(std::string_view subject, std::string_view finding) { add(subject, "ok", finding, ""); }
+  // Tokin plays all the same.
+  void warn(std::string_view subject, std::string_view finding, std::string_view remedy) {
+    add(subject, "warning", finding, remedy);
+  }
+  void fail(std::string_view subject, std::string_view finding, std::string_view remedy) {
+    add(subject, "fault", finding, remedy);
+    faults_.emplace_back(subject);
+  }
+
+  // Throws after printing if there is a fault.
+  void report(const CommandLine& line) const {
+    line.print({{"ok", faults_.empty()}, {"checks", checks_}}, text_);
+    if (!faults_.empty()) throw Error("faults found in: {}", fmt::join(faults_, ", "));
+  }
+
+ private:
+  void add(std::string_view subject, std::string_view status, std::string_view finding, std::string_view remedy) {
+    Json& check = checks_[std::string(subject)] = {{"status", status}, {"finding", finding}};
+    text_ += fmt::format("{:<9}{:<11}{}\n", status, subject, finding);
+    if (remedy.empty()) return;
+    check["remedy"] = remedy;
+    text_ += fmt::format("{:<20}{}\n", "", remedy);
+  }
+
+  Json checks_ = Json::object();
+  std::string text_;
+  std::vector<std::string> faults_;
+};
+
+// What follows the colon in a "key: value" file of Linux; empty elsewhere.
+std::string system_fact(const char* file, std::string_view key) {
+  std::ifstream stream(file);
+  for (std::string line; std::getline(stream, line);) {
+    if (line.starts_with(key)) return std::string(trimmed(line.substr(line.find(':') + 1)));
+  }
+  return "";
+}
+
+std::string describe_processor() {
+  const std::string name = system_fact("/proc/cpuinfo", "model name");
+  return fmt::format("{}, {} threads", name.empty() ? "unknown" : name, std::thread::hardware_concurrency());
+}
+
+// The CUDA library's own dependency answers, so this is the copy that it would use.
+std::string describe_cudnn() {
+  try {
+    // Never unloaded, like the back end's own handle: NVIDIA's libraries register clean-up for the program's exit.
+    static const auto* const library = new boost::dll::shared_library(
+        boost::dll::shared_library::decorate((program_folder() / "tokin_cuda").native()));
+    const std::size_t version = library->get<std::size_t()>("cudnnGetVersion")();
+    return fmt::format("{}.{}.{}", version / 10000, version / 100 % 100, version % 100);
+  } catch (const boost::system::system_error&) {
+    return "";
+  }
+}
+
+std::string describe_settings(nn::Settings settings) {
+  std::vector<std::string> words;
+  settings.declare([&](std::string_view name, const auto& value, const auto&...) {
+    if (name != "DNN_Model") words.push_back(fmt::format("{}={}", name, value));
+  });
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+std::string_view gpu_remedy(std::string_view obstacle) {
+  const auto mentions = [&](std::string_view words) { return obstacle.find(words) != std::string_view::npos; };
+  if (mentions("built without CUDA")) {
+    return "For a GPU, install CUDA 12 or later and cuDNN 9, then build again with -DTOKIN_CUDA=ON.";
+  }
+  if (mentions("cannot be loaded")) {
+    return "Install cuBLAS and cuDNN 9 for this build's CUDA, or add their folder to LD_LIBRARY_PATH.";
+  }
+  if (mentions("driver")) return "Install or update NVIDIA's driver, restart, and see that nvidia-smi lists the GPU.";
+  return "See that nvidia-smi lists the GPU, that CUDA_VISIBLE_DEVICES does not hide it, and that it has free memory.";
+}
+
+std::optional<nn::Network> check_model(Checkup& checkup, const nn::Settings& settings) {
+  const std::filesystem::path file = model_file(settings);
+  try {
+    nn::Network network = nn::import_onnx(file);
+    checkup.pass("model", fmt::format("{}: {}", path_text(file), network.summary()));
+    return network;
+  } catch (const Error& error) {
+    std::error_code ignored;
+    checkup.fail("model", error.what(),
+                 settings.model.empty() ? "Install Tokin again, or name a network with --model."
+                 : std::filesystem::exists(file, ignored)
+                     ? "Copy or export the network again, as ONNX in dlshogi's layout."
+                     : "Correct the path, or leave it out for Tokin's own network.");
+    return std::nullopt;
+  }
+}
+
+// Returns positions to compare outputs on.
+std::vector<Position> check_openings(Checkup& checkup) {
+  constexpr std::size_t kPositions = 8;
+  const std::filesystem::path file = shipped_file("book/openings.sfen");
+  std::vector<Position> positions = {parse_game("startpos").position()};
+  try {
+    const std::vector<Game> openings = book::read_openings(file);
+    checkup.pass("openings", fmt::format("{}: {} lines", path_text(file), openings.size()));
+    for (const Game& game : openings) {
+      if (positions.size() < kPositions) positions.push_back(game.position());
+    }
+  } catch (const Error& error) {
+    checkup.warn("openings", error.what(), "Install Tokin again, or give matches a list with --openings.");
+  }
+  return positions;
+}
+
+std::unique_ptr<nn::Evaluator> check_evaluator(Checkup& checkup, const nn::Network& network, nn::Settings settings) {
+  // Under "auto" a missing GPU is told apart from settings that a GPU refuses.
+  const bool needs_gpu = settings.backend == "cuda";
+  if (needs_gpu) settings.backend = "auto";
+  try {
+    std::string obstacle;
+    auto evaluator = make_evaluator(network, settings, [&](const std::string& text) { obstacle = text; });
+    if (!obstacle.empty() && needs_gpu) {
+      checkup.fail("gpu", obstacle.substr(0, obstacle.rfind(';')), gpu_remedy(obstacle));
+      return nullptr;
+    }
+    if (!obstacle.empty()) checkup.warn("gpu", obstacle, gpu_remedy(obstacle));
+    checkup.pass("evaluator", fmt::format("{}, batches of {}", evaluator->description(), evaluator->batch_size()));
+    return evaluator;
+  } catch (const Error& error) {
+    checkup.fail("evaluator", error.what(),
+                 "Try the default settings, a smaller --batch-size, or --backend cpu to do without the GPU.");
+    return nullptr;
+  }
+}
+
+// For each position, the winning chance and then the probability of each legal move.
+std::vector<float> probabilities_of(nn::Evaluator& evaluator, std::span<const Position> positions) {
+  std::vector<float> numbers;
+  const auto batch = evaluator.make_batch();
+  while (!positions.empty()) {
+    const auto part = positions.first(std::min<std::size_t>(positions.size(), evaluator.batch_size()));
+    positions = positions.subspan(part.size());
+    batch->clear();
+    for (const Position& position : part) batch->add(position, legal_moves(position));
+    batch->submit();
+    batch->wait();
+    for (int index = 0; index < std::ssize(part); ++index) {
+      const nn::Evaluation result = batch->result(index);
+      numbers.push_back(result.value);
+      const float top = std::ranges::max(result.logits);
+      float sum = 0;
+      for (const float logit : result.logits) sum += std::exp(logit - top);
+      for (const float logit : result.logits) numbers.push_back(std::exp(logit - top) / sum);
+    }
+  }
+  return numbers;
+}
+
+void check_outputs(Checkup& checkup, const nn::Network& network, nn::Evaluator& evaluator, std::string_view precision,
+                   std::span<const Position> positions) {
+  constexpr std::string_view kRemedy =
+      "Try --precision fp32 --kernel cudnn. If that fails too, update the driver and cuDNN, or use --backend cpu.";
+  const double limit = evaluator.gpu_count() == 0 || precision == "fp32" ? 1e-3 : precision == "fp8-tc" ? 0.15 : 0.02;
+  try {
+    const auto reference = make_evaluator(network, {.backend = "cpu", .batch_size = 1}, {});
+    const std::vector<float> expected = probabilities_of(*reference, positions);
+    double difference = 0;
+    // Several GPUs take batches in turn.
+    for (int turn = 0; turn < std::max(1, evaluator.gpu_count()); ++turn) {
+      const std::vector<float> actual = probabilities_of(evaluator, positions);
+      for (std::size_t index = 0; index < actual.size(); ++index)
+        difference = std::max<double>(difference, std::abs(actual[index] - expected[index]));
+    }
+    const std::string finding = fmt::format(
+        "values and move probabilities of {} positions differ by up to {:.2g} from the CPU's, one at a time "
+        "(limit {})",
+        positions.size(), difference, limit);
+    if (difference > limit) throw Error("{}", finding);
+    checkup.pass("outputs", finding);
+  } catch (const Error& error) {
+    checkup.fail("outputs", error.what(), kRemedy);
+  }
+}
+
+}  // namespace
+
+void run_doctor(Arguments arguments) {
+  nn::Settings settings;
+  CommandLine line("doctor",
+                   "Checks the hardware, the network and the settings, and says what to do about each fault.\n"
+                   "It fails only if Tokin could not play correctly with these settings.");
+  line.add_settings(settings);
+  if (!line.parse(arguments)) return;
+
+  Checkup checkup;
+  checkup.pass("program", fmt::format("Tokin {} in {}", TOKIN_VERSION, path_text(program_folder())));
+  checkup.pass("processor", describe_processor());
+  if (settings.backend != "cpu") {
+    const std::string driver = system_fact("/proc/driver/nvidia/version", "NVRM version");
+    if (!driver.empty()) checkup.pass("driver", driver);
+    if (const std::string cudnn = describe_cudnn(); !cudnn.empty()) checkup.pass("cudnn", cudnn);
+  }
+  checkup.pass("settings", describe_settings(settings));
+  const std::vector<Position> positions = check_openings(checkup);
+  if (const auto network = check_model(checkup, settings)) {
+    if (const auto evaluator = check_evaluator(checkup, *network, settings))
+      check_outputs(checkup, *network, *evaluator, settings.precision, positions);
+  }
+  checkup.report(line);
+}
+
+}  // namespace tokin::cli
