@@ -25,7 +25,9 @@ const nn::CudaBackend& usable_cuda_backend() {
       static const auto* const library = new boost::dll::shared_library(file);
       return library->get<decltype(tokin_cuda_backend)>("tokin_cuda_backend")();
     } catch (const boost::system::system_error& error) {
-      throw Error("CUDA or cuDNN cannot be loaded: {}", error.what());
+      // The loader's own words come before an error code that means nothing.
+      const std::string_view text = error.what();
+      throw Error("CUDA or cuDNN cannot be loaded: {}", text.substr(0, text.rfind(": " + error.code().message())));
     }
   }();
   if (const std::string obstacle = backend->obstacle(); !obstacle.empty()) throw Error("{}", obstacle);

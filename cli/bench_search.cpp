@@ -115,6 +115,7 @@ void run_bench_search(Arguments arguments) {
     player.go({.movetime = milliseconds}, options);
     player.wait();
     if (!fault.empty()) throw Error("position {}: {}", rows.size() + 1, fault);
+    if (player.statistics().seconds == 0) throw Error("position {} needs no search: the game is over", rows.size() + 1);
     rows.push_back(bench_row(player.statistics(), batch_size, network_rate));
     solved.push_back(player.statistics().is_solved);
   }

@@ -1,3 +1,6 @@
+#include <spdlog/spdlog.h>
+
+#include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 
 #include "book/openings.h"
@@ -30,9 +33,9 @@ struct Shard {
     return {*index % *count, *count};
   }
 
-  // At least 1, as 0 would mean no limit.
   std::int64_t part_of(std::int64_t whole) const {
-    return whole == 0 ? 0 : std::max<std::int64_t>(1, (whole + count - 1 - index) / count);
+    if (whole > 0 && whole < count) throw Error("a limit of {} cannot be shared among {} shards", whole, count);
+    return (whole + count - 1 - index) / count;
   }
 };
 
@@ -46,6 +49,16 @@ void add_conditions(selfplay::JobFile::Conditions& conditions, Settings settings
 // Without its folder, so that a job can move to another machine.
 std::string file_name_of(const std::string& path) {
   return to_utf8(path_text(std::filesystem::path(path).filename()), kUtf8);
+}
+
+// Networks are often all called model.onnx.
+std::string checksum_of(const std::filesystem::path& path) {
+  std::ifstream file = open_file(path);
+  boost::crc_32_type checksum;
+  std::string block(1 << 16, 0);
+  while (const std::size_t size = read_some(file, block.data(), block.size()))
+    checksum.process_bytes(block.data(), size);
+  return fmt::format("CRC-32 {:08x}", checksum.checksum());
 }
 
 void print_selfplay_result(const CommandLine& line, const selfplay::Production& production, const std::string& out) {
@@ -96,6 +109,8 @@ void run_selfplay(Arguments arguments) {
   line.add("teacher", teacher.command,
            "Let this USI engine play instead, --playouts nodes a move, in --threads copies.");
   line.add_options()("teacher-option", po::value(&teacher.options)->value_name("NAME=VALUE"), "May be repeated.");
+  line.add("teacher-byoyomi", teacher.byoyomi, 0, 60'000,
+           "Milliseconds a move, for a teacher that cannot limit its nodes.");
   line.add_settings(settings);
   PoolOptions options(line);
   if (!line.parse(arguments)) return;
@@ -108,11 +123,16 @@ void run_selfplay(Arguments arguments) {
 
   std::vector<Game> lines;
   if (!openings.empty()) lines = book::load_openings(openings, kLinesFromABook, settings.seed, opening_plies);
-  selfplay::JobFile::Conditions conditions = {{"--shard", fmt::format("{}/{}", shard.index, shard.count)},
-                                              {"--model", file_name_of(options.network().model)},
-                                              {"--teacher", file_name_of(teacher.command)},
-                                              {"--openings", file_name_of(openings)}};
+  selfplay::JobFile::Conditions conditions = {
+      {"--shard", fmt::format("{}/{}", shard.index, shard.count)},
+      {"--model", has_teacher ? "" : checksum_of(model_file(options.network()))},
+      {"--opening-plies", std::to_string(opening_plies)},
+      {"--teacher-byoyomi", std::to_string(teacher.byoyomi)},
+      {"--teacher-option", to_utf8(fmt::format("{}", fmt::join(teacher.options, " ")), kUtf8)},
+      {"--teacher", file_name_of(teacher.command)},
+      {"--openings", file_name_of(openings)}};
   add_conditions(conditions, settings);
+  add_conditions(conditions, options.search());
   selfplay::JobFile file(out, conditions);
 
   selfplay::SearchPool* const pool = has_teacher ? nullptr : &options.open();
@@ -141,6 +161,10 @@ void run_selfplay(Arguments arguments) {
   }
   production.flush();
   progress.clear();
+  if (production.tally().games == 0)
+    throw Error("no game was finished in {:.0f} s, so nothing was written", production.seconds());
+  if (const std::int64_t dropped = production.games_under_way(); dropped > 0)
+    spdlog::warn("{} unfinished games were dropped", dropped);
   print_selfplay_result(line, production, out);
   if (was_interrupted() && !production.is_complete()) throw Error("interrupted; the same command continues the job");
 }

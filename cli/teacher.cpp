@@ -43,10 +43,14 @@ void set_teacher_up(usi::Client& client, const Teacher& teacher, const usi::Comm
   }
 }
 
-void ask_teacher(usi::Client& client, selfplay::Production& production, selfplay::TrainingGame& game) {
-  const auto reply = client.think(game.game(), {.nodes = production.settings().playouts}, kTeacherPatience);
+void ask_teacher(usi::Client& client, const usi::Go& go, selfplay::Production& production,
+                 selfplay::TrainingGame& game) {
+  const auto reply = client.think(game.game(), go, kTeacherPatience);
   if (!reply) throw Error("the teacher gave no move in {}", to_sfen(game.game().position()));
   const usi::BestMove best = usi::parse_bestmove(reply->line);
+  if (best.kind == usi::BestMove::Kind::kResign && reply->remark.starts_with("error")) {
+    throw Error("the teacher resigned, and said {}", reply->remark);
+  }
   // The game ends by itself where a declaration is valid, so one that is made here is wrong, and loses.
   if (best.kind != usi::BestMove::Kind::kMove) return game.resign();
   if (!is_legal(game.game().position(), best.move)) {
@@ -64,12 +68,14 @@ void ask_teacher(usi::Client& client, selfplay::Production& production, selfplay
 void play_teacher_games(const Teacher& teacher, const usi::Command& command, selfplay::Production& production,
                         std::stop_source& stop) {
   constexpr int kMostUselessGames = 20;
+  const usi::Go go = teacher.byoyomi > 0 ? usi::Go{.clock = {.time = {0, 0}, .byoyomi = teacher.byoyomi}}
+                                         : usi::Go{.nodes = production.settings().playouts};
   try {
     std::optional<usi::Client> client;
     for (int useless_games = 0; std::optional<selfplay::TrainingGame> game = production.start_game();) {
       if (!client) set_teacher_up(client.emplace(command, kTeacherPatience, stop.get_token()), teacher, command);
       client->new_game();
-      while (!game->is_over()) ask_teacher(*client, production, *game);
+      while (!game->is_over()) ask_teacher(*client, go, production, *game);
       useless_games = game->tally().positions > 0 ? 0 : useless_games + 1;
       if (useless_games == kMostUselessGames) throw Error("the teacher resigns at once, or reports no scores");
       production.finish_game(*game);
@@ -77,6 +83,10 @@ void play_teacher_games(const Teacher& teacher, const usi::Command& command, sel
     if (client) client->quit();
   } catch (const usi::Cancelled&) {
     return;
+  } catch (const usi::PeerFailure& failure) {
+    stop.request_stop();
+    throw Error("the teacher {}{}", failure.what(),
+                go.nodes ? "; if it does not know 'go nodes', use --teacher-byoyomi" : "");
   } catch (...) {
     stop.request_stop();
     throw;

@@ -13,6 +13,8 @@ struct Teacher {
   std::string command;
   // NAME=VALUE
   std::vector<std::string> options;
+  // Milliseconds a move, in place of a limit on nodes; 0 for none.
+  int byoyomi = 0;
   // How many copies run; 0 for one a core.
   int processes = 0;
 };

@@ -85,7 +85,7 @@ void Gatherer::share_out(Node& node, const Position& position, int visits, bool 
 
 void Gatherer::reach_leaf(int step, const Position& position) {
   const MoveList moves = legal_moves(position);
-  const Verdict verdict = judge_leaf(position, !moves.empty());
+  const Verdict verdict = judge_leaf(position, !moves.empty(), steps_[step].previous == kNoStep);
   ++playouts_;
   steps_[step].is_news = true;
   if (verdict.is_open()) {
@@ -104,7 +104,7 @@ int Gatherer::add_to_batch(const Position& position, const MoveList& moves) {
   return result;
 }
 
-Verdict Gatherer::judge_leaf(const Position& position, bool has_legal_move) const {
+Verdict Gatherer::judge_leaf(const Position& position, bool has_legal_move, bool follows_root) const {
   const Repetition repetition = history_.repetition();
   if (const auto outcome = judge(position, repetition, has_legal_move, search_.move_limit_)) {
     if (outcome->result == Result::kDraw) return Verdict::proven(Verdict::kDraw);
@@ -113,8 +113,10 @@ Verdict Gatherer::judge_leaf(const Position& position, bool has_legal_move) cons
   }
   if (can_declare_win(position)) return Verdict::proven(Verdict::kWin, 1);
   if (repetition.opponent_kept_checking || repetition.mover_gained_pieces) return Verdict::assumed(Verdict::kWin);
-  if (repetition.mover_kept_checking) return Verdict::assumed(Verdict::kLoss);
-  return repetition.occurrences > 1 ? Verdict::assumed(Verdict::kDraw) : Verdict();
+  // The mover may have better than repeating, even a mate. That must be known of a move that is about to be played, and
+  // where repeating would be a check, which loses.
+  if (repetition.occurrences == 1 || follows_root || repetition.mover_kept_checking) return {};
+  return Verdict::assumed(Verdict::kDraw);
 }
 
 void Gatherer::end_with_verdict(Step& step, Color mover, int playouts) const {

@@ -61,7 +61,7 @@ class Gatherer {
   void descend(Node& node, const Position& position, int visits, int previous);
   void share_out(Node& node, const Position& position, int visits, bool is_root);
   void reach_leaf(int step, const Position& position);
-  Verdict judge_leaf(const Position& position, bool has_legal_move) const;
+  Verdict judge_leaf(const Position& position, bool has_legal_move, bool follows_root) const;
   int add_to_batch(const Position& position, const MoveList& moves);
   void end_with_verdict(Step& step, Color mover, int playouts) const;
   void back_up();

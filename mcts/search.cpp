@@ -79,6 +79,10 @@ void Search::prepare_root(Node& root) {
   const std::int64_t bytes_before = root.bytes();
   root.children().reserve(moves.size());
   while (root.has_untried_move()) root.try_next_move(moves, weights_);
+  for (Child& child : root.children()) {
+    // Assumed while this node was deeper in the tree; at the root such a move is searched.
+    if (child.verdict == Verdict::assumed(Verdict::kDraw)) child = {.prior = child.prior, .move = child.move};
+  }
   if (is_restricted_) {
     std::erase_if(root.children(),
                   [&](const Child& child) { return std::ranges::count(root_moves_, child.move) == 0; });

@@ -100,6 +100,11 @@ double Production::fraction() const {
                                  share(seconds(), limits_.seconds)}));
 }
 
+std::int64_t Production::games_under_way() const {
+  const std::scoped_lock lock(mutex_);
+  return games_under_way_;
+}
+
 Tally Production::tally() const {
   const std::scoped_lock lock(mutex_);
   return tally_;

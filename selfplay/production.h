@@ -36,6 +36,7 @@ class Production {
   double fraction() const;
   // Finished games, earlier runs included.
   Tally tally() const;
+  std::int64_t games_under_way() const;
   // Of this run, unfinished games included.
   std::int64_t positions_made() const { return positions_made_; }
   double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }

@@ -61,6 +61,8 @@ void SearchPool::run(const std::function<std::unique_ptr<Job>()>& make_job, std:
 }
 
 void SearchPool::drive(nn::Batch& batch, std::span<const std::unique_ptr<Job>> jobs) {
+  // Else a seat that the cache always answers would never let the batch be cleared, or the pool be cancelled.
+  constexpr int kMostPlayoutsInARow = 64;
   std::list<Seat> seats;
   for (const auto& job : jobs) seats.emplace_back(*job);
   const auto is_over = [](Seat& seat) {
@@ -75,7 +77,7 @@ void SearchPool::drive(nn::Batch& batch, std::span<const std::unique_ptr<Job>> j
       // A playout that the cache or the rules answer needs no pass, so the seat goes on until it has a real leaf.
       const int load = batch.load();
       bool has_ended = false;
-      while (!(has_ended = is_over(*seat))) {
+      for (int playouts = 0; playouts < kMostPlayoutsInARow && !(has_ended = is_over(*seat)); ++playouts) {
         seat->gatherer.gather(batch, 1);
         if (batch.load() > load) break;
         seat->gatherer.find_mates();

@@ -55,6 +55,7 @@ std::optional<Reply> Client::think(const Game& game, const Go& go, std::chrono::
     if (command != "info") return;
     Info info = parse_info(line);
     if (info.nodes) std::tie(reply.nodes, reply.nodes_time) = std::tie(info.nodes, info.time);
+    if (!info.text.empty()) reply.remark = info.text;
     if (!info.score || info.multipv > 1) return;
     reply.score = info.score;
     reply.pv = std::move(info.pv);

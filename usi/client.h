@@ -22,6 +22,8 @@ struct Reply {
   // The last count, and the time at which the engine says it was made: some count only when a depth is done.
   std::optional<std::int64_t> nodes;
   std::optional<std::int64_t> nodes_time;
+  // The last "info string".
+  std::string remark;
 };
 
 // The GUI's side of USI: drives one running engine. Every call may throw PeerFailure or Cancelled; the engine is then

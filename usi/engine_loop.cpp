@@ -64,7 +64,11 @@ class EngineLoop {
 
   void get_ready() {
     model_settings_.clear();
-    model_settings_ = read_model_settings(options_.network.model);
+    try {
+      model_settings_ = read_model_settings(options_.network.model);
+    } catch (const Error& error) {
+      complain(error);
+    }
     player_.prepare(with_model_settings(options_, model_settings_));
   }
 

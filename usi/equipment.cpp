@@ -67,11 +67,16 @@ void Equipment::clear_cache() {
 mcts::Crew::Tools Equipment::tools() {
   // On the CPU the solver takes its time from the network.
   constexpr std::int64_t kSolverNodesBesideCpu = 100'000;
-  return {.batches = batches_,
-          .batch_size = backend_->batch_size(),
-          .solver = resources_.root_mate_search ? solver_.get() : nullptr,
-          .solver_nodes = backend_->gpu_count() > 0 ? std::numeric_limits<std::int64_t>::max() : kSolverNodesBesideCpu,
-          .tree_bytes = static_cast<std::int64_t>(hash_bytes(resources_) - cache_bytes_ - solver_bytes_)};
+  // A batch cannot be cancelled, and the next move waits for it: on the CPU, a GPU's batch size would lose on time.
+  constexpr std::size_t kPositionsPerCore = 4;
+  const auto cpu_batch = static_cast<int>(
+      std::max<std::size_t>(2, kPositionsPerCore * std::thread::hardware_concurrency() / batches_.size()));
+  return {
+      .batches = batches_,
+      .batch_size = backend_->gpu_count() > 0 ? backend_->batch_size() : std::min(backend_->batch_size(), cpu_batch),
+      .solver = resources_.root_mate_search ? solver_.get() : nullptr,
+      .solver_nodes = backend_->gpu_count() > 0 ? std::numeric_limits<std::int64_t>::max() : kSolverNodesBesideCpu,
+      .tree_bytes = static_cast<std::int64_t>(hash_bytes(resources_) - cache_bytes_ - solver_bytes_)};
 }
 
 mate::Solver& Equipment::solver(const ResourceSettings& resources) {

@@ -17,7 +17,7 @@ Player::~Player() {
 }
 
 void Player::prepare(const Options& options) {
-  if (owes_answer_) return;
+  if (owes_answer_ && !turn_->state().is_stopped) return;
   wait();
   // A file that was missing may be there now.
   if (!book_) book_source_.reset();
@@ -56,6 +56,7 @@ void Player::go(const Go& go, const Options& options) {
   stop();
   wait();
   turn_.emplace(go, start);
+  statistics_ = {};
   owes_answer_ = true;
   thread_ = std::thread([this, game = game_, options] { take_turn(game, options); });
 }

@@ -32,7 +32,8 @@ class Player {
   Player(EvaluatorFactory factory, Listener listener);
   ~Player();
 
-  // Loads the network and the book, so that go() need not. Does nothing while a go is unanswered. Throws Error.
+  // Loads the network and the book, so that go() need not. Does nothing while a go is neither stopped nor answered.
+  // Throws Error.
   void prepare(const Options& options);
   // The next search starts from an empty tree.
   void new_game();

@@ -129,10 +129,15 @@ def test_a_full_disk_leaves_whole_games(tokin, job, tmp_path):
     assert tokin.json(*job("--games", 12))["games"] == len(read_games(tmp_path / "games.hcpe3")) == 12
 
 
-def test_other_data_is_never_touched(tokin, job, tmp_path):
+def test_other_data_is_never_touched(tokin, job, tiny_model, tmp_path):
     path = tmp_path / "games.hcpe3"
     tokin.json(*job("--games", 1))
     assert "started with --playouts '6', not '7'" in tokin.error(*job("--games", 2, "--playouts", 7))
+    assert "started with --c-init" in tokin.error(*job("--games", 2, "--c-init", 500))
+    other_network = tmp_path / tiny_model.name
+    other_network.write_bytes(tiny_model.read_bytes() + b"\x32\x01x")
+    arguments = [str(other_network) if word == str(tiny_model) else word for word in job("--games", 2)]
+    assert "started with --model" in tokin.error(*arguments)
     path.write_bytes(data := path.read_bytes() * 2)
     assert "something else has changed it" in tokin.error(*job("--games", 2))
     Path(f"{path}.job").unlink()
@@ -141,7 +146,10 @@ def test_other_data_is_never_touched(tokin, job, tmp_path):
 
 
 def test_a_time_limit_ends_the_job(tokin, job, tmp_path):
-    assert tokin.json(*job("--seconds", 1))["games"] == len(read_games(tmp_path / "games.hcpe3"))
+    # Without noise the games repeat, and the cache answers every leaf.
+    flags = ["--root-noise", 0, "--temperature-plies", 0, "--max-moves", 2]
+    assert tokin.json(*job("--seconds", 1, *flags))["games"] == len(read_games(tmp_path / "games.hcpe3"))
+    assert "no game was finished" in tokin.error(*job("--seconds", 1, "--playouts", 10**8, out="slow.hcpe3"))
 
 
 def test_a_teacher_plays_instead(tokin, job, tiny_model, tmp_path):
@@ -157,3 +165,5 @@ def test_a_useless_teacher_is_an_error(tokin, job, tmp_path):
     answers = json.dumps({"usi": "usiok", "isready": "readyok", "go": "bestmove resign"})
     script.write_text(f"while True: print({answers}.get(input().split()[0], ''), flush=True)")
     assert "resigns at once" in tokin.error(*job("--games", 1, "--teacher", f'"{sys.executable}" "{script}"'))
+    broken = ["--teacher", tokin.path, "--teacher-option", "DNN_Model=missing.onnx"]
+    assert "missing.onnx" in tokin.error(*job("--games", 1, *broken))

@@ -175,16 +175,27 @@ TEST_F(Searching, EveryProvenWinIsPlayedOutToMate) {
 }
 
 TEST_F(Searching, TakesOrAvoidsARepetitionByTheDrawValue) {
-  const std::string game = "startpos moves 2h3h 8b7b 3h2h";
+  const std::string cycle = " 2h3h 8b7b 3h2h 7b8b";
+  const std::string game = "startpos moves" + cycle + cycle + " 2h3h 8b7b 3h2h";
   evaluator.value = [](const Position&) { return 0.5F; };
   evaluator.logit = [](const Position&, Move) { return 0.0F; };
   settings.draw_value_white = 900;
   const Choice best = run(game, 500)[0];
   EXPECT_EQ(to_usi(best.move), "7b8b");
   EXPECT_FLOAT_EQ(best.value, 0.9F);
-  EXPECT_FALSE(best.verdict.is_proven());
   settings.draw_value_white = 100;
   EXPECT_EQ(to_usi(run(game, 500).back().move), "7b8b");
+}
+
+TEST_F(Searching, DoesNotCountOnTheOpponentToRepeat) {
+  const auto verdict_of = [&](const std::string& game, std::string_view move) {
+    const auto choices = run(game, 2000);
+    return std::ranges::find(choices, parse_usi_move(move), &Choice::move)->verdict;
+  };
+  const Verdict mated = Verdict::proven(Verdict::kLoss, 2);
+  const std::string start = "sfen 7k1/R8/7P1/9/9/9/9/PPP6/KGS6 b Gr2b2g3s 1 moves ";
+  EXPECT_EQ(verdict_of(start + "9b9a 2a3b 9a9b", "3b2a"), mated);
+  EXPECT_EQ(verdict_of(start + "9b8b 2a3a 8b9b", "3a2a"), mated);
 }
 
 TEST_F(Searching, SeesThatPerpetualCheckLoses) {
@@ -228,8 +239,11 @@ TEST_F(Searching, WalksIntoADeclaration) {
 }
 
 TEST_F(Searching, ValuesStayExactPastAHundredMillionVisits) {
-  // The only move allowed repeats the position, so a whole descent ends on it at once.
+  // Both sides can only think of repeating, so a whole descent ends on that draw at once.
   settings.draw_value_white = 333;
+  settings.softmax_temperature = 1;
+  settings.virtual_loss = 0;
+  evaluator.logit = [](const Position&, Move move) { return to_usi(move) == "2h3h" ? 20.0F : 0.0F; };
   const Task task{.playouts = 300'000'000, .only_moves = {parse_usi_move("7b8b")}};
   search.start(parse_game("startpos moves 2h3h 8b7b 3h2h"), settings, task).reset();
   test::finish_search(search, evaluator, 3001);

@@ -148,6 +148,11 @@ TEST_F(Engine, ARefusedPositionIsNotReplacedByAnOldOne) {
   EXPECT_EQ(lines.back(), "bestmove resign");
 }
 
+TEST_F(Engine, GetsReadyOnlyAfterAStoppedSearchHasAnswered) {
+  for (const char* line : {"go infinite", "stop", "isready"}) send(line);
+  EXPECT_THAT(until("readyok"), Contains(HasSubstr("bestmove")));
+}
+
 TEST_F(Engine, AWrongOptionIsExplained) {
   send("setoption name MultiPV value 0");
   EXPECT_THAT(until("info")[0], HasSubstr("MultiPV must be a whole number from 1 to 593"));

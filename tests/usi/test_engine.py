@@ -54,7 +54,9 @@ def test_settings_beside_a_network_apply_unless_the_user_chose(converse, tiny_mo
     assert [line.split(" nodes ")[1].split()[0] for line in last_infos] == ["7", "9"]
 
     (tmp_path / "net.onnx.ini").write_text("C_init=100\nC_base=many\n")
-    assert "net.onnx.ini, line 2: C_base must be" in converse("setoption name DNN_Model value net.onnx", "isready")[0]
+    lines = converse("setoption name DNN_Model value net.onnx", "isready")
+    assert "net.onnx.ini, line 2: C_base must be" in lines[0]
+    assert "1x8 relu on CPU" in lines[-2]
 
 
 @pytest.mark.parametrize("name", ["book.db", "book.bin"])
