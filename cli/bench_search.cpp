@@ -17,7 +17,7 @@ namespace {
 // The ends of an opening list's lines, or the positions of records.
 std::vector<Game> read_bench_positions(const std::vector<std::string>& files, std::size_t count) {
   std::vector<Game> games;
-  if (files.empty()) games = book::read_openings(shipped_file("book/openings.sfen"));
+  if (files.empty()) games = book::read_openings(openings_file());
   for (const std::string& file : files) {
     if (extension_of(file) == "sfen") {
       std::ranges::copy(book::read_openings(file, kMaxGamePlies), std::back_inserter(games));

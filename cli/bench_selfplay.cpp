@@ -30,7 +30,7 @@ void run_bench_selfplay(Arguments arguments) {
     gumbel.gumbel = true;
     gumbel.playouts = 32;
   }
-  const std::vector<Game> openings = book::read_openings(shipped_file("book/openings.sfen"));
+  const std::vector<Game> openings = book::read_openings(openings_file());
   selfplay::SearchPool& pool = options.open();
   Json rows = Json::array();
   std::string text =

@@ -120,7 +120,7 @@ std::optional<nn::Network> check_model(Checkup& checkup, const nn::Settings& set
 // Returns positions to compare outputs on.
 std::vector<Position> check_openings(Checkup& checkup) {
   constexpr std::size_t kPositions = 8;
-  const std::filesystem::path file = shipped_file("book/openings.sfen");
+  const std::filesystem::path file = openings_file();
   std::vector<Position> positions = {parse_game("startpos").position()};
   try {
     const std::vector<Game> openings = book::read_openings(file);

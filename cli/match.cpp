@@ -118,7 +118,7 @@ void run_match(Arguments arguments) {
   }
   if (folder.empty()) throw Error("--out is empty");
   settings.folder = folder;
-  settings.openings = openings.empty() ? shipped_file("book/openings.sfen") : std::filesystem::path(openings);
+  settings.openings = openings_file(openings);
   if (line.given("sprt")) {
     settings.sprt = parse_sprt(sprt, sprt_error);
     if (!line.given("games")) settings.games = kGamesWithSprt;

@@ -10,4 +10,8 @@ std::filesystem::path shipped_file(const std::filesystem::path& relative_path) {
   return program_folder() / relative_path;
 }
 
+std::filesystem::path openings_file(const std::filesystem::path& named) {
+  return named.empty() ? shipped_file("book/openings.sfen") : named;
+}
+
 }  // namespace tokin::cli

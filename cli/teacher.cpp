@@ -4,7 +4,6 @@
 
 #include "engine/error.h"
 #include "engine/formats/files.h"
-#include "engine/formats/score.h"
 #include "engine/formats/sfen.h"
 #include "engine/formats/text.h"
 #include "engine/rules/movegen.h"
@@ -14,16 +13,6 @@ namespace tokin::cli {
 namespace {
 
 constexpr std::chrono::minutes kTeacherPatience(5);
-
-usi::Command teacher_command(const std::string& text) {
-  usi::Command command = usi::split_command(text);
-  const auto program = usi::find_program(command.program);
-  if (!program) throw Error("the teacher {} was not found", in_quotes(path_text(command.program)));
-  command.program = *program;
-  command.folder = program->parent_path();
-  for (std::string& argument : command.arguments) argument = usi::as_seen_from(command.folder, argument);
-  return command;
-}
 
 void set_teacher_up(usi::Client& client, const Teacher& teacher, const usi::Command& command) {
   // Many copies run side by side, and a book's moves have no search behind them.
@@ -57,9 +46,8 @@ void ask_teacher(usi::Client& client, const usi::Go& go, selfplay::Production& p
     throw Error("the teacher played {}, which is illegal in {}", to_usi(best.move), to_sfen(game.game().position()));
   }
   const usi::Score score = reply->score.value_or(usi::Score{});
-  const int mate_score = score.value > 0 ? kWinningScore : -kWinningScore;
   production.play(game, {.move = best.move,
-                         .score = score.is_mate ? mate_score : score.value,
+                         .score = score.recorded(),
                          .is_sample = reply->score.has_value(),
                          .is_proven_win = score.is_mate && score.value > 0,
                          .playouts = reply->nodes.value_or(0)});
@@ -97,7 +85,8 @@ void play_teacher_games(const Teacher& teacher, const usi::Command& command, sel
 
 void generate_from_teacher(const Teacher& teacher, selfplay::Production& production,
                            const std::function<bool()>& keep_going) {
-  const usi::Command command = teacher_command(teacher.command);
+  usi::Command command = usi::split_command(teacher.command);
+  if (!usi::locate(command)) throw Error("the teacher {} was not found", in_quotes(path_text(command.program)));
   const int count = teacher.processes > 0 ? teacher.processes : std::max<int>(1, std::thread::hardware_concurrency());
   std::stop_source stop;
   while (!stop.stop_requested() && !production.is_complete()) {

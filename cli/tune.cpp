@@ -35,9 +35,7 @@ void run_tune(Arguments arguments) {
 
   for (const std::string& range : ranges) tuning.ranges.push_back(selfplay::TuningRange::parse(range));
   tuning.settings = options.search();
-  const std::filesystem::path list =
-      openings.empty() ? shipped_file("book/openings.sfen") : std::filesystem::path(openings);
-  tuning.openings = book::load_openings(list, tuning.games, tuning.seed);
+  tuning.openings = book::load_openings(openings_file(openings), tuning.games, tuning.seed);
   selfplay::SearchPool& pool = options.open();
   Progress progress("Tuning");
   catch_interrupts();

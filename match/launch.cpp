@@ -56,15 +56,11 @@ Launch launch_of(const EngineSettings& settings) {
   Launch launch{.command = usi::split_command(settings.command), .standard_options = {{"USI_Ponder", "false"}}};
   usi::Command& command = launch.command;
   const std::optional<Preset> preset = preset_of(command.program);
-  const auto program = usi::find_program(command.program);
-  if (!program) {
+  if (!usi::locate(command, settings.folder)) {
     throw Error("there is no program {}{}{}", in_quotes(path_text(command.program)), preset ? ". " : "",
                 preset ? preset->how_to_get : "");
   }
-  command.program = *program;
-  command.folder = settings.folder.empty() ? program->parent_path() : std::filesystem::absolute(settings.folder);
   if (!std::filesystem::is_directory(command.folder)) throw Error("{} is not a folder", path_text(command.folder));
-  for (std::string& argument : command.arguments) argument = usi::as_seen_from(command.folder, argument);
 
   if (preset) {
     launch.standard_options.insert(launch.standard_options.end(), preset->options.begin(), preset->options.end());

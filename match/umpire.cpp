@@ -1,7 +1,6 @@
 #include "match/umpire.h"
 
 #include "engine/formats/encoding.h"
-#include "engine/formats/score.h"
 #include "engine/formats/sfen.h"
 #include "engine/formats/text.h"
 #include "engine/rules/declaration.h"
@@ -17,12 +16,6 @@ static_assert(kEndingWords.size() == static_cast<std::size_t>(Ending::kUnknown) 
 
 // Above any real search, and low enough that a match's sum cannot overflow.
 constexpr std::int64_t kMostNodesInAMove = 100'000'000'000;
-
-std::optional<int> recorded_score(const std::optional<usi::Score>& score) {
-  if (!score) return std::nullopt;
-  if (!score->is_mate) return score->value;
-  return score->value > 0 ? kWinningScore : -kWinningScore;
-}
 
 class Umpire {
  public:
@@ -133,7 +126,8 @@ class Umpire {
     if (!is_legal(game_.position(), best.move)) {
       return forfeit(Ending::kIllegalMove, fmt::format("played the illegal move {}", to_usi(best.move)));
     }
-    RecordedMove move{best.move, recorded_score(reply.score), static_cast<int>(reply.elapsed.count())};
+    RecordedMove move{.move = best.move, .milliseconds = static_cast<int>(reply.elapsed.count())};
+    if (reply.score) move.score = reply.score->recorded();
     if (!reply.pv.empty() && reply.pv[0] == best.move) move.continuation.assign(reply.pv.begin() + 1, reply.pv.end());
     played_.record.moves.push_back(std::move(move));
     game_.play(best.move);

@@ -7,8 +7,6 @@
 namespace tokin::mcts {
 namespace {
 
-float hundredths(int number) { return static_cast<float>(number) / 100; }
-
 // A draw is worth to the opponent what it costs the side that searches.
 std::array<float, 2> draw_values(const Settings& settings, Color searcher) {
   const int black = searcher == kBlack ? settings.draw_value_black : 1000 - settings.draw_value_white;
@@ -144,7 +142,7 @@ std::vector<Choice> Search::choices() const {
   ranked.reserve(children.size());
   for (const Child& child : children) {
     const float value = child.value(draw_value(), root != nullptr ? root->value() : 0);
-    ranked.push_back({child.move, child.visits, value, child.prior, child.verdict});
+    ranked.push_back({child.move, child.visits, value, child.verdict});
   }
   return ranked;
 }

@@ -34,7 +34,6 @@ struct Choice {
   Move move;
   std::uint32_t visits;
   float value;
-  float prior;
   Verdict verdict;
 };
 
@@ -72,7 +71,6 @@ class Search {
 
   // For the side to move at the root.
   float draw_value() const { return draw_values_[tree_.game().position().mover()]; }
-  const Settings& settings() const { return settings_; }
   Tree& tree() { return tree_; }
   const Tree& tree() const { return tree_; }
 
@@ -88,7 +86,7 @@ class Search {
   Tree tree_;
   // These change only in start().
   Settings settings_;
-  PolicyWeights weights_{static_cast<float>(settings_.softmax_temperature) / 100};
+  PolicyWeights weights_{hundredths(settings_.softmax_temperature)};
   Puct root_puct_{};
   Puct puct_{};
   std::array<float, 2> draw_values_{};

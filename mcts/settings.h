@@ -5,6 +5,9 @@
 
 namespace tokin::mcts {
 
+// USI has no fractions, so many settings count in these.
+constexpr float hundredths(int number) { return static_cast<float>(number) / 100; }
+
 // docs/search.md says how the defaults were chosen.
 struct Settings {
   int c_init = 75;

@@ -8,8 +8,6 @@
 namespace tokin::selfplay {
 namespace {
 
-float from_hundredths(int number) { return static_cast<float>(number) / 100; }
-
 class SelfplayJob final : public Job {
  public:
   SelfplayJob(Production& production, const mcts::Settings& search_settings)
@@ -41,11 +39,11 @@ class SelfplayJob final : public Job {
     gumbel_.reset();
     if (is_full_ && settings_.gumbel) {
       const mcts::GumbelRoot::Parameters parameters{settings_.playouts, settings_.gumbel_candidates,
-                                                    from_hundredths(settings_.gumbel_scale),
-                                                    from_hundredths(search_settings_.softmax_temperature)};
+                                                    mcts::hundredths(settings_.gumbel_scale),
+                                                    mcts::hundredths(search_settings_.softmax_temperature)};
       task.root_policy = &gumbel_.emplace(parameters, game_->random());
     } else if (is_full_ && settings_.root_noise > 0) {
-      task.root_policy = &noise_.emplace(from_hundredths(settings_.root_noise), game_->random());
+      task.root_policy = &noise_.emplace(mcts::hundredths(settings_.root_noise), game_->random());
     }
     return task;
   }

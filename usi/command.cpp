@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <cstdlib>
+#include <optional>
 
 #include "engine/error.h"
 #include "engine/formats/text.h"
@@ -47,18 +48,7 @@ std::vector<std::string> split_quoted(std::string_view text) {
   return words;
 }
 
-}  // namespace
-
-Command split_command(std::string_view text) {
-  text = trimmed(text);
-  for (std::size_t end = text.size(); end != 0 && end != std::string_view::npos; end = text.rfind(' ', end - 1)) {
-    if (names_a_file(text.substr(0, end))) return {text.substr(0, end), split_quoted(text.substr(end))};
-  }
-  const std::vector<std::string> words = split_quoted(text);
-  if (words.empty()) throw Error("the command is empty");
-  return {words[0], {words.begin() + 1, words.end()}};
-}
-
+// The absolute path of a file of that name or, for a bare name, of a program on the PATH or in /usr/games.
 std::optional<std::filesystem::path> find_program(const std::filesystem::path& name) {
   std::vector<std::string> folders;
   if (!name.has_parent_path()) {
@@ -76,8 +66,29 @@ std::optional<std::filesystem::path> find_program(const std::filesystem::path& n
   return std::nullopt;
 }
 
+}  // namespace
+
+Command split_command(std::string_view text) {
+  text = trimmed(text);
+  for (std::size_t end = text.size(); end != 0 && end != std::string_view::npos; end = text.rfind(' ', end - 1)) {
+    if (names_a_file(text.substr(0, end))) return {text.substr(0, end), split_quoted(text.substr(end))};
+  }
+  const std::vector<std::string> words = split_quoted(text);
+  if (words.empty()) throw Error("the command is empty");
+  return {words[0], {words.begin() + 1, words.end()}};
+}
+
 std::string as_seen_from(const std::filesystem::path& folder, const std::string& word) {
   return names_a_file(word) && !names_a_file(folder / word) ? std::filesystem::absolute(word).string() : word;
+}
+
+bool locate(Command& command, const std::filesystem::path& folder) {
+  const auto program = find_program(command.program);
+  if (!program) return false;
+  command.program = *program;
+  command.folder = folder.empty() ? program->parent_path() : std::filesystem::absolute(folder);
+  for (std::string& argument : command.arguments) argument = as_seen_from(command.folder, argument);
+  return true;
 }
 
 }  // namespace tokin::usi

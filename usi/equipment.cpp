@@ -18,6 +18,14 @@ int default_threads(int gpus) {
   return std::clamp(cores - 1, 2 * gpus, kThreadsPerGpu * gpus);
 }
 
+// A batch cannot be cancelled, and the next move waits for it: on the CPU, a GPU's batch size would lose on time.
+int search_batch_size(const nn::Evaluator& backend, std::size_t threads) {
+  constexpr std::size_t kPositionsPerCore = 4;
+  if (backend.gpu_count() > 0) return backend.batch_size();
+  const auto share = static_cast<int>(kPositionsPerCore * std::thread::hardware_concurrency() / threads);
+  return std::min(backend.batch_size(), std::max(2, share));
+}
+
 }  // namespace
 
 bool Equipment::prepare(const nn::Settings& network, const ResourceSettings& resources) {
@@ -44,6 +52,7 @@ bool Equipment::prepare(const nn::Settings& network, const ResourceSettings& res
     std::vector<std::unique_ptr<nn::Batch>> batches(chooses ? default_threads(gpus) : resources.threads);
     for (auto& batch : batches) batch = cache_->make_batch();
     batches_ = std::move(batches);
+    batch_size_ = search_batch_size(*backend_, batches_.size());
   }
   solver(resources);
   return loads;
@@ -67,16 +76,11 @@ void Equipment::clear_cache() {
 mcts::Crew::Tools Equipment::tools() {
   // On the CPU the solver takes its time from the network.
   constexpr std::int64_t kSolverNodesBesideCpu = 100'000;
-  // A batch cannot be cancelled, and the next move waits for it: on the CPU, a GPU's batch size would lose on time.
-  constexpr std::size_t kPositionsPerCore = 4;
-  const auto cpu_batch = static_cast<int>(
-      std::max<std::size_t>(2, kPositionsPerCore * std::thread::hardware_concurrency() / batches_.size()));
-  return {
-      .batches = batches_,
-      .batch_size = backend_->gpu_count() > 0 ? backend_->batch_size() : std::min(backend_->batch_size(), cpu_batch),
-      .solver = resources_.root_mate_search ? solver_.get() : nullptr,
-      .solver_nodes = backend_->gpu_count() > 0 ? std::numeric_limits<std::int64_t>::max() : kSolverNodesBesideCpu,
-      .tree_bytes = static_cast<std::int64_t>(hash_bytes(resources_) - cache_bytes_ - solver_bytes_)};
+  return {.batches = batches_,
+          .batch_size = batch_size_,
+          .solver = resources_.root_mate_search ? solver_.get() : nullptr,
+          .solver_nodes = backend_->gpu_count() > 0 ? std::numeric_limits<std::int64_t>::max() : kSolverNodesBesideCpu,
+          .tree_bytes = static_cast<std::int64_t>(hash_bytes(resources_) - cache_bytes_ - solver_bytes_)};
 }
 
 mate::Solver& Equipment::solver(const ResourceSettings& resources) {

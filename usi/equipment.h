@@ -43,6 +43,7 @@ class Equipment {
   std::size_t cache_bytes_ = 0;
   std::unique_ptr<nn::CachedEvaluator> cache_;
   std::vector<std::unique_ptr<nn::Batch>> batches_;
+  int batch_size_ = 0;
   std::size_t solver_bytes_ = 0;
   std::unique_ptr<mate::Solver> solver_;
 };

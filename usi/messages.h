@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/formats/score.h"
 #include "engine/rules/move.h"
 
 // USI messages, in both directions. Each parser takes the whole line, command word included, and skips words that it
@@ -54,6 +55,8 @@ struct Score {
   bool is_mate = false;
   Bound bound = Bound::kExact;
 
+  // As records store it: any mate is the winning score.
+  int recorded() const { return !is_mate ? value : value > 0 ? kWinningScore : -kWinningScore; }
   bool operator==(const Score&) const = default;
 };
 
