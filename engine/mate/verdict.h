@@ -29,7 +29,6 @@ struct Verdict {
 
   bool is_mate() const { return proof == 0; }
   bool is_refuted() const { return disproof == 0; }
-  bool is_settled() const { return is_mate() || is_refuted(); }
 };
 
 }  // namespace tokin::mate

@@ -29,7 +29,6 @@ class FakeEvaluator final : public nn::Evaluator {
   };
   // Every batch fails once this many have succeeded.
   std::atomic<std::int64_t> passes_before_fault = std::numeric_limits<std::int64_t>::max();
-  std::atomic<std::int64_t> evaluations = 0;
 
   std::unique_ptr<nn::Batch> make_batch() override { return std::make_unique<FakeBatch>(*this); }
   int batch_size() const override { return batch_size_; }
@@ -49,7 +48,7 @@ class FakeEvaluator final : public nn::Evaluator {
       return load() - 1;
     }
     int load() const override { return static_cast<int>(values_.size()); }
-    void submit() override { owner_.evaluations += load(); }
+    void submit() override {}
     void wait() override {
       if (load() > 0 && owner_.passes_before_fault-- <= 0) throw Error("the fake GPU is lost");
     }
