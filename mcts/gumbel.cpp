@@ -6,7 +6,7 @@
 namespace tokin::mcts {
 
 void GumbelRoot::prepare(Node& root) {
-  policy_ = ImprovedPolicy(priors_of(root), parameters_.policy);
+  policy_ = ImprovedPolicy(priors_of(root), parameters_.softmax_temperature);
   noise_.resize(root.children().size());
   for (float& noise : noise_) noise = static_cast<float>(std::extreme_value_distribution<double>()(random_));
   candidates_.resize(noise_.size());
@@ -49,7 +49,7 @@ int GumbelRoot::winner(const Node& root, float draw_value) {
 }
 
 void GumbelRoot::rank_candidates(const Node& root, float draw_value) {
-  const std::vector<float> logits = policy_.logits(root, draw_value);
+  const std::vector<float> logits = policy_.by_values(root, draw_value, parameters_.value_scale);
   std::ranges::stable_sort(candidates_, std::greater(), [&](int index) { return logits[index] + noise_[index]; });
 }
 

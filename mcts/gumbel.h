@@ -13,7 +13,8 @@ class GumbelRoot final : public RootPolicy {
   struct Parameters {
     int playouts;
     int candidates;
-    ImprovedPolicy::Parameters policy;
+    float value_scale;
+    float softmax_temperature;
   };
 
   GumbelRoot(const Parameters& parameters, std::mt19937_64& random) : parameters_(parameters), random_(random) {}
@@ -24,7 +25,7 @@ class GumbelRoot final : public RootPolicy {
   // The child to play.
   int winner(const Node& root, float draw_value);
   std::vector<float> improved_policy(const Node& root, float draw_value) const {
-    return policy_.shares(root, draw_value);
+    return softmax(policy_.by_values(root, draw_value, parameters_.value_scale));
   }
 
  private:

@@ -4,6 +4,19 @@
 #include <cmath>
 
 namespace tokin::mcts {
+namespace {
+
+// Where every value is near 0, the values alone would not tell a certain loss from a slim chance.
+float loss_penalty(const Child& child) { return child.verdict.kind() == Verdict::kLoss ? 30 : 0; }
+
+float log_odds(float value) {
+  // Beyond this, differences between a network's values are mostly noise.
+  constexpr float kSmallestChance = 0.01F;
+  const float chance = std::clamp(value, kSmallestChance, 1 - kSmallestChance);
+  return std::log(chance / (1 - chance));
+}
+
+}  // namespace
 
 std::vector<float> priors_of(const Node& root) {
   std::vector<float> priors;
@@ -12,47 +25,63 @@ std::vector<float> priors_of(const Node& root) {
   return priors;
 }
 
-ImprovedPolicy::ImprovedPolicy(std::span<const float> priors, const Parameters& parameters)
-    : value_scale_(parameters.value_scale) {
-  for (const float prior : priors)
-    network_logits_.push_back(parameters.temperature * std::log(std::max(prior, 1e-30F)));
+std::vector<float> softmax(std::vector<float> logits) {
+  const float largest = std::ranges::max(logits);
+  float total = 0;
+  for (float& weight : logits) total += weight = std::exp(weight - largest);
+  for (float& weight : logits) weight /= total;
+  return logits;
 }
 
-std::vector<float> ImprovedPolicy::logits(const Node& root, float draw_value) const {
-  constexpr float kVisitOffset = 50;
-  constexpr float kLossPenalty = 30;
-  const std::vector<Child>& children = root.children();
+ImprovedPolicy::ImprovedPolicy(std::span<const float> priors, float temperature)
+    : log_policy_(priors.begin(), priors.end()) {
+  float total = 0;
+  for (float& logit : log_policy_) {
+    logit = temperature * std::log(std::max(logit, 1e-30F));
+    total += std::exp(logit);
+  }
+  const float log_total = std::log(total);
+  for (float& logit : log_policy_) logit -= log_total;
+}
+
+float ImprovedPolicy::position_value(const Node& root, float draw_value) const {
   float visits = 0;
-  float most_visits = 0;
   float visited_weight = 1e-30F;
   float weighted_value = 0;
-  for (std::size_t index = 0; index < children.size(); ++index) {
-    const Child& child = children[index];
+  for (std::size_t index = 0; index < log_policy_.size(); ++index) {
+    const Child& child = root.children()[index];
     if (child.visits == 0) continue;
     visits += static_cast<float>(child.visits);
-    most_visits = std::max(most_visits, static_cast<float>(child.visits));
-    const float weight = std::exp(network_logits_[index]);
+    const float weight = std::exp(log_policy_[index]);
     visited_weight += weight;
     weighted_value += weight * child.value(draw_value, 0);
   }
-  const float position_value = (root.value() + visits * weighted_value / visited_weight) / (1 + visits);
-  const float scale = (kVisitOffset + most_visits) * value_scale_;
-  std::vector<float> logits = network_logits_;
+  return (root.value() + visits * weighted_value / visited_weight) / (1 + visits);
+}
+
+std::vector<float> ImprovedPolicy::by_values(const Node& root, float draw_value, float value_scale) const {
+  constexpr float kVisitOffset = 50;
+  const std::vector<Child>& children = root.children();
+  const auto most_visits = static_cast<float>(std::ranges::max_element(children, {}, &Child::visits)->visits);
+  const float scale = (kVisitOffset + most_visits) * value_scale;
+  const float if_unvisited = position_value(root, draw_value);
+  std::vector<float> logits = log_policy_;
   for (std::size_t index = 0; index < children.size(); ++index) {
-    logits[index] += scale * children[index].value(draw_value, position_value);
-    // Where every value is near 0, the values alone would not tell a certain loss from a slim chance.
-    if (children[index].verdict.kind() == Verdict::kLoss) logits[index] -= kLossPenalty;
+    logits[index] += scale * children[index].value(draw_value, if_unvisited) - loss_penalty(children[index]);
   }
   return logits;
 }
 
-std::vector<float> ImprovedPolicy::shares(const Node& root, float draw_value) const {
-  std::vector<float> policy = logits(root, draw_value);
-  const float largest = std::ranges::max(policy);
-  float total = 0;
-  for (float& weight : policy) total += weight = std::exp(weight - largest);
-  for (float& weight : policy) weight /= total;
-  return policy;
+std::vector<float> ImprovedPolicy::by_odds(const Node& root, float draw_value, Powers powers) const {
+  const float position_odds = log_odds(position_value(root, draw_value));
+  std::vector<float> logits = log_policy_;
+  for (std::size_t index = 0; index < logits.size(); ++index) {
+    const Child& child = root.children()[index];
+    if (child.visits == 0) continue;
+    const float advantage = log_odds(child.value(draw_value, 0)) - position_odds;
+    logits[index] = powers.policy * logits[index] + powers.odds * advantage - loss_penalty(child);
+  }
+  return logits;
 }
 
 }  // namespace tokin::mcts

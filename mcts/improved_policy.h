@@ -8,29 +8,32 @@
 namespace tokin::mcts {
 
 std::vector<float> priors_of(const Node& root);
+std::vector<float> softmax(std::vector<float> logits);
 
-// The network's policy at the root, shifted by the values that a search has found: the completed Q of Danihelka et
-// al., 2022. After few playouts it says more than the visits do. Both results have an entry for each child.
+// The network's policy at the root, shifted by the values that a search has found. After few playouts that says more
+// than the visits do. Results are logits, one for each child, and an unvisited move takes the position's value.
 class ImprovedPolicy {
  public:
-  struct Parameters {
-    // Logits that a whole unit of value is worth, for each visit of the most visited move and 50 more.
-    float value_scale;
-    // That of the priors, which is undone: the target must improve on the network's own policy.
-    float temperature;
-  };
-
   ImprovedPolicy() = default;
-  // The priors must be free of noise.
-  ImprovedPolicy(std::span<const float> priors, const Parameters& parameters);
+  // The priors must be free of noise. Their temperature is undone: the result must improve on the network's own policy.
+  ImprovedPolicy(std::span<const float> priors, float temperature);
 
-  // Unvisited moves take the position's value.
-  std::vector<float> logits(const Node& root, float draw_value) const;
-  std::vector<float> shares(const Node& root, float draw_value) const;
+  // The completed Q of Danihelka et al., 2022. A whole unit of value is worth `value_scale` logits for each visit of
+  // the most visited move, and for 50 more.
+  std::vector<float> by_values(const Node& root, float draw_value, float value_scale) const;
+
+  struct Powers {
+    float policy;
+    float odds;
+  };
+  // A visited move's probability times its odds of winning over the position's, each to a power. The values repeat part
+  // of what the policy knows, so with a policy power of 1 every generation of networks is sharper than the last.
+  std::vector<float> by_odds(const Node& root, float draw_value, Powers powers) const;
 
  private:
-  std::vector<float> network_logits_;
-  float value_scale_ = 0;
+  float position_value(const Node& root, float draw_value) const;
+
+  std::vector<float> log_policy_;
 };
 
 }  // namespace tokin::mcts

@@ -40,16 +40,17 @@ class SelfplayJob final : public Job {
   }
 
  private:
-  // The tree is never reused: noise and Gumbel need a root without visits, and the cache remembers the evaluations.
   mcts::Task next_task() {
     is_full_ = static_cast<int>(game_->random()() % 100) < settings_.full_share;
     mcts::Task task{.playouts = is_full_ ? settings_.playouts : settings_.fast_playouts,
                     .may_extend = is_full_ && !settings_.gumbel,
-                    .may_reuse_tree = false,
+                    // Another game may have left the tree, and Gumbel needs a root without visits.
+                    .may_reuse_tree = settings_.reuse_tree && !settings_.gumbel && !game_->record().moves.empty(),
                     .root_mate_plies = settings_.mate_plies};
     gumbel_.reset();
     if (is_full_ && settings_.gumbel) {
-      const mcts::GumbelRoot::Parameters parameters{settings_.playouts, settings_.gumbel_candidates, improvement()};
+      const mcts::GumbelRoot::Parameters parameters{settings_.playouts, settings_.gumbel_candidates,
+                                                    mcts::hundredths(settings_.value_scale), softmax_temperature()};
       task.root_policy = &gumbel_.emplace(parameters, game_->random());
     } else if (is_full_) {
       task.root_policy = &noise_.emplace(mcts::hundredths(settings_.root_noise), game_->random());
@@ -57,9 +58,7 @@ class SelfplayJob final : public Job {
     return task;
   }
 
-  mcts::ImprovedPolicy::Parameters improvement() const {
-    return {mcts::hundredths(settings_.value_scale), mcts::hundredths(search_settings_.softmax_temperature)};
-  }
+  float softmax_temperature() const { return mcts::hundredths(search_settings_.softmax_temperature); }
 
   Decision decide(const mcts::Search& search) {
     const std::vector<mcts::Choice> choices = search.choices();
@@ -81,8 +80,10 @@ class SelfplayJob final : public Job {
     }
     decide_by_visits(choices, decision);
     if (is_full_ && settings_.improved_policy) {
-      const mcts::ImprovedPolicy policy(noise_->priors_without_noise(), improvement());
-      decision.candidates = as_visits(root, policy.shares(root, draw_value));
+      const mcts::ImprovedPolicy policy(noise_->priors_without_noise(), softmax_temperature());
+      const mcts::ImprovedPolicy::Powers powers{mcts::hundredths(settings_.policy_power),
+                                                mcts::hundredths(settings_.odds_power)};
+      decision.candidates = as_visits(root, mcts::softmax(policy.by_odds(root, draw_value, powers)));
     }
     return decision;
   }

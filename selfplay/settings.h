@@ -8,8 +8,11 @@ struct Settings {
   int playouts = 100;
   bool gumbel = false;
   int gumbel_candidates = 16;
-  bool improved_policy = false;
   int value_scale = 35;
+  bool improved_policy = false;
+  int policy_power = 75;
+  int odds_power = 300;
+  bool reuse_tree = false;
   int full_share = 100;
   int fast_playouts = 16;
   int root_noise = 25;
@@ -27,9 +30,11 @@ struct Settings {
     visit("Playouts", playouts, 1, 100'000'000, "Playouts a move; nodes, for a teacher.");
     visit("Gumbel", gumbel, "Search the root by Gumbel halving, which suits 16 to 64 playouts.");
     visit("Gumbel_Candidates", gumbel_candidates, 2, kMaxLegalMoves, "The most moves that Gumbel search tries.");
-    visit("Improved_Policy", improved_policy,
-          "Record Gumbel's kind of policy target for PUCT too, in place of visits.");
-    visit("Value_Scale", value_scale, 1, 1000, "How far that target trusts values over the policy, in hundredths.");
+    visit("Value_Scale", value_scale, 1, 1000, "How far Gumbel search trusts values over the policy, in hundredths.");
+    visit("Improved_Policy", improved_policy, "For PUCT, record the policy times the moves' odds, in place of visits.");
+    visit("Policy_Power", policy_power, 0, 100, "The power of the policy in that product, in hundredths.");
+    visit("Odds_Power", odds_power, 0, 10'000, "The power of the odds, in hundredths.");
+    visit("Reuse_Tree", reuse_tree, "For PUCT, add the playouts to those that earlier searches gave the position.");
     visit("Full_Share", full_share, 1, 100, "Percent of the moves that get all the playouts, and are recorded.");
     visit("Fast_Playouts", fast_playouts, 1, 100'000'000, "Playouts for the other moves.");
     visit("Root_Noise", root_noise, 0, 100, "Percent of the root's priors that is noise, without Gumbel.");

@@ -61,11 +61,23 @@ def test_improved_targets_change_no_move_and_carry_no_noise(tokin, job, tmp_path
         tokin.json(*job("--games", 1, "--root-noise", 90, *flags, out=name))
         return next(iter(read_games(tmp_path / name)))[2]
 
-    improved = moves_of("improved.hcpe3", "--improved-policy", "--value-scale", 1)
+    improved = moves_of("improved.hcpe3", "--improved-policy", "--policy-power", 100, "--odds-power", 0)
     assert [move[:2] for move in improved] == [move[:2] for move in moves_of("visits.hcpe3")]
     # With so little trust in values the target is the network's policy, whatever the search tried.
     gumbel = moves_of("gumbel.hcpe3", "--gumbel", "--value-scale", 1)
     assert improved[0][2] == pytest.approx(gumbel[0][2], rel=0.1, abs=1)
+
+
+def test_a_reused_tree_adds_the_visits_of_the_move_played(tokin, job, tmp_path):
+    flags = ["--games", 6, "--playouts", 60, "--max-moves", 12, "--temperature-plies", 0, "--reuse-tree"]
+    tokin.json(*job(*flags, "--search-extension", "false"))
+    for _, _, moves in read_games(tmp_path / "games.hcpe3"):
+        inherited = 0
+        # Near the move limit, draws end some playouts.
+        for move, _, visits in moves[:6]:
+            assert sum(visits.values()) == 60 + inherited
+            # One visit evaluated the position itself.
+            inherited = visits[move] - 1
 
 
 def test_fast_moves_are_not_recorded(tokin, job, tmp_path):

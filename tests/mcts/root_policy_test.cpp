@@ -37,7 +37,7 @@ TEST_F(RootPolicies, NoiseMovesItsShareOfThePriors) {
 }
 
 TEST_F(RootPolicies, GumbelHalvesItsCandidates) {
-  GumbelRoot gumbel({64, 16, {1, 1.5F}}, random);
+  GumbelRoot gumbel({64, 16, 1, 1.5F}, random);
   const Node& root = run(gumbel, 64);
   std::vector<std::uint32_t> visits;
   for (const Choice& choice : search.choices()) visits.push_back(choice.visits);
@@ -53,7 +53,7 @@ TEST_F(RootPolicies, WithEqualValuesGumbelSamplesThePolicy) {
   const double expected = std::exp(3) / (std::exp(3) + 29);
   int wins = 0;
   for (int round = 0; round < 1000; ++round) {
-    GumbelRoot gumbel({8, 4, {1, 1.5F}}, random);
+    GumbelRoot gumbel({8, 4, 1, 1.5F}, random);
     const Node& root = run(gumbel, 8);
     wins += static_cast<int>(root.children()[gumbel.winner(root, 0.5F)].move == favourite);
     ASSERT_NEAR(gumbel.improved_policy(root, 0.5F)[0], expected, 1e-3);
@@ -71,11 +71,28 @@ TEST_F(RootPolicies, GumbelPrefersTheBetterValue) {
   evaluator.logit = [](const Position& position, Move move) {
     return position.move_number() > 1 && file_of(move.to()) == 0 ? -30.0F : 0.0F;
   };
-  GumbelRoot gumbel({90, 30, {1, 1.5F}}, random);
+  GumbelRoot gumbel({90, 30, 1, 1.5F}, random);
   const Node& root = run(gumbel, 90);
   const int winner = gumbel.winner(root, 0.5F);
   EXPECT_EQ(to_usi(root.children()[winner].move), "1g1f");
   EXPECT_GT(gumbel.improved_policy(root, 0.5F)[winner], 0.99);
+}
+
+TEST(ImprovedPolicyByOdds, WeighsVisitedMovesAlone) {
+  const std::vector<float> policy = {0.64F, 0.16F, 0.16F, 0.04F};
+  const std::vector<float> priors = {4.0F / 9, 2.0F / 9, 2.0F / 9, 1.0F / 9};
+  const std::unique_ptr<Node, void (*)(Node*)> root(Node::make(0.5F, policy, PolicyWeights(1)), Node::destroy);
+  // Weighted by the policy, the visited moves' values are 0.5 too.
+  root->children() = {{.value_sum = 1.2, .visits = 2}, {.value_sum = 0.1, .visits = 1}, {}, {}};
+  const ImprovedPolicy improved(priors, 2);
+
+  const std::vector<float> logits = improved.by_odds(*root, 0.5F, {.policy = 0.5F, .odds = 2});
+  const std::vector<float> expected = {0.8F * 1.5F * 1.5F, 0.4F / 9 / 9, 0.16F, 0.04F};
+  for (std::size_t index = 0; index < expected.size(); ++index)
+    EXPECT_NEAR(std::exp(logits[index]), expected[index], 1e-5);
+
+  root->children()[0].verdict = Verdict::proven(Verdict::kLoss);
+  EXPECT_LT(softmax(improved.by_odds(*root, 0.5F, {.policy = 1, .odds = 0}))[0], 1e-9);
 }
 
 }  // namespace
