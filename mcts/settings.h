@@ -10,13 +10,13 @@ constexpr float hundredths(int number) { return static_cast<float>(number) / 100
 
 // docs/search.md says how the defaults were chosen.
 struct Settings {
-  int c_init = 144;
+  int c_init = 120;
   int c_base = 15000;
   int c_fpu_reduction = 27;
   int c_init_root = 116;
   int c_base_root = 15000;
   int c_fpu_reduction_root = 0;
-  int softmax_temperature = 174;
+  int softmax_temperature = 160;
   int virtual_loss = 6;
   int batch_growth = 25;
   int leaf_mate_plies = 3;
