@@ -45,9 +45,33 @@ def test_a_tiny_network_learns_and_plays(trainer, tokin, games, other_games, tmp
         assert again["held_out"]["policy_loss"] == pytest.approx(after["policy_loss"], abs=0.05)
 
 
+def test_the_foresight_is_learned_and_handed_on_but_not_exported(trainer, other_games, tmp_path):
+    def run(name, *flags):
+        trainer.run(other_games, *TINY, "--steps", 5, "--out", tmp_path / name, *flags)
+        return Checkpoint.load(tmp_path / name / "checkpoint.pt").network.get("foresight")
+
+    learned = run("first", "--foresight-weight", 1)
+    assert learned.any()
+    start = ["--from", tmp_path / "first/checkpoint.pt", "--rate", 0]
+    assert run("kept", *start, "--foresight-weight", 1).equal(learned)
+    assert run("dropped", *start) is None
+    assert (tmp_path / "first/model.onnx").stat().st_size == (tmp_path / "dropped/model.onnx").stat().st_size
+
+
+def test_a_checkpoint_from_before_a_setting_resumes_at_its_default(trainer, other_games, tmp_path):
+    flags = [other_games, *TINY, "--steps", 2, "--out", tmp_path]
+    trainer.run(*flags)
+    checkpoint = Checkpoint.load(tmp_path / "checkpoint.pt")
+    del checkpoint.conditions["foresight_weight"]
+    checkpoint.save(tmp_path / "checkpoint.pt")
+    assert "--foresight-weight 0.0, not 1.0" in trainer.error(*flags, "--foresight-weight", 1)
+    trainer.run(*flags)
+    assert "Resuming at step 2" in trainer.log
+
+
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=["SIGTERM", "SIGKILL"])
 def test_a_stopped_run_resumes_to_the_same_bits(trainer, other_games, tmp_path, number):
-    flags = [other_games, *TINY, "--steps", 60, "--deterministic"]
+    flags = [other_games, *TINY, "--steps", 60, "--deterministic", "--foresight-weight", 0.2]
     stopped = [*flags, "--out", tmp_path / "stopped"]
     log = trainer.stop([*stopped, "--checkpoint-seconds", 0], (tmp_path / "stopped/checkpoint.pt").exists, number)
     assert number == signal.SIGKILL or "the same command resumes" in log

@@ -68,7 +68,7 @@ void hand_over(const nn::Network& network, TakeLayer take) {
 }  // namespace
 
 // Raised with every change that binding.py must follow.
-TOKIN_EXPORT int tokin_binding_version() { return 2; }
+TOKIN_EXPORT int tokin_binding_version() { return 3; }
 
 TOKIN_EXPORT bool tokin_is_record_file(const char* name) { return record_format_of_file(name) || is_archive(name); }
 
@@ -100,11 +100,15 @@ TOKIN_EXPORT bool tokin_read_samples(const char* path, const char* format, TakeS
 TOKIN_EXPORT bool tokin_encode_samples(const StoredSample* samples, const StoredCandidate* candidates,
                                        const bool* mirrored, std::size_t count, std::size_t width,
                                        nn::Features* features, std::int16_t* labels, float* shares,
-                                       std::int16_t* played_labels, TakeMessage fail) {
+                                       std::int16_t* played_labels, std::int16_t* coming_labels, TakeMessage fail) {
   return guarded(fail, [&] {
     for (std::size_t row = 0; row < count; ++row) {
       encode_sample(samples[row], candidates, mirrored[row],
-                    {features[row], {labels + row * width, width}, {shares + row * width, width}, played_labels[row]});
+                    {features[row],
+                     {labels + row * width, width},
+                     {shares + row * width, width},
+                     played_labels[row],
+                     {coming_labels + row * kComingMoves, kComingMoves}});
     }
   });
 }

@@ -65,12 +65,16 @@ void StoredSamples::add(const GameRecord& record) {
     // Only a missing king makes this throw, and it is missing from the first position on.
     packed.clear();
     append_packed(packed, position, Packing::kHcp);
+    const std::size_t ply = &move - record.moves.data();
     StoredSample sample{.first_candidate = candidates.size(),
                         .game = game,
                         .score = chance_of(move),
                         .result = record.outcome ? points_for(position.mover(), record.outcome->result) : kMissing,
-                        .outlook = outlooks[&move - record.moves.data()],
+                        .outlook = outlooks[ply],
                         .played = move.move.bits()};
+    for (std::size_t ahead = 0; ahead < kComingMoves && ply + 1 + ahead < record.moves.size(); ++ahead) {
+      sample.coming[ahead] = record.moves[ply + 1 + ahead].move.bits();
+    }
     packed.copy(sample.position.data(), sample.position.size());
     add_candidates(move, candidates);
     sample.candidate_count = candidates.size() - sample.first_candidate;
@@ -90,6 +94,8 @@ void encode_sample(const StoredSample& sample, const StoredCandidate* candidates
     return static_cast<std::int16_t>(nn::move_label(position.mover(), is_mirrored ? mirrored(move) : move));
   };
   encoded.played_label = label_of(sample.played);
+  std::ranges::transform(sample.coming, encoded.coming_labels.begin(),
+                         [&](std::uint16_t bits) { return Move::from_bits(bits) ? label_of(bits) : std::int16_t{-1}; });
   int visits = 0;
   for (const StoredCandidate& candidate : own) visits += candidate.visits;
   for (std::size_t index = 0; index < own.size(); ++index) {

@@ -12,6 +12,8 @@
 // Training positions as they wait in memory. Their planes are twenty times the size, and are made a batch at a time.
 namespace tokin::train {
 
+constexpr std::size_t kComingMoves = 10;
+
 struct StoredCandidate {
   std::uint16_t move;
   std::uint16_t visits;
@@ -30,9 +32,10 @@ struct StoredSample {
   float outlook;
   std::uint16_t played;
   std::uint16_t candidate_count;
-  std::uint32_t unused;
+  // The moves after the one played; null where the game has ended.
+  std::array<std::uint16_t, kComingMoves> coming;
 };
-static_assert(sizeof(StoredSample) == 64);
+static_assert(sizeof(StoredSample) == 80);
 
 struct StoredSamples {
   std::vector<StoredSample> samples;
@@ -48,9 +51,11 @@ struct EncodedSample {
   std::span<std::int16_t> labels;
   std::span<float> shares;
   std::int16_t& played_label;
+  // All as this mover sees the board, so that each lies on the square where it happens. -1 for none.
+  std::span<std::int16_t> coming_labels;
 };
 
-// The spans are filled up with zeros. Mirroring swaps left and right.
+// The labels and shares are filled up with zeros. Mirroring swaps left and right.
 void encode_sample(const StoredSample& sample, const StoredCandidate* candidates, bool is_mirrored,
                    const EncodedSample& encoded);
 

@@ -16,6 +16,8 @@ class Batch(NamedTuple):
     labels: Tensor
     shares: Tensor
     played: Tensor
+    # The labels of the moves that followed; -1 after the end of the game.
+    coming: Tensor
     # Winning chances; NaN where the record has none.
     scores: Tensor
     results: Tensor
@@ -31,14 +33,15 @@ class Batch(NamedTuple):
             labels=zeros(torch.int16, most_candidates),
             shares=zeros(torch.float32, most_candidates),
             played=zeros(torch.int16),
+            coming=zeros(torch.int16, binding.COMING_MOVES),
             scores=zeros(torch.float32),
             results=zeros(torch.float32),
             outlooks=zeros(torch.float32),
         )
 
     def fill(self, part: Part, mirrored: Array) -> None:
-        features, labels, shares, played, scores, results, outlooks = (tensor.numpy() for tensor in self)
-        binding.encode_samples(part, mirrored, features, labels, shares, played)
+        features, labels, shares, played, coming, scores, results, outlooks = (tensor.numpy() for tensor in self)
+        binding.encode_samples(part, mirrored, features, labels, shares, played, coming)
         scores[:] = part.samples["score"]
         results[:] = part.samples["result"]
         outlooks[:] = part.samples["outlook"]

@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from .errors import Error
 
-VERSION = 2
+VERSION = 3
 
 # As in nn/request.h.
 SQUARES = 81
@@ -28,6 +28,7 @@ LOW_SQUARES = 63
 FEATURE_BYTES = (BOARD_PLANES + 1) * PLANE_BITS // 8
 ACTIVATIONS = ("none", "relu", "swish")
 
+COMING_MOVES = 10
 SAMPLE = np.dtype(
     [
         ("position", "V32"),
@@ -38,7 +39,7 @@ SAMPLE = np.dtype(
         ("outlook", np.float32),
         ("played", np.uint16),
         ("candidate_count", np.uint16),
-        ("unused", np.uint32),
+        ("coming", np.uint16, COMING_MOVES),
     ]
 )
 CANDIDATE = np.uint32
@@ -123,8 +124,10 @@ def read_samples(
     return parts
 
 
-def encode_samples(part: Part, mirrored: Array, features: Array, labels: Array, shares: Array, played: Array) -> None:
-    """Fills the last four arrays, a row for each sample."""
+def encode_samples(
+    part: Part, mirrored: Array, features: Array, labels: Array, shares: Array, played: Array, coming: Array
+) -> None:
+    """Fills the last five arrays, a row for each sample."""
     count, width = labels.shape
     expected = [
         (part.samples, SAMPLE, (count,)),
@@ -133,12 +136,13 @@ def encode_samples(part: Part, mirrored: Array, features: Array, labels: Array, 
         (labels, np.int16, (count, width)),
         (shares, np.float32, (count, width)),
         (played, np.int16, (count,)),
+        (coming, np.int16, (count, COMING_MOVES)),
     ]
     for array, dtype, shape in expected:
         if array.dtype != dtype or array.shape != shape or not array.flags.c_contiguous:
             raise ValueError(f"expected a contiguous array of {shape} {dtype}, not {array.shape} {array.dtype}")
     inputs = [c_void_p(array.ctypes.data) for array in (part.samples, part.candidates, mirrored)]
-    outputs = [c_void_p(array.ctypes.data) for array in (features, labels, shares, played)]
+    outputs = [c_void_p(array.ctypes.data) for array in (features, labels, shares, played, coming)]
     _call(_library().tokin_encode_samples, *inputs, c_size_t(count), c_size_t(width), *outputs)
 
 

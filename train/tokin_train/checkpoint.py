@@ -50,5 +50,6 @@ class Checkpoint:
 
     def averaged_network(self) -> Network:
         network = Network(self.layout)
+        network.set_foresight("foresight" in self.network)
         network.load_state_dict(self.network)
         return network.eval()

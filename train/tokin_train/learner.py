@@ -7,7 +7,7 @@ from collections.abc import Callable
 import torch
 
 from .batches import Batch
-from .measures import policy_losses, value_losses, value_targets
+from .measures import foresight_losses, policy_losses, value_losses, value_targets
 from .network import Network
 from .optimizer import Optimizer
 from .settings import Machine, Recipe
@@ -35,6 +35,7 @@ class Learner:
         self._network, self._batch, self._recipe, self._machine, self._team = network, batch, recipe, machine, team
         with mixed_precision(machine, team.device):
             dtype = torch.bfloat16 if torch.is_autocast_enabled(team.device.type) else torch.float32
+        network.set_foresight(recipe.foresight_weight > 0)
         self.optimizer = Optimizer(network.train(), recipe.weight_decay, recipe.average, dtype)
         team.follow_leader(self.optimizer.weights)
         if machine.fused and _is_recent_gpu(team.device) and importlib.util.find_spec("triton"):
@@ -46,10 +47,12 @@ class Learner:
 
     def _find_gradient(self) -> None:
         with mixed_precision(self._machine, self._team.device):
-            policy, value = self._network(self._batch.features)
+            policy, value, coming = self._network.all_logits(self._batch.features)
         policy_loss = policy_losses(policy, self._batch).mean()
         value_loss = value_losses(value, value_targets(self._batch, self._recipe)).mean()
         loss = policy_loss + self._recipe.value_weight * value_loss
+        if self._recipe.foresight_weight > 0:
+            loss = loss + self._recipe.foresight_weight * foresight_losses(coming, self._batch).mean()
         self.optimizer.set_gradient(torch.autograd.grad(loss, self.optimizer.parameters))
         self._loss_sums += torch.stack([policy_loss.detach(), value_loss.detach()])
 

@@ -20,6 +20,15 @@ def policy_losses(logits: Tensor, batch: Batch) -> Tensor:
     return -(logits.log_softmax(1).gather(1, batch.labels.long()) * batch.shares).sum(1)
 
 
+def foresight_losses(logits: Tensor, batch: Batch) -> Tensor:
+    """The cross-entropies of the opponent's and of the mover's coming moves. Each counts half as much as the last."""
+    labels = batch.coming.unflatten(1, (-1, 2)).transpose(1, 2).long()
+    # Powers of two add up to the same bits in any order.
+    shares = torch.exp2(-1 - torch.arange(labels.shape[2], device=labels.device)) * (labels >= 0)
+    targets = shares.new_zeros(logits.shape).scatter_add_(2, labels.clamp(min=0), shares)
+    return -(logits.log_softmax(2, torch.float32) * targets).sum((1, 2))
+
+
 def value_targets(batch: Batch, recipe: Recipe) -> Tensor:
     """Where a record lacks the score or the result, the other stands alone. NaN without either."""
     scores = torch.where(batch.scores.isnan(), batch.results, batch.scores.lerp(batch.outlooks, recipe.outlook_share))

@@ -73,6 +73,9 @@ class Block(nn.Module):
 
 
 class Network(nn.Module):
+    # Two more policy heads that exist only in training, for the coming moves of the opponent and of the mover.
+    foresight: nn.Parameter | None
+
     def __init__(self, layout: Layout) -> None:
         super().__init__()
         self.layout = layout
@@ -87,6 +90,14 @@ class Network(nn.Module):
         self.value_norm = Norm(layout.value_channels, layout.activation)
         self.value_hidden = nn.Linear(SQUARES * layout.value_channels, layout.value_width)
         self.value_output = nn.Linear(layout.value_width, 1)
+        self.register_parameter("foresight", None)
+
+    def set_foresight(self, is_wanted: bool) -> None:
+        """New heads start at 0, so that they do not disturb a trained tower."""
+        if not is_wanted:
+            self.foresight = None
+        elif self.foresight is None:
+            self.foresight = nn.Parameter(self.policy.new_zeros(2 * POLICY_CHANNELS, self.layout.channels))
 
     def residual_blocks(self) -> list[Block]:
         return [block for block in self.blocks if isinstance(block, Block)]
@@ -101,16 +112,25 @@ class Network(nn.Module):
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """The logits of the policy and of the value, in fp32."""
+        return self.all_logits(features)[:2]
+
+    def all_logits(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Also those of the foresight, as [sample, side, label]."""
         board, flags = self.inputs(features)
         x = _convolve(board, functional.pad(self.stem, (0, -BOARD_PLANES % ALIGNMENT)))
         x = self.stem_norm(x + functional.linear(flags, self.stem_flags)[:, None, None])
         for block in self.blocks:
             x = block(x)
 
-        # One product serves both heads, so the trunk is read once.
-        heads = torch.cat([self.policy, self.value_features])
+        # One product serves all heads, so the trunk is read once.
+        heads = torch.cat([self.policy, self.value_features, *([] if self.foresight is None else [self.foresight])])
         padding = -len(heads) % ALIGNMENT
         x = functional.linear(x.flatten(1, 2), functional.pad(heads, (0, 0, 0, padding)))
-        policy, value, _ = x.split([POLICY_CHANNELS, self.layout.value_channels, padding], -1)
+        widths = [POLICY_CHANNELS, self.layout.value_channels]
+        policy, value, coming, _ = x.split([*widths, len(heads) - sum(widths), padding], -1)
         hidden = activate(self.value_hidden(self.value_norm(value.contiguous()).flatten(1)), self.layout.activation)
-        return policy.transpose(1, 2).flatten(1) + self.policy_bias, self.value_output(hidden).float()[:, 0]
+        return (
+            policy.transpose(1, 2).flatten(1) + self.policy_bias,
+            self.value_output(hidden).float()[:, 0],
+            coming.transpose(1, 2).reshape(len(x), coming.shape[2] // POLICY_CHANNELS, LABELS),
+        )

@@ -51,6 +51,9 @@ class Recipe:
         0.0, "How much of the score gives way to the mean of the next moves' scores.", (0, 1)
     )
     value_weight: float = setting(1.0, "The weight of the value's loss against the policy's.", (0, 100))
+    foresight_weight: float = setting(
+        0.0, "The weight of predicting both sides' next moves, in training only.", (0, 100)
+    )
     average: float = setting(0.02, "The mean age of the exported weights, as a share of the steps.", (0, 0.5))
     mirror: bool = setting(True, "Swap left and right in half of the samples.")
     hold_out: float = setting(0.003, "The share of the games to measure on and not train on.", (0, 0.5))

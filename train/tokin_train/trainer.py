@@ -23,7 +23,7 @@ from .onnx_export import export_onnx
 from .onnx_import import fit_norms
 from .sample_order import SampleOrder
 from .schedule import Schedule
-from .settings import Shape, flag_of
+from .settings import Recipe, Shape, flag_of
 from .team import Team, join_team
 
 MOST_MEASURED_POSITIONS = 20_000
@@ -56,6 +56,8 @@ def _load_data(job: Job) -> tuple[Dataset, Dataset]:
 
 
 def _require_conditions(job: Job, saved: Json, present: Json) -> None:
+    # A setting that is newer than the checkpoint was at its default.
+    saved = asdict(Recipe()) | saved
     for name, value in present.items():
         if saved.get(name) != value:
             in_words = {"data": "other data", "start": "another --from"}
