@@ -31,16 +31,6 @@ std::chrono::milliseconds time_passed_since(Deadline start) {
 
 }  // namespace
 
-SetOption parse_assignment(std::string_view text) {
-  const std::size_t equals = text.find('=');
-  SetOption setting{std::string(trimmed(text.substr(0, equals)))};
-  if (setting.name.empty() || text.find_first_of("\r\n") != std::string_view::npos) {
-    throw Error("the option {} is not NAME=VALUE on one line", in_quotes(text));
-  }
-  if (equals != std::string_view::npos) setting.value = trimmed(text.substr(equals + 1));
-  return setting;
-}
-
 Client::Client(const Command& command, std::chrono::milliseconds patience, std::stop_token stop)
     : process_(command, std::move(stop)), patience_(patience), label_(path_text(command.program.filename())) {
   ask("usi", "usiok", std::min(patience, kLongestGreeting));

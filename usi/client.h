@@ -26,9 +26,6 @@ struct Reply {
   std::string remark;
 };
 
-// An option as users give it for another engine: NAME=VALUE, or NAME for a button. Throws Error.
-SetOption parse_assignment(std::string_view text);
-
 // The GUI's side of USI: drives one running engine. Every call may throw PeerFailure or Cancelled; the engine is then
 // of no more use, and destroying the client kills it.
 class Client {

@@ -183,6 +183,16 @@ SetOption parse_setoption(std::string_view line) {
   return setting;
 }
 
+SetOption parse_assignment(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  SetOption setting{std::string(trimmed(text.substr(0, equals)))};
+  if (setting.name.empty() || text.find_first_of("\r\n") != std::string_view::npos) {
+    throw Error("the option {} is not NAME=VALUE on one line", in_quotes(text));
+  }
+  if (equals != std::string_view::npos) setting.value = trimmed(text.substr(equals + 1));
+  return setting;
+}
+
 Info parse_info(std::string_view line) {
   Info info;
   for (MessageReader reader(line); !reader.done();) {

@@ -115,6 +115,8 @@ PonderHit parse_ponderhit(std::string_view line);
 BestMove parse_bestmove(std::string_view line);
 Option parse_option(std::string_view line);
 SetOption parse_setoption(std::string_view line);
+// An option as users write it: NAME=VALUE, or NAME for a button.
+SetOption parse_assignment(std::string_view text);
 // Never fails: engines put all sorts of things here, and what cannot be read is left out.
 Info parse_info(std::string_view line);
 

@@ -79,9 +79,8 @@ std::vector<SetOption> read_model_settings(const std::filesystem::path& model) {
   std::vector<SetOption> settings;
   read_list(path, [&](std::string_view line, std::uint64_t) {
     if (line.starts_with(';')) return;
-    const std::size_t sign = line.find('=');
-    if (sign == std::string_view::npos) throw Error("{} is not Name=value", in_quotes(line));
-    settings.push_back({std::string(trimmed(line.substr(0, sign))), std::string(trimmed(line.substr(sign + 1)))});
+    settings.push_back(parse_assignment(line));
+    if (!settings.back().value) throw Error("{} is not Name=value", in_quotes(line));
     with_model_settings({}, {settings.back()});
   });
   return settings;

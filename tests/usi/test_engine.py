@@ -58,6 +58,10 @@ def test_settings_beside_a_network_apply_unless_the_user_chose(converse, tiny_mo
     assert "net.onnx.ini: line 2: C_base must be" in lines[0]
     assert "1x8 relu on CPU" in lines[-2]
 
+    (tmp_path / "net.onnx.ini").write_text("C_init 100\n")
+    lines = converse("setoption name DNN_Model value net.onnx", "isready")
+    assert "net.onnx.ini: line 1: " in lines[0] and "is not Name=value" in lines[0]
+
 
 @pytest.mark.parametrize("name", ["book.db", "book.bin"])
 def test_it_plays_from_a_book_up_to_the_ply_limit(converse, tokin, tiny_model, tmp_path, name):
