@@ -24,7 +24,7 @@ def foresight_losses(logits: Tensor, batch: Batch) -> Tensor:
     """The cross-entropies of the opponent's and of the mover's coming moves. Each counts half as much as the last."""
     labels = batch.coming.unflatten(1, (-1, 2)).transpose(1, 2).long()
     # Powers of two add up to the same bits in any order.
-    shares = torch.exp2(-1 - torch.arange(labels.shape[2], device=labels.device)) * (labels >= 0)
+    shares: Tensor = torch.exp2(-1 - torch.arange(labels.shape[2], device=labels.device)) * (labels >= 0)
     targets = shares.new_zeros(logits.shape).scatter_add_(2, labels.clamp(min=0), shares)
     return -(logits.log_softmax(2, torch.float32) * targets).sum((1, 2))
 
