@@ -69,9 +69,10 @@ def test_a_checkpoint_from_before_a_setting_resumes_at_its_default(trainer, othe
     assert "Resuming at step 2" in trainer.log
 
 
+@pytest.mark.parametrize("foresight", [0, 0.2])
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=["SIGTERM", "SIGKILL"])
-def test_a_stopped_run_resumes_to_the_same_bits(trainer, other_games, tmp_path, number):
-    flags = [other_games, *TINY, "--steps", 60, "--deterministic", "--foresight-weight", 0.2]
+def test_a_stopped_run_resumes_to_the_same_bits(trainer, other_games, tmp_path, number, foresight):
+    flags = [other_games, *TINY, "--steps", 60, "--deterministic", "--foresight-weight", foresight]
     stopped = [*flags, "--out", tmp_path / "stopped"]
     log = trainer.stop([*stopped, "--checkpoint-seconds", 0], (tmp_path / "stopped/checkpoint.pt").exists, number)
     assert number == signal.SIGKILL or "the same command resumes" in log
