@@ -14,7 +14,7 @@
 #include "engine/formats/text.h"
 #include "match/settings.h"
 #include "match/statistics.h"
-#include "usi/client.h"
+#include "usi/messages.h"
 #include "usi/options.h"
 
 namespace tokin::cli {

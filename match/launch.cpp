@@ -7,7 +7,7 @@
 #include "engine/error.h"
 #include "engine/formats/files.h"
 #include "engine/formats/text.h"
-#include "usi/client.h"
+#include "usi/messages.h"
 
 namespace tokin::match {
 namespace {
