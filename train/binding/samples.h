@@ -9,7 +9,7 @@
 #include "engine/formats/record.h"
 #include "nn/request.h"
 
-// Training positions as they wait in memory. Their planes are twenty times the size, and are made a batch at a time.
+// Training positions as they wait in memory. Their planes are twelve times the size, and are made a batch at a time.
 namespace tokin::train {
 
 constexpr std::size_t kComingMoves = 10;
