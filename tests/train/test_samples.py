@@ -2,12 +2,15 @@
 
 import lzma
 import re
+import struct
+import zlib
 
 import cshogi
 import numpy as np
 import pytest
 from network_inputs import input_planes, move_label
 from record_samples import HANDICAP, Sample
+from training_games import greedy_game
 
 pytest.importorskip("torch", reason="needs PyTorch")
 
@@ -138,6 +141,16 @@ def test_a_folder_reads_like_its_files_and_skips_what_is_broken(tmp_path, games,
     assert {re.search(r"\w\.(psv|hcpe3)", message)[0] for message in caplog.messages} == {"b.hcpe3", "c.psv"}
     with pytest.raises(Error, match="c.psv.*no usable game"):
         load_dataset([games, tmp_path / "c.psv"])
+
+
+def test_the_checksum_that_checkpoints_store_depends_on_the_records_alone(games):
+    samples = candidates = b""
+    for game in map(greedy_game, range(300)):
+        for (board, move, score), entry in zip(game.replay(), np.frombuffer(game.hcpe(), "V38"), strict=True):
+            chance, has_won = 1 / (1 + np.exp(-score / 756.0865)), game.winner == board.turn + 1
+            samples += struct.pack("<32sffHH", entry.tobytes(), chance, has_won, cshogi.move16(move), 1)
+            candidates += struct.pack("<HH", cshogi.move16(move), 1)
+    assert load_dataset([games]).checksum() == zlib.crc32(samples + candidates)
 
 
 def test_whole_games_are_held_out_whatever_else_is_loaded(games, other_games):

@@ -19,6 +19,11 @@ from .errors import Error
 MOST_WARNINGS = 100
 # NumPy copies plain bytes several times faster than fields.
 _SAMPLE_BYTES = np.dtype(f"V{binding.SAMPLE.itemsize}")
+# Checkpoints store the checksum of these, so they must stay as they are when a sample's layout changes.
+_CHECKED_FIELDS = np.dtype(
+    [("position", "V32"), ("score", "<f4"), ("result", "<f4"), ("played", "<u2"), ("candidate_count", "<u2")]
+)
+_CHECKED_AT_ONCE = 4096
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +46,12 @@ class Dataset:
         return int(self.store.samples["candidate_count"].max())
 
     def checksum(self) -> int:
-        return zlib.crc32(self.store.candidates.data, zlib.crc32(self.store.samples.view(np.uint8).data))
+        """Covers what the records hold, and nothing that the trainer derives from them."""
+        fields = self.store.samples[list(_CHECKED_FIELDS.names or ())]
+        checksum = 0
+        for start in range(0, len(fields), _CHECKED_AT_ONCE):
+            checksum = zlib.crc32(fields[start : start + _CHECKED_AT_ONCE].astype(_CHECKED_FIELDS).tobytes(), checksum)
+        return zlib.crc32(self.store.candidates.data, checksum)
 
     def latest(self, count: int) -> "Dataset":
         return replace(self, rows=self.rows[-count:])
