@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "engine/error.h"
-#include "engine/formats/little_endian.h"
 #include "engine/formats/scaled_count.h"
+#include "io/error.h"
+#include "io/little_endian.h"
 
 namespace tokin::book {
 namespace {

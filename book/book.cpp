@@ -2,9 +2,9 @@
 
 #include "book/apery.h"
 #include "book/yaneuraou.h"
-#include "engine/error.h"
-#include "engine/formats/files.h"
 #include "engine/rules/movegen.h"
+#include "io/error.h"
+#include "io/files.h"
 
 namespace tokin::book {
 namespace {

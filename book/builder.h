@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "book/book.h"
-#include "engine/formats/output_file.h"
 #include "engine/formats/record.h"
+#include "io/output_file.h"
 
 namespace tokin::book {
 

@@ -2,9 +2,9 @@
 
 #include <unordered_set>
 
-#include "engine/error.h"
-#include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
+#include "io/error.h"
+#include "io/files.h"
 
 namespace tokin::book {
 namespace {

@@ -1,9 +1,9 @@
 #include "book/yaneuraou.h"
 
-#include "engine/error.h"
-#include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/files.h"
+#include "io/text.h"
 
 namespace tokin::book {
 namespace {

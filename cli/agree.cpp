@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "cli/record_input.h"
 #include "cli/stopwatch.h"
-#include "engine/error.h"
+#include "io/error.h"
 #include "nn/onnx_import.h"
 #include "selfplay/predictor.h"
 
@@ -131,8 +131,8 @@ void run_agree(Arguments arguments) {
   const std::vector<Contender> contenders = load_contenders(settings, results);
   // Large enough to keep the back end busy, small enough to keep the progress bar moving.
   const nn::Evaluator& evaluator = *contenders[0].evaluator;
-  const int gpu_block = settings.playouts > 0 ? 1 << 13 : 1 << 15;
-  SampleBlocks blocks(input, evaluator.gpu_count() > 0 ? gpu_block : 8 * evaluator.batch_size(), settings.limit);
+  const int block = evaluator.attributes().rough_rate / (settings.playouts > 0 ? 56 : 14);
+  SampleBlocks blocks(input, std::max(block, 8 * evaluator.batch_size()), settings.limit);
 
   // While one block is predicted, the one before is marked and the one after is read.
   const Stopwatch stopwatch;

@@ -6,8 +6,8 @@
 #include <boost/process/environment.hpp>
 
 #include "cli/shipped_files.h"
-#include "engine/error.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/text.h"
 #include "nn/cpu/cpu_evaluator.h"
 #include "nn/device_group.h"
 #include "nn/onnx_import.h"

@@ -5,8 +5,8 @@
 
 #include "cli/commands.h"
 #include "cli/record_input.h"
-#include "engine/error.h"
 #include "engine/mate/short_mate.h"
+#include "io/error.h"
 
 namespace tokin::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/backends.h"
 #include "cli/commands.h"
 #include "cli/throughput.h"
-#include "engine/error.h"
+#include "io/error.h"
 #include "nn/onnx_import.h"
 
 namespace tokin::cli {
@@ -62,14 +62,15 @@ void run_bench_nn(Arguments arguments) {
   const nn::Network network = nn::import_onnx(model_file(settings));
   nn::Settings probe = settings;
   probe.batch_size = 1;
-  const int gpus = make_evaluator(network, probe)->gpu_count();
+  const nn::Attributes attributes = make_evaluator(network, probe)->attributes();
+  const int gpus = attributes.shares_cores ? 0 : attributes.devices;
   settings.backend = gpus > 0 ? "cuda" : "cpu";
   std::vector<std::string_view> precisions(nn::kPrecisions.begin(), nn::kPrecisions.end());
   const std::string chosen = gpus > 0 ? settings.precision : "fp32";
   if (gpus == 0 || line.given("precision")) precisions = {chosen};
   if (settings.batch_size > 0) sizes.push_back(settings.batch_size);
   if (sizes.empty()) sizes = gpus > 0 ? std::vector{1, 32, 128, 256, 1024} : std::vector{1, 8, 32};
-  const int in_flight = batches_in_flight(gpus);
+  const int in_flight = attributes.batches_in_flight;
 
   Json rows = Json::array();
   std::string text =

@@ -6,9 +6,9 @@
 #include "cli/commands.h"
 #include "cli/shipped_files.h"
 #include "cli/throughput.h"
-#include "engine/error.h"
 #include "engine/formats/record_reader.h"
 #include "engine/formats/sfen.h"
+#include "io/error.h"
 #include "usi/player.h"
 
 namespace tokin::cli {

@@ -3,7 +3,7 @@
 #include "book/builder.h"
 #include "cli/commands.h"
 #include "cli/record_input.h"
-#include "engine/error.h"
+#include "io/error.h"
 
 namespace tokin::cli {
 

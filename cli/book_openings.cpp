@@ -5,9 +5,9 @@
 #include "cli/commands.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
-#include "engine/error.h"
-#include "engine/formats/output_file.h"
 #include "engine/formats/sfen.h"
+#include "io/error.h"
+#include "io/output_file.h"
 #include "selfplay/opening_maker.h"
 
 namespace tokin::cli {

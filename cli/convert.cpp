@@ -4,8 +4,8 @@
 
 #include "cli/commands.h"
 #include "cli/record_input.h"
-#include "engine/error.h"
-#include "engine/formats/output_file.h"
+#include "io/error.h"
+#include "io/output_file.h"
 
 namespace tokin::cli {
 namespace {

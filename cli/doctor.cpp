@@ -10,11 +10,11 @@
 #include "cli/backends.h"
 #include "cli/commands.h"
 #include "cli/shipped_files.h"
-#include "engine/error.h"
-#include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
-#include "engine/formats/text.h"
 #include "engine/rules/movegen.h"
+#include "io/error.h"
+#include "io/files.h"
+#include "io/text.h"
 #include "nn/onnx_import.h"
 
 namespace tokin::cli {
@@ -168,13 +168,15 @@ void check_outputs(Checkup& checkup, const nn::Network& network, nn::Evaluator& 
                    std::span<const Position> positions) {
   constexpr std::string_view kRemedy =
       "Try --precision fp32 --kernel cudnn. If that fails too, update the driver and cuDNN, or use --backend cpu.";
-  const double limit = evaluator.gpu_count() == 0 || precision == "fp32" ? 1e-3 : precision == "fp8-tc" ? 0.15 : 0.02;
+  const double limit = evaluator.attributes().shares_cores || precision == "fp32" ? 1e-3
+                       : precision == "fp8-tc"                                    ? 0.15
+                                                                                  : 0.02;
   try {
     const auto reference = make_evaluator(network, {.backend = "cpu", .batch_size = 1}, {});
     const std::vector<float> expected = probabilities_of(*reference, positions);
     double difference = 0;
     // Several GPUs take batches in turn.
-    for (int turn = 0; turn < std::max(1, evaluator.gpu_count()); ++turn) {
+    for (int turn = 0; turn < evaluator.attributes().devices; ++turn) {
       const std::vector<float> actual = probabilities_of(evaluator, positions);
       for (std::size_t index = 0; index < actual.size(); ++index)
         difference = std::max<double>(difference, std::abs(actual[index] - expected[index]));

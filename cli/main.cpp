@@ -6,8 +6,8 @@
 #include <span>
 
 #include "cli/commands.h"
-#include "engine/error.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/text.h"
 
 namespace tokin::cli {
 namespace {

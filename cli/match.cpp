@@ -8,8 +8,8 @@
 #include "cli/commands.h"
 #include "cli/interrupts.h"
 #include "cli/shipped_files.h"
-#include "engine/error.h"
-#include "engine/formats/files.h"
+#include "io/error.h"
+#include "io/files.h"
 #include "match/launch.h"
 
 namespace tokin::cli {

@@ -7,10 +7,10 @@
 
 #include "cli/commands.h"
 #include "cli/progress.h"
-#include "engine/error.h"
-#include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
 #include "engine/mate/dfpn.h"
+#include "io/error.h"
+#include "io/files.h"
 
 namespace tokin::cli {
 namespace {

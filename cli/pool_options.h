@@ -36,14 +36,13 @@ class PoolOptions {
   // Call once the line is parsed.
   selfplay::SearchPool& open() { return open(std::array{network_}); }
   selfplay::SearchPool& open(std::span<const nn::Settings> networks) {
-    // The CPU would take hours to fill more.
-    constexpr int kCpuMegabytes = 32;
     std::vector<nn::Evaluator*> evaluators;
     for (const nn::Settings& network : networks) {
       nn::Evaluator& backend = *backends_.emplace_back(load_evaluator(network));
-      const int gpus = backend.gpu_count();
-      const std::size_t megabytes = gpus > 0 ? gpus * cache_megabytes_ : std::min(cache_megabytes_, kCpuMegabytes);
-      evaluators.push_back(&caches_.emplace_back(backend, (megabytes << 20) / networks.size()));
+      const nn::Attributes attributes = backend.attributes();
+      const std::size_t bytes =
+          std::min(std::size_t{1 << 20} * cache_megabytes_ * attributes.devices, attributes.largest_cache_bytes());
+      evaluators.push_back(&caches_.emplace_back(backend, bytes / networks.size()));
     }
     return pool_.emplace(evaluators, threads_);
   }

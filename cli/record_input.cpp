@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "engine/error.h"
+#include "io/error.h"
 
 namespace tokin::cli {
 

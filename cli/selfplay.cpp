@@ -9,10 +9,10 @@
 #include "cli/pool_options.h"
 #include "cli/progress.h"
 #include "cli/teacher.h"
-#include "engine/error.h"
-#include "engine/formats/encoding.h"
-#include "engine/formats/files.h"
-#include "engine/formats/text.h"
+#include "io/encoding.h"
+#include "io/error.h"
+#include "io/files.h"
+#include "io/text.h"
 #include "selfplay/generator.h"
 
 namespace tokin::cli {
@@ -137,8 +137,8 @@ void run_selfplay(Arguments arguments) {
 
   selfplay::SearchPool* const pool = has_teacher ? nullptr : &options.open();
   // A GPU finishes games faster than they can be appended one by one. Elsewhere each is saved as it ends.
-  const bool has_gpu = pool != nullptr && options.evaluator().gpu_count() > 0;
-  const int games_per_append = has_gpu ? static_cast<int>(1 + pool->capacity() / 32) : 1;
+  constexpr int kRatePerGame = 8000;
+  const int games_per_append = 1 + (has_teacher ? 0 : options.evaluator().attributes().rough_rate / kRatePerGame);
   selfplay::Production production(settings, std::move(lines), shard.index,
                                   {shard.part_of(games), shard.part_of(positions), 1.0 * seconds}, &file,
                                   games_per_append);

@@ -2,11 +2,11 @@
 
 #include <future>
 
-#include "engine/error.h"
-#include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
-#include "engine/formats/text.h"
 #include "engine/rules/movegen.h"
+#include "io/error.h"
+#include "io/files.h"
+#include "io/text.h"
 #include "usi/client.h"
 
 namespace tokin::cli {
@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::chrono::minutes kTeacherPatience(5);
 
-void set_teacher_up(usi::Client& client, const Teacher& teacher, const usi::Command& command) {
+void set_teacher_up(usi::Client& client, const Teacher& teacher, const Command& command) {
   // Many copies run side by side, and a book's moves have no search behind them.
   for (const auto& [name, value] : {std::pair{"Threads", "1"},
                                     {"DNN_CPU_Threads", "1"},
@@ -28,7 +28,7 @@ void set_teacher_up(usi::Client& client, const Teacher& teacher, const usi::Comm
     const usi::SetOption setting = usi::parse_assignment(text);
     const usi::Option* option = setting.value ? client.find_option(setting.name) : nullptr;
     if (option == nullptr) throw Error("{} is not NAME=VALUE for an option that the teacher has", in_quotes(text));
-    client.set_option({option->name, usi::as_seen_from(command.folder, *setting.value)});
+    client.set_option({option->name, as_seen_from(command.folder, *setting.value)});
   }
 }
 
@@ -53,7 +53,7 @@ void ask_teacher(usi::Client& client, const usi::Go& go, selfplay::Production& p
                          .playouts = reply->nodes.value_or(0)});
 }
 
-void play_teacher_games(const Teacher& teacher, const usi::Command& command, selfplay::Production& production,
+void play_teacher_games(const Teacher& teacher, const Command& command, selfplay::Production& production,
                         std::stop_source& stop) {
   constexpr int kMostUselessGames = 20;
   const usi::Go go = teacher.byoyomi > 0 ? usi::Go{.clock = {.time = {0, 0}, .byoyomi = teacher.byoyomi}}
@@ -69,9 +69,9 @@ void play_teacher_games(const Teacher& teacher, const usi::Command& command, sel
       production.finish_game(*game);
     }
     if (client) client->quit();
-  } catch (const usi::Cancelled&) {
+  } catch (const Cancelled&) {
     return;
-  } catch (const usi::PeerFailure& failure) {
+  } catch (const PeerFailure& failure) {
     stop.request_stop();
     throw Error("the teacher {}{}", failure.what(),
                 go.nodes ? "; if it does not know 'go nodes', use --teacher-byoyomi" : "");
@@ -85,8 +85,8 @@ void play_teacher_games(const Teacher& teacher, const usi::Command& command, sel
 
 void generate_from_teacher(const Teacher& teacher, selfplay::Production& production,
                            const std::function<bool()>& keep_going) {
-  usi::Command command = usi::split_command(teacher.command);
-  if (!usi::locate(command)) throw Error("the teacher {} was not found", in_quotes(path_text(command.program)));
+  Command command = split_command(teacher.command);
+  if (!locate(command)) throw Error("the teacher {} was not found", in_quotes(path_text(command.program)));
   const int count = teacher.processes > 0 ? teacher.processes : std::max<int>(1, std::thread::hardware_concurrency());
   std::stop_source stop;
   while (!stop.stop_requested() && !production.is_complete()) {

@@ -48,11 +48,9 @@ double median_latency(nn::Evaluator& evaluator, double seconds) {
   return times[times.size() / 2];
 }
 
-int batches_in_flight(int gpus) { return std::max(1, 4 * gpus); }
-
 double positions_per_second(nn::Evaluator& evaluator, double seconds) {
   std::vector<std::unique_ptr<nn::Batch>> batches;
-  while (std::ssize(batches) < batches_in_flight(evaluator.gpu_count()))
+  while (std::ssize(batches) < evaluator.attributes().batches_in_flight)
     batches.push_back(make_full_batch(evaluator, static_cast<unsigned>(batches.size())));
   const Stopwatch stopwatch;
   std::vector<std::future<std::vector<double>>> threads;

@@ -8,7 +8,6 @@ namespace tokin::cli {
 // In seconds, of one batch alone.
 double median_latency(nn::Evaluator& evaluator, double seconds);
 
-int batches_in_flight(int gpus);
 double positions_per_second(nn::Evaluator& evaluator, double seconds);
 
 }  // namespace tokin::cli

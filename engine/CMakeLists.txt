@@ -1,15 +1,2 @@
-find_package(LibArchive REQUIRED)
-
-tokin_library(engine FOLDERS rules formats mate USES fmt::fmt)
-target_link_libraries(tokin_engine PRIVATE LibArchive::LibArchive Boost::headers)
-if(NOT WIN32)
-  find_package(Iconv REQUIRED)
-  target_link_libraries(tokin_engine PRIVATE Iconv::Iconv)
-elseif(LibArchive_LIBRARY MATCHES "lib[a-z_]+\\.a$")
-  # A static library does not say what it needs.
-  find_package(LibLZMA REQUIRED)
-  find_package(ZLIB REQUIRED)
-  find_library(ZSTD_LIBRARY zstd REQUIRED)
-  target_link_libraries(LibArchive::LibArchive INTERFACE LibLZMA::LibLZMA ZLIB::ZLIB ${ZSTD_LIBRARY} bcrypt)
-  target_compile_definitions(LibArchive::LibArchive INTERFACE LIBARCHIVE_STATIC)
-endif()
+tokin_library(engine FOLDERS rules formats mate USES tokin_io)
+target_link_libraries(tokin_engine PRIVATE Boost::headers)

@@ -2,9 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "engine/formats/encoding.h"
-#include "engine/formats/files.h"
-#include "engine/formats/text.h"
+#include "io/encoding.h"
+#include "io/files.h"
+#include "io/text.h"
 
 namespace tokin::match {
 namespace {
@@ -37,13 +37,13 @@ Contestant::Contestant(int side, Launch launch, std::chrono::milliseconds patien
 void Contestant::prepare() {
   try {
     if (client_) return client_->new_game();
-  } catch (const usi::PeerFailure& failure) {
+  } catch (const PeerFailure& failure) {
     spdlog::warn("between games, the {} engine {}; starting it again", side_name_, failure.what());
     dismiss();
   }
   try {
     start();
-  } catch (const usi::PeerFailure& failure) {
+  } catch (const PeerFailure& failure) {
     throw Error("the {} engine {}", side_name_, failure.what());
   }
 }
@@ -62,7 +62,7 @@ void Contestant::start() {
 
   if (launch_.needs_warm_up) {
     const GameClock clock({TimeControl{.byoyomi = 10}, TimeControl{.byoyomi = 10}});
-    if (!client_->think(Game(), clock.go(kBlack), patience_)) throw usi::PeerFailure("hung in a trial search");
+    if (!client_->think(Game(), clock.go(kBlack), patience_)) throw PeerFailure("hung in a trial search");
     client_->new_game();
   }
 }
@@ -72,7 +72,7 @@ void Contestant::set_option(usi::SetOption setting) {
   if (declared != nullptr) {
     setting.name = declared->name;
     if (setting.value && (declared->type == "string" || declared->type == "filename")) {
-      setting.value = usi::as_seen_from(launch_.command.folder, *setting.value);
+      setting.value = as_seen_from(launch_.command.folder, *setting.value);
     }
   }
   if (const std::string doubt = doubt_about(setting, declared); !doubt.empty()) {
@@ -85,7 +85,7 @@ void Contestant::set_option(usi::SetOption setting) {
 void Contestant::game_over(float points) {
   try {
     if (client_) client_->game_over(points);
-  } catch (const usi::PeerFailure& failure) {
+  } catch (const PeerFailure& failure) {
     spdlog::warn("after a game, the {} engine {}", side_name_, failure.what());
     dismiss();
   }
@@ -94,7 +94,7 @@ void Contestant::game_over(float points) {
 void Contestant::quit() {
   try {
     if (client_) client_->quit();
-  } catch (const usi::PeerFailure& failure) {
+  } catch (const PeerFailure& failure) {
     spdlog::debug("when told to quit, the {} engine {}", side_name_, failure.what());
   }
   dismiss();

@@ -4,10 +4,10 @@
 #include <sstream>
 
 #include "engine/formats/csa.h"
-#include "engine/formats/encoding.h"
-#include "engine/formats/files.h"
-#include "engine/formats/output_file.h"
-#include "engine/formats/text.h"
+#include "io/encoding.h"
+#include "io/files.h"
+#include "io/output_file.h"
+#include "io/text.h"
 
 namespace tokin::match {
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <vector>
 
-#include "engine/formats/file_lock.h"
+#include "io/file_lock.h"
 #include "match/contestant.h"
 #include "match/played_game.h"
 

@@ -4,9 +4,9 @@
 
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "engine/error.h"
-#include "engine/formats/files.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/files.h"
+#include "io/text.h"
 #include "usi/messages.h"
 
 namespace tokin::match {
@@ -44,10 +44,10 @@ std::optional<Preset> preset_of(const std::filesystem::path& program) {
 }
 
 Launch launch_of(const EngineSettings& settings) {
-  Launch launch{.command = usi::split_command(settings.command), .standard_options = {{"USI_Ponder", "false"}}};
-  usi::Command& command = launch.command;
+  Launch launch{.command = split_command(settings.command), .standard_options = {{"USI_Ponder", "false"}}};
+  Command& command = launch.command;
   const std::optional<Preset> preset = preset_of(command.program);
-  if (!usi::locate(command, settings.folder)) {
+  if (!locate(command, settings.folder)) {
     throw Error("there is no program {}{}{}", in_quotes(path_text(command.program)), preset ? ". " : "",
                 preset ? preset->how_to_get : "");
   }

@@ -2,14 +2,14 @@
 
 #include <vector>
 
+#include "io/command.h"
 #include "match/settings.h"
-#include "usi/command.h"
 
 namespace tokin::match {
 
 // How to start one side's engine and set it up.
 struct Launch {
-  usi::Command command;
+  Command command;
   // What makes the match fair. Each is sent if the engine declares it, and USI_Hash in any case.
   std::vector<usi::SetOption> standard_options;
   // The user's, which are sent after those.

@@ -7,9 +7,9 @@
 #include <set>
 #include <thread>
 
-#include "engine/formats/encoding.h"
-#include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
+#include "io/encoding.h"
+#include "io/files.h"
 #include "match/pairings.h"
 #include "match/report.h"
 #include "match/umpire.h"
@@ -66,7 +66,7 @@ class Match {
     std::exception_ptr failure;
     try {
       play_games();
-    } catch (const usi::Cancelled&) {
+    } catch (const Cancelled&) {
       spdlog::debug("an unfinished game was given up");
     } catch (const std::exception&) {
       failure = std::current_exception();

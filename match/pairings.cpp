@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "engine/error.h"
-#include "engine/formats/files.h"
+#include "io/error.h"
+#include "io/files.h"
 
 namespace tokin::match {
 

@@ -1,11 +1,11 @@
 #include "match/umpire.h"
 
-#include "engine/formats/encoding.h"
 #include "engine/formats/ending_names.h"
 #include "engine/formats/sfen.h"
-#include "engine/formats/text.h"
 #include "engine/rules/declaration.h"
 #include "engine/rules/movegen.h"
+#include "io/encoding.h"
+#include "io/text.h"
 
 namespace tokin::match {
 namespace {
@@ -87,7 +87,7 @@ class Umpire {
     std::optional<usi::Reply> reply;
     try {
       reply = engine(mover()).client().think(game_, clock_.go(mover()), limit);
-    } catch (const usi::PeerFailure& failure) {
+    } catch (const PeerFailure& failure) {
       return forfeit(Ending::kAbnormal, failure.what());
     }
 

@@ -6,7 +6,7 @@
 namespace tokin::match {
 
 // Plays one game of the match between two prepared engines, given by side. One that misbehaves loses and is dismissed.
-// Throws usi::Cancelled if the match stops first.
+// Throws Cancelled if the match stops first.
 PlayedGame play_game(int index, const Game& opening, const Settings& settings, std::array<Contestant, 2>& engines);
 
 }  // namespace tokin::match

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "engine/error.h"
+#include "io/error.h"
 #include "nn/encoding.h"
 
 namespace tokin::nn {

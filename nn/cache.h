@@ -16,9 +16,7 @@ class CachedEvaluator final : public Evaluator {
   CachedEvaluator(Evaluator& backend, std::size_t bytes);
 
   std::unique_ptr<Batch> make_batch() override;
-  int batch_size() const override { return backend_.batch_size(); }
-  int smallest_batch() const override { return backend_.smallest_batch(); }
-  int gpu_count() const override { return backend_.gpu_count(); }
+  Attributes attributes() const override { return backend_.attributes(); }
   std::string description() const override { return backend_.description(); }
 
   // No batch may be in use.

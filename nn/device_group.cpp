@@ -1,19 +1,39 @@
 #include "nn/device_group.h"
 
 #include <algorithm>
+#include <span>
+#include <thread>
 
 namespace tokin::nn {
 
-int DeviceGroup::batch_size() const {
-  int smallest = devices_.front()->batch_size();
-  for (const auto& device : devices_) smallest = std::min(smallest, device->batch_size());
-  return smallest;
+Attributes gpu_attributes(int multiprocessors, int batch_size, int smallest_batch) {
+  // A thread of the search finds about as many leaves as nine multiprocessors evaluate.
+  constexpr int kMultiprocessorsPerThread = 9;
+  constexpr int kRatePerMultiprocessor = 3500;
+  return {.batch_size = batch_size,
+          .smallest_batch = std::min(smallest_batch, batch_size),
+          .batches_in_flight = 4,
+          .search_threads = std::clamp(multiprocessors / kMultiprocessorsPerThread, 4, 14),
+          .rough_rate = kRatePerMultiprocessor * multiprocessors,
+          .shares_cores = false,
+          .may_be_lost = true};
 }
 
-int DeviceGroup::smallest_batch() const {
-  int largest = 1;
-  for (const auto& device : devices_) largest = std::max(largest, device->smallest_batch());
-  return std::min(largest, batch_size());
+DeviceGroup::DeviceGroup(std::vector<std::unique_ptr<Evaluator>> devices)
+    : devices_(std::move(devices)), attributes_(devices_.front()->attributes()) {
+  for (const auto& device : std::span(devices_).subspan(1)) {
+    const Attributes more = device->attributes();
+    attributes_.batch_size = std::min(attributes_.batch_size, more.batch_size);
+    attributes_.smallest_batch =
+        std::min(std::max(attributes_.smallest_batch, more.smallest_batch), attributes_.batch_size);
+    attributes_.batches_in_flight += more.batches_in_flight;
+    attributes_.search_threads += more.search_threads;
+    attributes_.rough_rate += more.rough_rate;
+    ++attributes_.devices;
+  }
+  // One core stays free for the clock and the mate solver, but each device needs two batches to take turns.
+  const int cores = static_cast<int>(std::thread::hardware_concurrency());
+  attributes_.search_threads = std::min(attributes_.search_threads, std::max(cores - 1, 2 * attributes_.devices));
 }
 
 std::string DeviceGroup::description() const {

@@ -7,19 +7,21 @@
 
 namespace tokin::nn {
 
+// Of one GPU, on a host with cores to spare.
+Attributes gpu_attributes(int multiprocessors, int batch_size, int smallest_batch);
+
 // Several GPUs as one evaluator: successive batches belong to successive devices.
 class DeviceGroup final : public Evaluator {
  public:
-  explicit DeviceGroup(std::vector<std::unique_ptr<Evaluator>> devices) : devices_(std::move(devices)) {}
+  explicit DeviceGroup(std::vector<std::unique_ptr<Evaluator>> devices);
 
   std::unique_ptr<Batch> make_batch() override { return devices_[next_++ % devices_.size()]->make_batch(); }
-  int batch_size() const override;
-  int smallest_batch() const override;
-  int gpu_count() const override { return static_cast<int>(devices_.size()); }
+  Attributes attributes() const override { return attributes_; }
   std::string description() const override;
 
  private:
   std::vector<std::unique_ptr<Evaluator>> devices_;
+  Attributes attributes_;
   std::atomic<std::size_t> next_ = 0;
 };
 

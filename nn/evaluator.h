@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -36,17 +37,37 @@ class Batch {
   virtual void clear() = 0;
 };
 
+// What suits an evaluator. Callers size their work by these, and never ask what hardware it runs on.
+struct Attributes {
+  int batch_size = 1;
+  // Several batches of this many positions are computed about as fast as one that holds them all.
+  int smallest_batch = batch_size;
+  // A batch cannot be cancelled, so more positions than this under way would make a move late.
+  int most_under_way = std::numeric_limits<int>::max();
+  // How many keep it busy when they cost nothing to fill, and when each is filled by a thread of a search.
+  int batches_in_flight = 1;
+  int search_threads = 1;
+  // Successive batches belong to successive devices.
+  int devices = 1;
+  // Positions a second with a network of the usual size, to within a factor of ten.
+  int rough_rate = 300;
+  // Whether other work on the host takes its time from the network.
+  bool shares_cores = true;
+  // Whether a fault can leave it unusable for the rest of the process.
+  bool may_be_lost = false;
+
+  // A larger cache would take hours to fill.
+  std::size_t largest_cache_bytes() const { return std::size_t{128 << 10} * rough_rate; }
+};
+
 // Thread-safe, and any number of its batches may be in flight.
 class Evaluator {
  public:
   virtual ~Evaluator() = default;
 
   virtual std::unique_ptr<Batch> make_batch() = 0;
-  virtual int batch_size() const = 0;
-  // Several batches of this many positions are computed about as fast as one that holds them all.
-  virtual int smallest_batch() const { return batch_size(); }
-  // 0 for the CPU back end.
-  virtual int gpu_count() const = 0;
+  virtual Attributes attributes() const = 0;
+  int batch_size() const { return attributes().batch_size; }
   // Hardware and precision, for people.
   virtual std::string description() const = 0;
 };

@@ -9,8 +9,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "engine/error.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/text.h"
 
 namespace tokin::nn::onnx_graph {
 namespace {

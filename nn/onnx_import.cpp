@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/error.h"
-#include "engine/formats/files.h"
+#include "io/error.h"
+#include "io/files.h"
 #include "nn/onnx_layers.h"
 #include "nn/request.h"
 

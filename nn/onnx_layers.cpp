@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/error.h"
+#include "io/error.h"
 #include "nn/request.h"
 
 namespace tokin::nn::onnx_graph {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "engine/error.h"
+#include "io/error.h"
 #include "selfplay/game_end.h"
 
 namespace tokin::selfplay {

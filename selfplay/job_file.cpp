@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "engine/error.h"
-#include "engine/formats/output_file.h"
 #include "engine/formats/record_format.h"
+#include "io/error.h"
+#include "io/output_file.h"
 
 namespace tokin::selfplay {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "engine/formats/file_lock.h"
+#include "io/file_lock.h"
 #include "selfplay/tally.h"
 
 namespace tokin::selfplay {

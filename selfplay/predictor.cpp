@@ -8,10 +8,15 @@
 namespace tokin::selfplay {
 namespace {
 
+// One more than keep the network busy, since a batch waits while it is filled and read.
+int default_threads(const nn::Attributes& attributes) {
+  return attributes.batches_in_flight + (attributes.shares_cores ? 0 : attributes.devices);
+}
+
 class NetworkPredictor final : public Predictor {
  public:
   NetworkPredictor(nn::Evaluator& evaluator, int threads)
-      : batch_size_(evaluator.batch_size()), batches_(threads > 0 ? threads : std::max(1, 5 * evaluator.gpu_count())) {
+      : batch_size_(evaluator.batch_size()), batches_(threads > 0 ? threads : default_threads(evaluator.attributes())) {
     for (auto& batch : batches_) batch = evaluator.make_batch();
   }
 

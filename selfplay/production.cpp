@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "engine/error.h"
 #include "engine/formats/training_records.h"
+#include "io/error.h"
 
 namespace tokin::selfplay {
 

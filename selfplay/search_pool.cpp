@@ -2,21 +2,11 @@
 
 #include <future>
 #include <list>
-#include <thread>
 #include <utility>
 
 #include "mcts/gatherer.h"
 
 namespace tokin::selfplay {
-namespace {
-
-int default_pool_threads(int gpus) {
-  constexpr int kThreadsPerGpu = 14;
-  if (gpus == 0) return 1;
-  return std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 2 * gpus, kThreadsPerGpu * gpus);
-}
-
-}  // namespace
 
 struct SearchPool::Seat {
   explicit Seat(Job& seated) : job(seated) {}
@@ -31,8 +21,8 @@ struct SearchPool::Seat {
 
 SearchPool::SearchPool(std::span<nn::Evaluator* const> evaluators, int threads)
     : batch_size_(evaluators[0]->batch_size()),
-      smallest_batch_(evaluators[0]->smallest_batch()),
-      batches_(threads > 0 ? threads : default_pool_threads(evaluators[0]->gpu_count())) {
+      smallest_batch_(evaluators[0]->attributes().smallest_batch),
+      batches_(threads > 0 ? threads : evaluators[0]->attributes().search_threads) {
   for (nn::Evaluator* const evaluator : evaluators) {
     batch_size_ = std::min(batch_size_, evaluator->batch_size());
     for (Batches& batches : batches_) batches.push_back(evaluator->make_batch());

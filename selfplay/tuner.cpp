@@ -4,8 +4,8 @@
 #include <cmath>
 #include <random>
 
-#include "engine/error.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/text.h"
 
 namespace tokin::selfplay {
 namespace {

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # One GoogleTest program for each folder that has C++ tests.
-foreach(folder engine nn mcts book usi selfplay match)
+foreach(folder io engine nn mcts book usi selfplay match)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})
@@ -39,11 +39,11 @@ endif()
 
 # The tests that use threads, with only the sources that they need: sanitized code compiles slowly.
 if(TOKIN_SANITIZE)
-  set(patterns engine/rules/* engine/mate/* engine/formats/files engine/formats/sfen engine/formats/text nn/cache mcts/*
+  set(patterns engine/rules/* engine/mate/* io/files engine/formats/sfen io/text nn/cache mcts/*
                book/apery book/book book/yaneuraou usi/* tests/mcts/crew_test tests/usi/engine_test)
   list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  list(FILTER sources EXCLUDE REGEX "usi/(child_process|client|command).cpp")
+  list(FILTER sources EXCLUDE REGEX "usi/client.cpp")
   add_executable(thread_tests ${sources})
   target_include_directories(thread_tests PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(thread_tests PRIVATE fmt::fmt Boost::headers GTest::gmock GTest::gtest_main)

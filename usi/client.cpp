@@ -6,10 +6,10 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <tuple>
 
-#include "engine/formats/encoding.h"
-#include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
-#include "engine/formats/text.h"
+#include "io/encoding.h"
+#include "io/files.h"
+#include "io/text.h"
 
 namespace tokin::usi {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "engine/rules/game.h"
-#include "usi/child_process.h"
+#include "io/child_process.h"
 #include "usi/messages.h"
 
 namespace tokin::usi {

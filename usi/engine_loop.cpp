@@ -3,10 +3,10 @@
 #include <limits>
 #include <mutex>
 
-#include "engine/error.h"
-#include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/files.h"
+#include "io/text.h"
 #include "usi/player.h"
 
 namespace tokin::usi {

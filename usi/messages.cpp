@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "engine/error.h"
 #include "engine/formats/sfen.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/text.h"
 
 namespace tokin::usi {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "engine/error.h"
-#include "engine/formats/files.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/files.h"
+#include "io/text.h"
 
 namespace tokin::usi {
 namespace {

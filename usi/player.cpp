@@ -1,8 +1,8 @@
 #include "usi/player.h"
 
-#include "engine/error.h"
 #include "engine/rules/declaration.h"
 #include "engine/rules/movegen.h"
+#include "io/error.h"
 #include "usi/search_report.h"
 #include "usi/stop_rule.h"
 
@@ -162,7 +162,7 @@ void Player::search(const Game& game, const Options& options) {
 
   // One bad position spoils one search, but after most CUDA errors the GPU stays lost to this process.
   faults_in_a_row_ = crew.fault().empty() ? 0 : faults_in_a_row_ + 1;
-  if (faults_in_a_row_ >= 2 && equipment_.evaluator().gpu_count() > 0) {
+  if (faults_in_a_row_ >= 2 && equipment_.evaluator().attributes().may_be_lost) {
     tell("the GPU has failed twice in a row; falling back to the CPU");
     equipment_.leave_gpu();
     load(options);

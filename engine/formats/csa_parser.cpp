@@ -3,9 +3,9 @@
 
 #include "engine/formats/csa.h"
 #include "engine/formats/csa_words.h"
-#include "engine/formats/encoding.h"
 #include "engine/formats/game_builder.h"
 #include "engine/rules/movegen.h"
+#include "io/encoding.h"
 
 namespace tokin {
 namespace {

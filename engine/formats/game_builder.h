@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "engine/error.h"
 #include "engine/formats/record.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/text.h"
 
 namespace tokin {
 

@@ -2,8 +2,8 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "engine/formats/encoding.h"
 #include "engine/formats/game_builder.h"
+#include "io/encoding.h"
 
 namespace tokin {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/error.h"
-#include "engine/formats/little_endian.h"
+#include "io/error.h"
+#include "io/little_endian.h"
 
 namespace tokin {
 namespace {

@@ -6,8 +6,8 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cstdlib>
 
-#include "engine/error.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/text.h"
 
 namespace tokin {
 namespace {

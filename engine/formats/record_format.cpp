@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "engine/error.h"
-#include "engine/formats/archive.h"
 #include "engine/formats/csa.h"
 #include "engine/formats/sfen.h"
 #include "engine/formats/training_records.h"
+#include "io/archive.h"
+#include "io/error.h"
 
 namespace tokin {
 

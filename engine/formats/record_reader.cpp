@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "engine/error.h"
+#include "io/error.h"
 
 namespace tokin {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/formats/input_files.h"
 #include "engine/formats/record_stream.h"
+#include "io/input_files.h"
 
 namespace tokin {
 

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "engine/error.h"
 #include "engine/formats/csa.h"
 #include "engine/formats/kif.h"
 #include "engine/formats/training_records.h"
+#include "io/error.h"
 
 namespace tokin {
 namespace {

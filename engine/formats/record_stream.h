@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/formats/files.h"
 #include "engine/formats/record_format.h"
+#include "io/files.h"
 
 namespace tokin {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "engine/error.h"
-#include "engine/formats/text.h"
 #include "engine/rules/movegen.h"
+#include "io/error.h"
+#include "io/text.h"
 
 namespace tokin {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "engine/error.h"
-#include "engine/formats/little_endian.h"
 #include "engine/formats/packed_position.h"
 #include "engine/formats/scaled_count.h"
 #include "engine/formats/sfen.h"
 #include "engine/rules/movegen.h"
+#include "io/error.h"
+#include "io/little_endian.h"
 
 namespace tokin {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "engine/formats/files.h"
 #include "engine/formats/record.h"
+#include "io/files.h"
 
 // hcpe, psv and hcpe3 as bytes. The formats have no way to say "unknown": a missing score is written as 0 and a missing
 // result as a draw. The decoders check every move, and reuse the memory of the record that they fill.

@@ -1,7 +1,7 @@
 #include "engine/rules/position.h"
 
-#include "engine/error.h"
 #include "engine/split_mix.h"
+#include "io/error.h"
 
 namespace tokin {
 namespace {

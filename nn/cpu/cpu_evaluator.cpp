@@ -74,9 +74,10 @@ class CpuEvaluator final : public Evaluator {
         batch_size_(settings.batch_size > 0 ? settings.batch_size : kDefaultBoardsPerThread * threads_) {}
 
   std::unique_ptr<Batch> make_batch() override { return std::make_unique<CpuBatch>(network_, batch_size_, threads_); }
-  int batch_size() const override { return batch_size_; }
-  int smallest_batch() const override { return std::min(batch_size_, kDefaultBoardsPerThread * threads_); }
-  int gpu_count() const override { return 0; }
+  Attributes attributes() const override {
+    const int one_round = std::min(batch_size_, kDefaultBoardsPerThread * threads_);
+    return {.batch_size = batch_size_, .smallest_batch = one_round, .most_under_way = one_round};
+  }
   std::string description() const override { return fmt::format("CPU ({} threads), fp32", threads_); }
 
  private:

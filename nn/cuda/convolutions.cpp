@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/error.h"
+#include "io/error.h"
 #include "nn/cuda/kernels.h"
 
 namespace tokin::nn::cuda {

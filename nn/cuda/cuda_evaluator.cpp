@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <mutex>
 
-#include "engine/error.h"
 #include "engine/rules/movegen.h"
+#include "io/error.h"
 #include "nn/backend_batch.h"
 #include "nn/cuda/backend.h"
 #include "nn/cuda/ceiling.h"
 #include "nn/cuda/device_network.h"
 #include "nn/cuda/tower/evaluator.h"
+#include "nn/device_group.h"
 #include "nn/encoding.h"
 
 namespace tokin::nn::cuda {
@@ -42,6 +43,7 @@ class CudaEvaluator final : public Evaluator {
  public:
   CudaEvaluator(const Network& network, const Settings& settings, int device, const cudaDeviceProp& properties)
       : device_(device),
+        multiprocessors_(properties.multiProcessorCount),
         description_(fmt::format("{}, cuDNN {}, {}", properties.name, cudnn_version(), settings.precision)),
         sizes_(pass_sizes(settings.batch_size > 0                ? settings.batch_size
                           : properties.multiProcessorCount >= 80 ? 256
@@ -55,8 +57,7 @@ class CudaEvaluator final : public Evaluator {
   }
 
   std::unique_ptr<Batch> make_batch() override;
-  int batch_size() const override { return sizes_.back(); }
-  int gpu_count() const override { return 1; }
+  Attributes attributes() const override { return gpu_attributes(multiprocessors_, sizes_.back(), sizes_.back()); }
   std::string description() const override { return description_; }
 
  private:
@@ -88,6 +89,7 @@ class CudaEvaluator final : public Evaluator {
   }
 
   int device_;
+  int multiprocessors_;
   std::string description_;
   std::vector<int> sizes_;
   std::array<Lane, kLanes> lanes_;

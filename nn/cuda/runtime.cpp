@@ -7,7 +7,7 @@
 #include <cstring>
 #include <vector>
 
-#include "engine/error.h"
+#include "io/error.h"
 
 namespace tokin::nn::cuda {
 namespace {

@@ -1,7 +1,7 @@
 #include "book/openings.h"
 
-#include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
+#include "io/files.h"
 #include "tests/support/errors.h"
 #include "tests/support/scratch_folder.h"
 

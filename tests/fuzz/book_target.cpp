@@ -3,7 +3,7 @@
 #include "book/apery.h"
 #include "book/openings.h"
 #include "book/yaneuraou.h"
-#include "engine/formats/files.h"
+#include "io/files.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/random_games.h"

@@ -5,9 +5,9 @@
 #include <stdexcept>
 #include <string>
 
-#include "engine/error.h"
 #include "engine/formats/sfen.h"
 #include "engine/rules/movegen.h"
+#include "io/error.h"
 
 namespace tokin::fuzz {
 

@@ -1,7 +1,7 @@
 #include <sstream>
 
-#include "engine/formats/encoding.h"
 #include "engine/formats/record_stream.h"
+#include "io/encoding.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/random_games.h"

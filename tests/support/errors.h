@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "engine/error.h"
+#include "io/error.h"
 
 // Expects the statement to throw an Error whose message contains the text.
 #define EXPECT_ERROR(statement, text) \

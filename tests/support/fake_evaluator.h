@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "engine/error.h"
 #include "engine/rules/movegen.h"
+#include "io/error.h"
 #include "nn/evaluator.h"
 
 namespace tokin::test {
@@ -31,8 +31,10 @@ class FakeEvaluator final : public nn::Evaluator {
   std::atomic<std::int64_t> passes_before_fault = std::numeric_limits<std::int64_t>::max();
 
   std::unique_ptr<nn::Batch> make_batch() override { return std::make_unique<FakeBatch>(*this); }
-  int batch_size() const override { return batch_size_; }
-  int gpu_count() const override { return gpus_; }
+  nn::Attributes attributes() const override {
+    if (gpus_ == 0) return {.batch_size = batch_size_, .most_under_way = batch_size_};
+    return {.batch_size = batch_size_, .search_threads = 2 * gpus_, .shares_cores = false, .may_be_lost = true};
+  }
   std::string description() const override { return "fake"; }
 
  private:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/error.h"
+#include "io/error.h"
 #include "tests/support/random_games.h"
 
 namespace tokin::test {

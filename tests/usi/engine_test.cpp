@@ -5,8 +5,8 @@
 #include <random>
 #include <sstream>
 
-#include "engine/formats/files.h"
 #include "engine/formats/sfen.h"
+#include "io/files.h"
 #include "tests/support/fake_evaluator.h"
 #include "tests/support/random_games.h"
 #include "usi/engine_loop.h"

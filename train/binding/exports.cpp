@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "engine/error.h"
 #include "engine/formats/record_reader.h"
+#include "io/error.h"
 #include "nn/onnx_import.h"
 #include "train/binding/samples.h"
 

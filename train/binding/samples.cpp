@@ -5,8 +5,8 @@
 #include <limits>
 #include <string>
 
-#include "engine/error.h"
 #include "engine/formats/score.h"
+#include "io/error.h"
 #include "nn/encoding.h"
 
 namespace tokin::train {

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/error.h"
+#include "io/error.h"
 #include "nn/backend_batch.h"
 #include "nn/cuda/runtime.h"
 #include "nn/cuda/tower/kernel.h"
 #include "nn/cuda/tower/packing.h"
+#include "nn/device_group.h"
 
 namespace tokin::nn::cuda::tower {
 namespace {
@@ -91,10 +92,8 @@ class TowerEvaluator final : public Evaluator {
     TOKIN_CHECK(cudaSetDevice(device_));
     return std::make_unique<TowerBatch>(weights_, device_, multiprocessors_, batch_size_);
   }
-  int batch_size() const override { return batch_size_; }
   // Launches of different streams run side by side, and a party shares one reading of the dense weights.
-  int smallest_batch() const override { return std::min(kPartyBoards, batch_size_); }
-  int gpu_count() const override { return 1; }
+  Attributes attributes() const override { return gpu_attributes(multiprocessors_, batch_size_, kPartyBoards); }
   std::string description() const override { return description_; }
 
  private:

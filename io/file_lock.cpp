@@ -1,10 +1,10 @@
-#include "engine/formats/file_lock.h"
+#include "io/file_lock.h"
 
 #include <boost/interprocess/sync/file_lock.hpp>
 #include <cerrno>
 
-#include "engine/error.h"
-#include "engine/formats/files.h"
+#include "io/error.h"
+#include "io/files.h"
 
 namespace tokin {
 

@@ -1,8 +1,8 @@
-#include "cli/shipped_files.h"
+#include "io/program.h"
 
 #include <boost/dll/runtime_symbol_info.hpp>
 
-namespace tokin::cli {
+namespace tokin {
 
 std::filesystem::path program_folder() { return boost::dll::program_location().parent_path().native(); }
 
@@ -10,8 +10,4 @@ std::filesystem::path shipped_file(const std::filesystem::path& relative_path) {
   return (program_folder() / relative_path).make_preferred();
 }
 
-std::filesystem::path openings_file(const std::filesystem::path& named) {
-  return named.empty() ? shipped_file("book/openings.sfen") : named;
-}
-
-}  // namespace tokin::cli
+}  // namespace tokin

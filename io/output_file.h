@@ -6,7 +6,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "engine/formats/archive.h"
+#include "io/archive.h"
 
 namespace tokin {
 

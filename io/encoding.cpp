@@ -1,4 +1,4 @@
-#include "engine/formats/encoding.h"
+#include "io/encoding.h"
 
 #ifdef _WIN32
 #include <windows.h>
@@ -8,8 +8,8 @@
 
 #include <cstdint>
 
-#include "engine/error.h"
-#include "engine/formats/files.h"
+#include "io/error.h"
+#include "io/files.h"
 
 namespace tokin {
 

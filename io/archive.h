@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/formats/files.h"
+#include "io/files.h"
 
 struct archive;
 

@@ -1,9 +1,9 @@
-#include "engine/formats/input_files.h"
+#include "io/input_files.h"
 
 #include <algorithm>
 #include <cstdio>
 
-#include "engine/error.h"
+#include "io/error.h"
 
 namespace tokin {
 namespace {

@@ -7,10 +7,10 @@
 #include <string>
 #include <string_view>
 
-#include "engine/error.h"
-#include "usi/command.h"
+#include "io/command.h"
+#include "io/error.h"
 
-namespace tokin::usi {
+namespace tokin {
 
 using Deadline = std::chrono::steady_clock::time_point;
 
@@ -48,4 +48,4 @@ class ChildProcess {
   std::unique_ptr<Pipes> pipes_;
 };
 
-}  // namespace tokin::usi
+}  // namespace tokin

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace tokin::usi {
+namespace tokin {
 
 // How to start another engine. No shell is involved.
 struct Command {
@@ -27,4 +27,4 @@ std::string as_seen_from(const std::filesystem::path& folder, const std::string&
 // Returns false, and changes nothing, if there is no such program.
 bool locate(Command& command, const std::filesystem::path& folder = {});
 
-}  // namespace tokin::usi
+}  // namespace tokin

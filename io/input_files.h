@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/formats/archive.h"
+#include "io/archive.h"
 
 namespace tokin {
 

@@ -1,12 +1,12 @@
-#include "engine/formats/files.h"
+#include "io/files.h"
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cerrno>
 #include <system_error>
 
-#include "engine/error.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/text.h"
 
 namespace tokin {
 

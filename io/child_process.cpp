@@ -1,4 +1,4 @@
-#include "usi/child_process.h"
+#include "io/child_process.h"
 
 // Boost 1.74 uses these without including them.
 #include <algorithm>
@@ -20,9 +20,9 @@
 #include <csignal>
 #include <mutex>
 
-#include "engine/formats/text.h"
+#include "io/text.h"
 
-namespace tokin::usi {
+namespace tokin {
 
 namespace bp = boost::process;
 
@@ -208,4 +208,4 @@ void ChildProcess::write_line(std::string_view line, Deadline deadline) { pipes_
 std::optional<std::string> ChildProcess::read_line(Deadline deadline) { return pipes_->read_line(deadline); }
 void ChildProcess::wait_for_exit(Deadline deadline) { pipes_->wait_for_exit(deadline); }
 
-}  // namespace tokin::usi
+}  // namespace tokin

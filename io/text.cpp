@@ -1,4 +1,4 @@
-#include "engine/formats/text.h"
+#include "io/text.h"
 
 #include <fmt/core.h>
 

@@ -1,14 +1,14 @@
-#include "usi/command.h"
+#include "io/command.h"
 
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <cstdlib>
 #include <optional>
 
-#include "engine/error.h"
-#include "engine/formats/text.h"
+#include "io/error.h"
+#include "io/text.h"
 
-namespace tokin::usi {
+namespace tokin {
 namespace {
 
 #ifdef _WIN32
@@ -91,4 +91,4 @@ bool locate(Command& command, const std::filesystem::path& folder) {
   return true;
 }
 
-}  // namespace tokin::usi
+}  // namespace tokin

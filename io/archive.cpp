@@ -1,12 +1,12 @@
-#include "engine/formats/archive.h"
+#include "io/archive.h"
 
 #include <archive.h>
 #include <archive_entry.h>
 
 #include <clocale>
 
-#include "engine/error.h"
-#include "engine/formats/encoding.h"
+#include "io/encoding.h"
+#include "io/error.h"
 
 namespace tokin {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/formats/output_file.h"
+#include "io/output_file.h"
 
 #include <fcntl.h>
 
@@ -11,7 +11,7 @@
 #include <cerrno>
 #include <random>
 
-#include "engine/error.h"
+#include "io/error.h"
 
 namespace tokin {
 
