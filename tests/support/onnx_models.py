@@ -11,6 +11,8 @@ class Layout:
     blocks: int = 2
     channels: int = 32
     flags: int = 57
+    value_channels: int = 27
+    value_width: int = 20
     swish: bool = False
     gated: bool = False
     pre_activation: bool = False
@@ -67,9 +69,9 @@ class ModelWriter:
         matrix = self.random.normal(0, inputs**-0.5, (inputs, outputs)).astype(np.float32)
         return self.node("Add", self.node("MatMul", x, self.tensor(matrix)), self.weights(outputs))
 
-    def flatten(self, x):
+    def flatten(self, x, width):
         if self.layout.other_operators:
-            return self.node("Identity", self.node("Reshape", x, self.tensor(np.array([-1, 2187], np.int64))))
+            return self.node("Identity", self.node("Reshape", x, self.tensor(np.array([-1, width], np.int64))))
         return self.node("Flatten", x, axis=1)
 
     def gate(self, x):
@@ -79,7 +81,7 @@ class ModelWriter:
             means = self.node("ReduceMean", x, self.tensor(np.array([-1, -2], np.int64)))
         else:
             means = self.node("ReduceMean", x, axes=[2, 3])
-        wide, narrow = self.layout.channels, self.layout.channels // 8
+        wide, narrow = self.layout.channels, max(1, self.layout.channels // 8)
         squeezed = self.activation(self.convolution(means, wide, narrow, 1, bias=True))
         return self.node("Mul", x, self.node("Sigmoid", self.convolution(squeezed, narrow, wide, 1, bias=True)))
 
@@ -104,10 +106,12 @@ class ModelWriter:
 
     def model(self):
         layout, trunk = self.layout, self.trunk()
-        policy = self.flatten(self.convolution(trunk, layout.channels, 27, 1))
+        policy = self.flatten(self.convolution(trunk, layout.channels, 27, 1), 2187)
         self.node("Add", policy, self.weights(2187), name="output_policy")
-        value = self.flatten(self.activation(self.normed_convolution(trunk, layout.channels, 27, 1)))
-        self.node("Sigmoid", self.dense(self.activation(self.dense(value, 2187, 20)), 20, 1), name="output_value")
+        value = self.activation(self.normed_convolution(trunk, layout.channels, layout.value_channels, 1))
+        width = 81 * layout.value_channels
+        hidden = self.activation(self.dense(self.flatten(value, width), width, layout.value_width))
+        self.node("Sigmoid", self.dense(hidden, layout.value_width, 1), name="output_value")
 
         def port(name, *shape):
             return helper.make_tensor_value_info(name, TensorProto.FLOAT, [layout.batch, *shape])

@@ -1,0 +1,63 @@
+"""What earlier releases accepted, printed and stored. tests/release/README.md explains the folders."""
+
+import json
+import shlex
+import shutil
+from pathlib import Path
+
+FOLDER = Path(__file__).resolve().parents[1] / "release"
+
+
+class Release:
+    def __init__(self, folder):
+        self.folder = folder
+        self.program = json.loads((folder / "program.json").read_text())
+        self.trainer = json.loads((folder / "trainer.json").read_text())
+
+    def __str__(self):
+        return self.folder.name
+
+    def copy_files(self, target):
+        shutil.copytree(self.folder / "files", target, dirs_exist_ok=True)
+
+
+def releases():
+    return [Release(path.parent) for path in sorted(FOLDER.glob("*/program.json"))]
+
+
+def words_of(command, *changes):
+    """The command's words, in which each --flag=value of `changes` replaces that flag."""
+    changed = {change.partition("=")[0] for change in changes}
+    return [word for word in shlex.split(command) if word.partition("=")[0] not in changed] + list(changes)
+
+
+def keys_of(value, path=""):
+    """The path and type of everything in a JSON value, such as '.results[].plies: number'. A null has no type."""
+    if isinstance(value, dict):
+        return {key for name, each in value.items() for key in keys_of(each, f"{path}.{name}")} | {f"{path}: object"}
+    if isinstance(value, list):
+        return {key for each in value for key in keys_of(each, f"{path}[]")} | {f"{path}: array"}
+    types = {bool: "boolean", int: "number", float: "number", str: "string", type(None): "null"}
+    return {f"{path}: {types[type(value)]}"}
+
+
+def missing_keys(value, released):
+    """The released keys that `value` lacks, or has with another type."""
+    present = keys_of(value)
+    paths = {key.rpartition(": ")[0] for key in present}
+
+    def is_kept(key):
+        path, _, kind = key.rpartition(": ")
+        return key in present or f"{path}: null" in present or (kind == "null" and path in paths)
+
+    return [key for key in released if not is_kept(key)]
+
+
+def contents_of(folder, pattern):
+    contents = {path: path.read_bytes() for path in folder.glob(pattern)}
+    assert contents
+    return contents
+
+
+def changed_files(contents):
+    return [path for path, content in contents.items() if path.read_bytes() != content]
