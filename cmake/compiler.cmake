@@ -21,6 +21,7 @@ if(MSVC)
   set(cxx_options /W3 /utf-8)
 else()
   set(cxx_options -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno)
+  list(APPEND cxx_options -Wno-psabi)  # Wide vectors pass only between functions that are inlined.
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
     list(APPEND cxx_options -fconstexpr-steps=10000000)  # the attack tables
   else()

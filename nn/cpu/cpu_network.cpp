@@ -3,6 +3,8 @@
 #include <Eigen/Core>
 #include <algorithm>
 
+#include "nn/cpu/activation.h"
+
 namespace tokin::nn::cpu {
 namespace {
 
@@ -16,11 +18,7 @@ auto sigmoid(const Values& values) {
   return (1 + (-values).exp()).inverse();
 }
 
-template <class Values>
-void activate(Values& values, Activation activation) {
-  if (activation == Activation::kRelu) values = values.max(0.0F);
-  if (activation == Activation::kSwish) values *= sigmoid(values);
-}
+std::span<float> span_of(auto& values) { return {values.data(), static_cast<std::size_t>(values.size())}; }
 
 Eigen::ArrayXf run_dense(const Layer& layer, const float* in) {
   const int width = layer.taps * layer.inputs;
@@ -29,13 +27,13 @@ Eigen::ArrayXf run_dense(const Layer& layer, const float* in) {
     out[output] +=
         Eigen::VectorXf::Map(&layer.weights[layer.index(output, 0, 0)], width).dot(Eigen::VectorXf::Map(in, width));
   }
-  activate(out, layer.activation);
+  activate(span_of(out), layer.activation);
   return out;
 }
 
 void run_norm(const Norm& norm, const Planes& in, Planes& out) {
   out = (in.colwise() * as_column(norm.scale)).colwise() + as_column(norm.shift);
-  activate(out, norm.activation);
+  activate(span_of(out), norm.activation);
 }
 
 void run_gate(const Gate& gate, Planes& planes) {
@@ -49,14 +47,15 @@ void run_gate(const Gate& gate, Planes& planes) {
 
 }  // namespace
 
-CpuNetwork::CpuNetwork(const Network& network)
-    : network_(network.padded(kStrip)),
-      stem_(network_.stem),
+CpuNetwork::CpuNetwork(const Network& network, InstructionSet set)
+    : set_(set),
+      network_(network.padded(kStrip)),
+      stem_(network_.stem, set),
       policy_(network_.policy),
       value_features_(network_.value_features) {
   for (Block& block : network_.blocks) {
     for (Layer* layer : {&block.first, &block.second}) {
-      tower_.emplace_back(*layer);
+      tower_.emplace_back(*layer, set);
       layer->weights = std::vector<float>();
     }
   }
@@ -80,7 +79,7 @@ void CpuNetwork::run(std::span<const Request> requests, std::span<Response> resp
   }
   Planes trunk(workspace.trunk.data(), channels, boards * kSquares);
   stem_.run(workspace.spare.data(), boards, trunk.data(), workspace.scratch, workspace.team);
-  activate(trunk, network_.stem.activation);
+  activate(span_of(trunk), network_.stem.activation, set_);
   for (std::size_t index = 0; index < network_.blocks.size(); ++index) run_block(index, boards, workspace);
   if (network_.final_norm) run_norm(*network_.final_norm, trunk, trunk);
   for (int board = 0; board < boards; ++board)
@@ -96,17 +95,17 @@ void CpuNetwork::run_block(std::size_t index, int boards, Workspace& workspace) 
   if (block.norm) run_norm(*block.norm, trunk, branch);
   tower_[2 * index].run(block.norm ? branch.data() : trunk.data(), boards, spare.data(), workspace.scratch,
                         workspace.team);
-  activate(spare, block.first.activation);
+  activate(span_of(spare), block.first.activation, set_);
   tower_[2 * index + 1].run(spare.data(), boards, branch.data(), workspace.scratch, workspace.team);
-  activate(branch, block.second.activation);
+  activate(span_of(branch), block.second.activation, set_);
   if (block.gate) run_gate(*block.gate, branch);
   trunk += branch;
-  activate(trunk, block.activation);
+  activate(span_of(trunk), block.activation, set_);
 }
 
 void CpuNetwork::run_heads(const float* trunk, const Request& request, Response& response, Workspace& workspace) const {
   Planes policy(workspace.branch.data(), network_.policy.outputs, kSquares);
-  policy_.multiply(trunk, kSquares, policy.data());
+  policy_.multiply(trunk, kSquares, policy.data(), set_);
   std::array<float, kLabels> logits{};
   for (int label = 0; label < kLabels; ++label)
     logits[label] = policy(label / kSquares, label % kSquares) + network_.policy_bias[label];
@@ -114,9 +113,9 @@ void CpuNetwork::run_heads(const float* trunk, const Request& request, Response&
   response.best_label = static_cast<int>(std::ranges::max_element(logits) - logits.begin());
 
   Planes features(workspace.spare.data(), network_.value_features.outputs, kSquares);
-  value_features_.multiply(trunk, kSquares, features.data());
+  value_features_.multiply(trunk, kSquares, features.data(), set_);
   features.colwise() += as_column(network_.value_features.bias);
-  activate(features, network_.value_features.activation);
+  activate(span_of(features), network_.value_features.activation, set_);
   response.value =
       sigmoid(run_dense(network_.value_output, run_dense(network_.value_hidden, features.data()).data()))[0];
 }

@@ -18,7 +18,7 @@ class CpuNetwork {
     Team team;
   };
 
-  explicit CpuNetwork(const Network& network);
+  explicit CpuNetwork(const Network& network, InstructionSet set = best_instruction_set());
 
   void run(std::span<const Request> requests, std::span<Response> responses, Workspace& workspace) const;
 
@@ -26,6 +26,7 @@ class CpuNetwork {
   void run_block(std::size_t index, int boards, Workspace& workspace) const;
   void run_heads(const float* trunk, const Request& request, Response& response, Workspace& workspace) const;
 
+  InstructionSet set_;
   Network network_;
   Convolution stem_;
   // Two for each block.

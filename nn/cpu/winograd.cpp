@@ -1,8 +1,10 @@
 #include "nn/cpu/winograd.h"
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <array>
 
+#include "nn/cpu/simd.h"
 #include "nn/request.h"
 
 namespace tokin::nn::cpu {
@@ -12,11 +14,6 @@ constexpr int kTile = 5;
 constexpr int kPoints = kTile * kTile;
 constexpr int kTilesPerBoard = 9;
 
-using Strip = Eigen::Array<float, kStrip, 1>;
-// The transforms work on a few channels at a time, so that a tile stays in registers or close by.
-constexpr int kLanes = 8;
-using Lanes = Eigen::Array<float, kLanes, 1>;
-
 // The one-dimensional transforms, for the interpolation points 0, 1, -1, 2 and infinity.
 constexpr std::array<std::array<double, 3>, kTile> kWeightTransform = {{{1.0 / 2, 0, 0},
                                                                         {-1.0 / 2, -1.0 / 2, -1.0 / 2},
@@ -24,12 +21,13 @@ constexpr std::array<std::array<double, 3>, kTile> kWeightTransform = {{{1.0 / 2
                                                                         {1.0 / 6, 1.0 / 3, 2.0 / 3},
                                                                         {0, 0, 1}}};
 
-void transform_inputs(Lanes* line, int stride) {
-  const Lanes a = line[0];
-  const Lanes b = line[stride];
-  const Lanes c = line[2 * stride];
-  const Lanes d = line[3 * stride];
-  const Lanes e = line[4 * stride];
+template <class Floats>
+[[gnu::always_inline]] inline void transform_inputs(Floats* line, int stride) {
+  const Floats a = line[0];
+  const Floats b = line[stride];
+  const Floats c = line[2 * stride];
+  const Floats d = line[3 * stride];
+  const Floats e = line[4 * stride];
   line[0] = 2 * (a - c) + (d - b);
   line[stride] = d - c - 2 * b;
   line[2 * stride] = 2 * b - 3 * c + d;
@@ -38,9 +36,10 @@ void transform_inputs(Lanes* line, int stride) {
 }
 
 // Leaves three results in the first three places.
-void transform_outputs(Lanes* line, int stride) {
-  const Lanes sum = line[stride] + line[2 * stride];
-  const Lanes difference = line[stride] - line[2 * stride];
+template <class Floats>
+[[gnu::always_inline]] inline void transform_outputs(Floats* line, int stride) {
+  const Floats sum = line[stride] + line[2 * stride];
+  const Floats difference = line[stride] - line[2 * stride];
   line[0] += sum + line[3 * stride];
   line[stride] = difference + 2 * line[3 * stride];
   line[2 * stride] = sum + 4 * line[3 * stride] + line[4 * stride];
@@ -52,6 +51,61 @@ int square_of(int tile, int row, int column) {
   const int file = tile % kTilesPerBoard / 3 * 3 + row - 1;
   const int rank = tile % 3 * 3 + column - 1;
   return file < 0 || file > 8 || rank < 0 || rank > 8 ? -1 : tile / kTilesPerBoard * kSquares + file * 9 + rank;
+}
+
+// From `in` to a tile's 25 points, which lie `stride` apart. A vector of channels at a time stays in registers or close
+// by.
+template <class Floats>
+[[gnu::always_inline]] inline void scatter_tile(const float* in, int tile, int channels, float* points, int stride) {
+  std::array<int, kPoints> squares{};
+  for (int point = 0; point < kPoints; ++point) squares[point] = square_of(tile, point / kTile, point % kTile);
+  for (int channel = 0; channel < channels; channel += kLanes<Floats>) {
+    std::array<Floats, kPoints> window;
+    for (int point = 0; point < kPoints; ++point) {
+      window[point] = squares[point] < 0 ? Floats{} : load<Floats>(in + squares[point] * channels + channel);
+    }
+    for (int line = 0; line < kTile; ++line) transform_inputs(&window[line * kTile], 1);
+    for (int line = 0; line < kTile; ++line) transform_inputs(&window[line], kTile);
+    for (int point = 0; point < kPoints; ++point)
+      store(window[point], points + point * stride + tile * channels + channel);
+  }
+}
+
+// From a tile's 25 points to its nine squares of `out`.
+template <class Floats>
+[[gnu::always_inline]] inline void gather_tile(const float* points, int stride, int tile, int channels,
+                                               const float* bias, float* out) {
+  const int corner = square_of(tile, 1, 1);
+  for (int channel = 0; channel < channels; channel += kLanes<Floats>) {
+    std::array<Floats, kPoints> window;
+    for (int point = 0; point < kPoints; ++point)
+      window[point] = load<Floats>(points + point * stride + tile * channels + channel);
+    for (int line = 0; line < kTile; ++line) transform_outputs(&window[line], kTile);
+    for (int row = 0; row < 3; ++row) {
+      transform_outputs(&window[row * kTile], 1);
+      for (int column = 0; column < 3; ++column) {
+        store(window[row * kTile + column] + load<Floats>(bias + channel),
+              out + (corner + row * 9 + column) * channels + channel);
+      }
+    }
+  }
+}
+
+// The part of a matrix product whose sums fit in registers.
+template <class Floats, int kRows, int kVectors>
+[[gnu::always_inline]] inline void multiply_block(const float* strip, const float* in, int inputs, float* out,
+                                                  int outputs) {
+  std::array<Floats, kRows * kVectors> sums{};
+  for (int input = 0; input < inputs; ++input) {
+#pragma GCC unroll 18
+    for (int sum = 0; sum < kRows * kVectors; ++sum) {
+      sums[sum] +=
+          load<Floats>(strip + input * kStrip + sum / kRows * kLanes<Floats>) * in[sum % kRows * inputs + input];
+    }
+  }
+#pragma GCC unroll 18
+  for (int sum = 0; sum < kRows * kVectors; ++sum)
+    store(sums[sum], out + sum % kRows * outputs + sum / kRows * kLanes<Floats>);
 }
 
 }  // namespace
@@ -69,26 +123,24 @@ float& PackedMatrix::at(int output, int input) {
   return weights_[(output / kStrip * inputs_ + input) * kStrip + output % kStrip];
 }
 
-[[gnu::flatten]] void PackedMatrix::multiply(const float* in, int rows, float* out) const {
-  // Three rows by one strip are twelve AVX registers of sums.
-  for (int output = 0; output < outputs_; output += kStrip) {
-    const float* strip = &weights_[output * inputs_];
-    for (int row = 0; row < rows; row += 3) {
-      const float* first = in + row * inputs_;
-      std::array<Strip, 3> sums = {Strip::Zero(), Strip::Zero(), Strip::Zero()};
-      for (int input = 0; input < inputs_; ++input) {
-        const Eigen::Map<const Strip> weights(strip + input * kStrip);
-        sums[0] += weights * first[input];
-        sums[1] += weights * first[inputs_ + input];
-        sums[2] += weights * first[2 * inputs_ + input];
+void PackedMatrix::multiply(const float* in, int rows, float* out, InstructionSet set) const {
+  vectorize(set, [=, weights = weights_.data(), outputs = outputs_, inputs = inputs_]<class Floats>() {
+    // The sums fill 18 of AVX-512's 32 registers, or 12 of the others' 16.
+    constexpr int kRows = kLanes<Floats> == 16 ? 9 : 3;
+    constexpr int kVectors = std::min(4, kStrip / kLanes<Floats>);
+    for (int output = 0; output < outputs; output += kVectors * kLanes<Floats>) {
+      const float* strip = weights + output / kStrip * kStrip * inputs + output % kStrip;
+      for (int row = 0; row < rows; row += kRows) {
+        multiply_block<Floats, kRows, kVectors>(strip, in + row * inputs, inputs, out + row * outputs + output,
+                                                outputs);
       }
-      for (int offset = 0; offset < 3; ++offset) Strip::Map(out + (row + offset) * outputs_ + output) = sums[offset];
     }
-  }
+  });
 }
 
-Convolution::Convolution(const Layer& layer)
-    : outputs_(layer.outputs),
+Convolution::Convolution(const Layer& layer, InstructionSet set)
+    : set_(set),
+      outputs_(layer.outputs),
       inputs_(layer.inputs),
       matrices_(kPoints, PackedMatrix(outputs_, inputs_)),
       bias_(layer.bias) {
@@ -105,8 +157,7 @@ Convolution::Convolution(const Layer& layer)
   }
 }
 
-[[gnu::flatten]] void Convolution::run(const float* in, int boards, float* out, AlignedFloats& scratch,
-                                       Team& team) const {
+void Convolution::run(const float* in, int boards, float* out, AlignedFloats& scratch, Team& team) const {
   const int tiles = boards * kTilesPerBoard;
   // Both are [point][tile][channel]. The gap keeps a tile's 25 points out of one cache set.
   const int in_stride = tiles * inputs_ + 16;
@@ -114,42 +165,17 @@ Convolution::Convolution(const Layer& layer)
   scratch.resize(std::max<std::size_t>(scratch.size(), kPoints * (in_stride + out_stride)));
   float* transformed = scratch.data();
   float* products = transformed + kPoints * in_stride;
-  std::array<Lanes, kPoints> window;
 
-  for (int tile = 0; tile < tiles; ++tile) {
-    std::array<int, kPoints> squares{};
-    for (int point = 0; point < kPoints; ++point) squares[point] = square_of(tile, point / kTile, point % kTile);
-    for (int channel = 0; channel < inputs_; channel += kLanes) {
-      for (int point = 0; point < kPoints; ++point) {
-        window[point] =
-            squares[point] < 0 ? Lanes(Lanes::Zero()) : Lanes(Lanes::Map(in + squares[point] * inputs_ + channel));
-      }
-      for (int line = 0; line < kTile; ++line) transform_inputs(&window[line * kTile], 1);
-      for (int line = 0; line < kTile; ++line) transform_inputs(&window[line], kTile);
-      for (int point = 0; point < kPoints; ++point)
-        Lanes::Map(transformed + point * in_stride + tile * inputs_ + channel) = window[point];
-    }
-  }
-
-  team.for_each(kPoints, [&](int point) {
-    matrices_[point].multiply(transformed + point * in_stride, tiles, products + point * out_stride);
+  vectorize(set_, [&]<class Floats>() {
+    for (int tile = 0; tile < tiles; ++tile) scatter_tile<Floats>(in, tile, inputs_, transformed, in_stride);
   });
-
-  for (int tile = 0; tile < tiles; ++tile) {
-    const int corner = square_of(tile, 1, 1);
-    for (int channel = 0; channel < outputs_; channel += kLanes) {
-      for (int point = 0; point < kPoints; ++point)
-        window[point] = Lanes::Map(products + point * out_stride + tile * outputs_ + channel);
-      for (int line = 0; line < kTile; ++line) transform_outputs(&window[line], kTile);
-      for (int row = 0; row < 3; ++row) {
-        transform_outputs(&window[row * kTile], 1);
-        for (int column = 0; column < 3; ++column) {
-          Lanes::Map(out + (corner + row * 9 + column) * outputs_ + channel) =
-              window[row * kTile + column] + Lanes::Map(&bias_[channel]);
-        }
-      }
-    }
-  }
+  team.for_each(kPoints, [&](int point) {
+    matrices_[point].multiply(transformed + point * in_stride, tiles, products + point * out_stride, set_);
+  });
+  vectorize(set_, [&]<class Floats>() {
+    for (int tile = 0; tile < tiles; ++tile)
+      gather_tile<Floats>(products, out_stride, tile, outputs_, bias_.data(), out);
+  });
 }
 
 }  // namespace tokin::nn::cpu

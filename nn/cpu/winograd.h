@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "nn/cpu/aligned_floats.h"
+#include "nn/cpu/instruction_set.h"
 #include "nn/cpu/team.h"
 #include "nn/network.h"
 
@@ -19,8 +20,8 @@ class PackedMatrix {
   explicit PackedMatrix(const Layer& layer);
 
   float& at(int output, int input);
-  // out[row][output] = in[row] . weights[output]. `rows` is a multiple of 3. Every row is summed in the same order.
-  void multiply(const float* in, int rows, float* out) const;
+  // out[row][output] = in[row] . weights[output]. `rows` is a multiple of 9. Every row is summed in the same order.
+  void multiply(const float* in, int rows, float* out, InstructionSet set) const;
 
  private:
   int outputs_;
@@ -32,12 +33,13 @@ class PackedMatrix {
 // A 3x3 convolution by Winograd's F(3x3, 3x3). Nine tiles cover the board exactly, for 225 products instead of 729.
 class Convolution {
  public:
-  explicit Convolution(const Layer& layer);
+  explicit Convolution(const Layer& layer, InstructionSet set = best_instruction_set());
 
   // out = convolution(in) + bias, on [board][square][channel]. No activation.
   void run(const float* in, int boards, float* out, AlignedFloats& scratch, Team& team) const;
 
  private:
+  InstructionSet set_;
   int outputs_;
   int inputs_;
   // One for each point of a 5x5 tile.
