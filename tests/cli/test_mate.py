@@ -1,9 +1,20 @@
+import random
+
 import cshogi
 import pytest
 
 MATE_IN_1 = "4k4/9/4P4/9/9/9/9/9/9 b G2r2b3g4s4n4l17p 1"
 MATE_IN_3 = "3sks3/9/4S4/9/9/8B/9/9/9 b S2rb4g4n4l18p 1"
 VERY_HARD = "4k4/9/9/9/9/9/9/9/9 b B4G2S9P2rb2s4n4l9p 1"
+# From random games, by the length of their shortest mate.
+PROBLEMS = {
+    1: "4l+P+P1p/1s1P5/lp2ppn2/p1gk1g1pr/sPB1PPpPl/L1K2G2+p/1GNS2N2/SB3R3/8+n w P2p 184",
+    3: "ln3k1+P1/rgG2s1P+P/4ng2p/3p1l2P/p1PPP4/1p2sBBpL/PG4R2/LP1KSPP2/1N2S2N1 b 2P 163",
+    5: "2s2k1nl/+R5g1P/lp2gg+P1b/4pp1p1/P1pp1L2p/1Pn1PP1PL/3P1S+p2/+p1P1+n1S2/2K3S1b b Nrg 155",
+    7: "k6bl/l7p/1Pp1+P2p1/P1+R2p1bP/p1g1psp2/3PP1N1g/1SK1n+pPS1/g4S3/L+nPGR1+n2 w 2Pl 160",
+    9: "k7l/l4P2p/1Pp+P1blp1/P1+R2p1bP/p1g1p1p2/3PPsN1g/1SK1n+pPS1/g4S3/L+nPG1R+n2 w P 166",
+    11: "3p1sk2/5g1P1/n1N2P+PGl/l2s4p/1p2N2pP/pg3pP2/b1PrG3L/LR1P2+BS1/1K1SPN3 w 4P 146",
+}
 
 
 def is_mated_within(board, plies):
@@ -76,6 +87,31 @@ def test_bench_counts_the_mates_of_each_length(tokin, tmp_path):
     summary = tokin.json("bench", "mate", file, "--max-plies", 3)
     assert summary["positions"] == 3
     assert [(row["plies"], row["mates"]) for row in summary["rows"]] == [(1, 1), (3, 2)]
+
+
+@pytest.mark.parametrize("plies", PROBLEMS)
+def test_finds_the_shortest_mate(tokin, plies):
+    (result,) = tokin.json("mate", "--sfen", PROBLEMS[plies], "--hash", 4)["results"]
+    assert_replays_to_checkmate(result)
+    assert result["shortest"] and result["plies"] == plies
+    board = cshogi.Board(PROBLEMS[plies])
+    assert plies == 1 or not can_mate(board, plies - 2)
+    assert is_mated_within(after(board, board.move_from_usi(result["line"][0])), plies - 1)
+
+
+@pytest.mark.parametrize("plies", [1, 3])
+def test_finds_a_mate_exactly_where_brute_force_does(tokin, tmp_path, plies):
+    rng, sfens = random.Random(1), []
+    while len(sfens) < 100:
+        board, game = cshogi.Board(), []
+        while not board.is_game_over() and len(game) < 200:
+            game.append(board.sfen())
+            board.push(rng.choice(list(board.legal_moves)))
+        sfens += game[-10:] if board.is_game_over() else []
+    (tmp_path / "problems.sfen").write_text("\n".join(sfens))
+    results = tokin.json("mate", "--file", tmp_path / "problems.sfen", "--max-plies", plies, "--hash", 1)["results"]
+    expected = ["mate" if can_mate(cshogi.Board(sfen), plies) else "nomate" for sfen in sfens]
+    assert [result["answer"] for result in results] == expected and set(expected) == {"mate", "nomate"}
 
 
 @pytest.mark.parametrize("plies", [1, 3, 5, 7, 9, 11])

@@ -37,6 +37,24 @@ def test_legal_moves_and_declarations_equal_cshogis(build, start):
         assert (sfen, declares == "1", sorted(moves.split())) == wanted
 
 
+def count_sequences(board, depth):
+    if depth == 1:
+        return len(board.legal_moves)
+    count = 0
+    for move in list(board.legal_moves):
+        board.push(move)
+        count += count_sequences(board, depth - 1)
+        board.pop()
+    return count
+
+
+@pytest.mark.parametrize("start", STARTS)
+def test_perft_equals_a_count_on_cshogis_moves(tokin, start):
+    for depth in (1, 2, 3):
+        expected = count_sequences(cshogi.Board(STARTS[start]), depth)
+        assert tokin.json("perft", "--depth", depth, "--sfen", STARTS[start])["nodes"] == expected
+
+
 def test_perft_matches_the_published_counts(tokin, public_data):
     for case in json.loads((public_data / "perft.json").read_text()).values():
         for depth, nodes in case["depths"].items():
