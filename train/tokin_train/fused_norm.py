@@ -4,18 +4,28 @@ A tower's batch norms, skips and activations do little arithmetic, but as separa
 activations so often that they take as long as the convolutions.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from . import norm_kernels
-from .norm import EPSILON, MOMENTUM, Norm
 
 ROWS = 64
 WIDTH = 64
 # How many tiles one program of a sum takes. Sums are added up in a fixed order, so that runs repeat.
 TILES = 8
+
+
+@dataclass(frozen=True)
+class RunningStatistics:
+    """As batch_norm takes them. The forward pass updates the mean and the variance."""
+
+    mean: Tensor
+    variance: Tensor
+    momentum: float
+    epsilon: float
 
 
 class _Launcher:
@@ -41,12 +51,28 @@ class _Launcher:
 
 class _FusedNorm(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, x: Tensor, skip: Tensor | None, scale: Tensor, shift: Tensor, norm: Norm) -> Tensor:
-        context.variant = {"EPSILON": EPSILON, "HAS_SKIP": skip is not None, "SWISH": norm.activation == "swish"}
+    def forward(
+        context: Any,
+        x: Tensor,
+        skip: Tensor | None,
+        scale: Tensor,
+        shift: Tensor,
+        running: RunningStatistics,
+        activation: str,
+    ) -> Tensor:
+        context.variant = {"EPSILON": running.epsilon, "HAS_SKIP": skip is not None, "SWISH": activation == "swish"}
         launch, y = _Launcher(x), torch.empty_like(x)
         sums = launch.sum(norm_kernels.sum_inputs, x)
         inputs = (x, x if skip is None else skip, sums, scale, shift)
-        launch.map(norm_kernels.normalise, *inputs, y, norm.mean, norm.variance, MOMENTUM=MOMENTUM, **context.variant)
+        launch.map(
+            norm_kernels.normalise,
+            *inputs,
+            y,
+            running.mean,
+            running.variance,
+            MOMENTUM=running.momentum,
+            **context.variant,
+        )
         context.save_for_backward(*inputs)
         return y
 
@@ -57,11 +83,13 @@ class _FusedNorm(torch.autograd.Function):
         totals = launch.sum(
             norm_kernels.sum_gradients, dy.contiguous(), x, skip, sums, scale, shift, dz, **context.variant
         )
-        launch.map(norm_kernels.input_gradient, dz, x, sums, totals, scale, dx, EPSILON=EPSILON)
-        return dx, dz if context.variant["HAS_SKIP"] else None, totals[1], totals[0], None
+        launch.map(norm_kernels.input_gradient, dz, x, sums, totals, scale, dx, EPSILON=context.variant["EPSILON"])
+        return dx, dz if context.variant["HAS_SKIP"] else None, totals[1], totals[0], None, None
 
 
-def fused_norm(x: Tensor, skip: Tensor | None, norm: Norm) -> Tensor:
+def fused_norm(
+    x: Tensor, skip: Tensor | None, scale: Tensor, shift: Tensor, running: RunningStatistics, activation: str
+) -> Tensor:
     apply: Any = _FusedNorm.apply
-    y: Tensor = apply(x.contiguous(), None if skip is None else skip.contiguous(), norm.scale, norm.shift, norm)
+    y: Tensor = apply(x.contiguous(), None if skip is None else skip.contiguous(), scale, shift, running, activation)
     return y

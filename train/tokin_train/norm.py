@@ -29,9 +29,11 @@ class Norm(nn.Module):
 
     def forward(self, x: Tensor, skip: Tensor | None = None) -> Tensor:
         if self.is_fused and self.training:
-            from .fused_norm import fused_norm
+            # It needs Triton, which not every PyTorch has.
+            from .fused_norm import RunningStatistics, fused_norm
 
-            return fused_norm(x, skip, self)
+            running = RunningStatistics(self.mean, self.variance, MOMENTUM, EPSILON)
+            return fused_norm(x, skip, self.scale, self.shift, running, self.activation)
         rows = x.flatten(0, -2)
         rows = functional.batch_norm(
             rows, self.mean, self.variance, self.scale, self.shift, self.training, MOMENTUM, EPSILON
