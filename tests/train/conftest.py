@@ -28,7 +28,7 @@ class Trainer:
     """Runs tokin-train in this process, which spares the seconds that importing PyTorch takes."""
 
     def __init__(self, capture):
-        self.capture, self.log = capture, ""
+        self.capture, self.output, self.log = capture, "", ""
 
     def run(self, *arguments):
         from tokin_train.cli import main
@@ -38,8 +38,8 @@ class Trainer:
             main(list(map(str, arguments)))
         finally:
             signal.signal(signal.SIGTERM, handler)
-            output, self.log = self.capture.readouterr()
-        return output
+            self.output, self.log = self.capture.readouterr()
+        return self.output
 
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--json"))

@@ -58,7 +58,7 @@ def assert_same(outputs, expected, tolerance):
     [
         (Layout(2, 32), "fp32", 1e-4),
         (Layout(1, 21, "swish", flags=119), "fp32", 1e-4),
-        (Layout(2, 24, "swish", gate_channels=3), "fp32", 1e-4),
+        (Layout(2, 24, "swish", se_channels=3), "fp32", 1e-4),
         (Layout(2, 32), "fp16", 2e-2),
     ],
     ids=str,

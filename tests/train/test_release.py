@@ -1,6 +1,7 @@
 """The promises of tests/release/README.md, for the trainer."""
 
 import json
+import re
 import runpy
 from pathlib import Path
 
@@ -31,6 +32,17 @@ def test_every_flag_and_choice_is_accepted(trainer, release):
             *{"": ["data"], "export": ["export", "a"]}.get(command, [command]), *words, "--nonsense"
         )
         assert "error: unrecognized arguments: --nonsense\n" in refusal
+
+
+def test_former_flags_are_hidden_and_set_what_their_successors_do(trainer, release):
+    run = ["games.hcpe3", "--blocks=1", "--channels=8", "--batch-size=4", "--steps=1", "--hold-out=0", "--out=new"]
+    trainer.run(*run, "--gates", "--outlook-share=0.25", "--foresight-weight=0.5")
+    trainer.run(*run, "--se", "--td-share=0.25", "--aux-policy-weight=0.5")
+    assert "Resuming at step 1" in trainer.log
+    assert "--se is False" in trainer.error(*run, "--no-gates", "--td-share=0.25", "--aux-policy-weight=0.5")
+    with pytest.raises(SystemExit):
+        trainer.run("--help")
+    assert "--td-share" in trainer.output and not re.search("gates|outlook|foresight", trainer.output)
 
 
 def test_the_package_runs_as_a_module(release, monkeypatch):

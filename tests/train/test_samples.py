@@ -18,7 +18,7 @@ import torch
 from tokin_train.batches import Batch
 from tokin_train.dataset import load_dataset, log
 from tokin_train.errors import Error
-from tokin_train.measures import foresight_losses, policy_losses, value_losses, value_targets
+from tokin_train.metrics import aux_policy_losses, policy_losses, value_losses, value_targets
 from tokin_train.network import Inputs
 from tokin_train.sample_order import SampleOrder
 from tokin_train.settings import Recipe
@@ -103,18 +103,18 @@ def test_the_value_target_mixes_what_the_record_has(tmp_path):
     assert logits.grad.tolist() == pytest.approx([*(0.5 - targets[:3]).tolist(), 0])
 
 
-def test_the_outlook_looks_ahead_within_its_game(tmp_path):
+def test_the_td_score_looks_ahead_within_its_game(tmp_path):
     game = Sample(cshogi.STARTING_SFEN, Sample.random(1, 3).moves, [0, 0, 756])
     batch = batch_of(loaded(tmp_path, "a.hcpe3", game.hcpe3() * 2))
     last = batch.scores[2].item() - 0.5
-    assert batch.outlooks.tolist() == pytest.approx([0.5 + 0.85**2 * last, 0.5 - 0.85 * last, 0.5 + last] * 2)
-    torch.testing.assert_close(value_targets(batch, Recipe(result_share=0, outlook_share=1)), batch.outlooks)
+    assert batch.td_scores.tolist() == pytest.approx([0.5 + 0.85**2 * last, 0.5 - 0.85 * last, 0.5 + last] * 2)
+    torch.testing.assert_close(value_targets(batch, Recipe(result_share=0, td_share=1)), batch.td_scores)
     single = batch_of(loaded(tmp_path, "a.hcpe", game.hcpe()))
-    assert single.outlooks.tolist() == single.scores.tolist()
+    assert single.td_scores.tolist() == single.scores.tolist()
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
-def test_the_foresight_has_each_sides_next_moves_as_the_mover_sees_them(tmp_path, mirrored):
+def test_the_aux_policy_target_has_each_sides_next_moves_as_the_mover_sees_them(tmp_path, mirrored):
     game = Sample.random(1, 80)
     batch = batch_of(loaded(tmp_path, "a.hcpe3", game.hcpe3() * 2), mirrored)
     plies = [(board.sfen(), cshogi.move_to_usi(move)) for board, move, _ in game.replay()]
@@ -125,7 +125,7 @@ def test_the_foresight_has_each_sides_next_moves_as_the_mover_sees_them(tmp_path
             targets[row, ahead % 2, label] += 0.5 ** (1 + ahead // 2)
     logits = torch.randn(2 * len(plies), 2, 2187, generator=torch.Generator().manual_seed(1))
     expected = -(logits.log_softmax(2) * targets.repeat(2, 1, 1)).sum((1, 2))
-    torch.testing.assert_close(foresight_losses(logits, batch), expected)
+    torch.testing.assert_close(aux_policy_losses(logits, batch), expected)
 
 
 def test_a_folder_reads_like_its_files_and_skips_what_is_broken(tmp_path, games, other_games, caplog):

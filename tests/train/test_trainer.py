@@ -45,15 +45,15 @@ def test_a_tiny_network_learns_and_plays(trainer, tokin, games, other_games, tmp
         assert again["held_out"]["policy_loss"] == pytest.approx(after["policy_loss"], abs=0.05)
 
 
-def test_the_foresight_is_learned_and_handed_on_but_not_exported(trainer, other_games, tmp_path):
+def test_the_aux_policy_is_learned_and_handed_on_but_not_exported(trainer, other_games, tmp_path):
     def run(name, *flags):
         trainer.run(other_games, *TINY, "--steps", 5, "--out", tmp_path / name, *flags)
-        return Checkpoint.load(tmp_path / name / "checkpoint.pt").network.get("foresight")
+        return Checkpoint.load(tmp_path / name / "checkpoint.pt").network.get("aux_policy")
 
-    learned = run("first", "--foresight-weight", 1)
+    learned = run("first", "--aux-policy-weight", 1)
     assert learned.any()
     start = ["--from", tmp_path / "first/checkpoint.pt", "--rate", 0]
-    assert run("kept", *start, "--foresight-weight", 1).equal(learned)
+    assert run("kept", *start, "--aux-policy-weight", 1).equal(learned)
     assert run("dropped", *start) is None
     assert (tmp_path / "first/model.onnx").stat().st_size == (tmp_path / "dropped/model.onnx").stat().st_size
 
@@ -62,17 +62,17 @@ def test_a_checkpoint_from_before_a_setting_resumes_at_its_default(trainer, othe
     flags = [other_games, *TINY, "--steps", 2, "--out", tmp_path]
     trainer.run(*flags)
     checkpoint = Checkpoint.load(tmp_path / "checkpoint.pt")
-    del checkpoint.conditions["foresight_weight"]
+    del checkpoint.conditions["aux_policy_weight"]
     checkpoint.save(tmp_path / "checkpoint.pt")
-    assert "--foresight-weight 0.0, not 1.0" in trainer.error(*flags, "--foresight-weight", 1)
+    assert "--aux-policy-weight 0.0, not 1.0" in trainer.error(*flags, "--aux-policy-weight", 1)
     trainer.run(*flags)
     assert "Resuming at step 2" in trainer.log
 
 
-@pytest.mark.parametrize("foresight", [0, 0.2])
+@pytest.mark.parametrize("aux_policy", [0, 0.2])
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=["SIGTERM", "SIGKILL"])
-def test_a_stopped_run_resumes_to_the_same_bits(trainer, other_games, tmp_path, number, foresight):
-    flags = [other_games, *TINY, "--steps", 60, "--deterministic", "--foresight-weight", foresight]
+def test_a_stopped_run_resumes_to_the_same_bits(trainer, other_games, tmp_path, number, aux_policy):
+    flags = [other_games, *TINY, "--steps", 60, "--deterministic", "--aux-policy-weight", aux_policy]
     stopped = [*flags, "--out", tmp_path / "stopped"]
     log = trainer.stop([*stopped, "--checkpoint-seconds", 0], (tmp_path / "stopped/checkpoint.pt").exists, number)
     assert number == signal.SIGKILL or "the same command resumes" in log
@@ -86,7 +86,7 @@ def test_a_stopped_run_resumes_to_the_same_bits(trainer, other_games, tmp_path, 
 def test_a_time_budget_with_curves_in_mixed_precision(trainer, games, tmp_path):
     events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator", reason="needs TensorBoard")
     flags = ["--seconds", 0.5, "--report-seconds", 0, "--precision", "BF16", "--window", 3000, "--hold-out", 0.03]
-    result = trainer.json(games, *TINY, *flags, "--gates", "--activation", "swish", "--out", tmp_path)
+    result = trainer.json(games, *TINY, *flags, "--se", "--activation", "swish", "--out", tmp_path)
     assert result["seconds"] >= 0.5 and result["positions"] + result["held_out"]["positions"] == 3000
     curves = events.EventAccumulator(str(tmp_path / "tensorboard")).Reload()
     assert [point.step for point in curves.Scalars("training/rate")] == list(range(1, result["steps"] + 1))

@@ -100,7 +100,7 @@ TOKIN_EXPORT bool tokin_read_samples(const char* path, const char* format, TakeS
 TOKIN_EXPORT bool tokin_encode_samples(const StoredSample* samples, const StoredCandidate* candidates,
                                        const bool* mirrored, std::size_t count, std::size_t width,
                                        nn::Features* features, std::int16_t* labels, float* shares,
-                                       std::int16_t* played_labels, std::int16_t* coming_labels, TakeMessage fail) {
+                                       std::int16_t* played_labels, std::int16_t* next_labels, TakeMessage fail) {
   return guarded(fail, [&] {
     for (std::size_t row = 0; row < count; ++row) {
       encode_sample(samples[row], candidates, mirrored[row],
@@ -108,7 +108,7 @@ TOKIN_EXPORT bool tokin_encode_samples(const StoredSample* samples, const Stored
                      {labels + row * width, width},
                      {shares + row * width, width},
                      played_labels[row],
-                     {coming_labels + row * kComingMoves, kComingMoves}});
+                     {next_labels + row * kNextMoves, kNextMoves}});
     }
   });
 }

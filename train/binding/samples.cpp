@@ -30,15 +30,15 @@ float chance_of(const RecordedMove& move) {
 
 // Later searches know what this one overlooked, and have far less luck in them than the result. Nothing is carried
 // back over a move without a score.
-std::vector<float> outlooks_of(const GameRecord& record) {
-  constexpr float kFadeEachPly = 0.85F;
-  std::vector<float> outlooks(record.moves.size() + 1, kMissing);
+std::vector<float> td_scores_of(const GameRecord& record) {
+  constexpr float kLambda = 0.85F;
+  std::vector<float> td_scores(record.moves.size() + 1, kMissing);
   for (std::size_t ply = record.moves.size(); ply-- > 0;) {
     const float own = chance_of(record.moves[ply]);
-    const float later = 1 - outlooks[ply + 1];
-    outlooks[ply] = std::isnan(later) ? own : std::lerp(own, later, kFadeEachPly);
+    const float later = 1 - td_scores[ply + 1];
+    td_scores[ply] = std::isnan(later) ? own : std::lerp(own, later, kLambda);
   }
-  return outlooks;
+  return td_scores;
 }
 
 constexpr Square mirrored(Square square) { return make_square(8 - file_of(square), rank_of(square)); }
@@ -58,7 +58,7 @@ Position mirrored(const Position& position) {
 
 void StoredSamples::add(const GameRecord& record) {
   const std::uint32_t game = record.key() >> 32;
-  const std::vector<float> outlooks = outlooks_of(record);
+  const std::vector<float> td_scores = td_scores_of(record);
   std::string packed;
   record.replay([&](const Position& position, const RecordedMove& move) {
     if (!move.is_sample) return;
@@ -70,10 +70,10 @@ void StoredSamples::add(const GameRecord& record) {
                         .game = game,
                         .score = chance_of(move),
                         .result = record.outcome ? points_for(position.mover(), record.outcome->result) : kMissing,
-                        .outlook = outlooks[ply],
+                        .td_score = td_scores[ply],
                         .played = move.move.bits()};
-    for (std::size_t ahead = 0; ahead < kComingMoves && ply + 1 + ahead < record.moves.size(); ++ahead) {
-      sample.coming[ahead] = record.moves[ply + 1 + ahead].move.bits();
+    for (std::size_t ahead = 0; ahead < kNextMoves && ply + 1 + ahead < record.moves.size(); ++ahead) {
+      sample.next_moves[ahead] = record.moves[ply + 1 + ahead].move.bits();
     }
     packed.copy(sample.position.data(), sample.position.size());
     add_candidates(move, candidates);
@@ -94,7 +94,7 @@ void encode_sample(const StoredSample& sample, const StoredCandidate* candidates
     return static_cast<std::int16_t>(nn::move_label(position.mover(), is_mirrored ? mirrored(move) : move));
   };
   encoded.played_label = label_of(sample.played);
-  std::ranges::transform(sample.coming, encoded.coming_labels.begin(),
+  std::ranges::transform(sample.next_moves, encoded.next_labels.begin(),
                          [&](std::uint16_t bits) { return Move::from_bits(bits) ? label_of(bits) : std::int16_t{-1}; });
   int visits = 0;
   for (const StoredCandidate& candidate : own) visits += candidate.visits;

@@ -12,7 +12,7 @@
 // Training positions as they wait in memory. Their planes are twelve times the size, and are made a batch at a time.
 namespace tokin::train {
 
-constexpr std::size_t kComingMoves = 10;
+constexpr std::size_t kNextMoves = 10;
 
 struct StoredCandidate {
   std::uint16_t move;
@@ -28,12 +28,12 @@ struct StoredSample {
   // For the mover, from 0 to 1; NaN where the record has none.
   float score;
   float result;
-  // The mean of this score and the later ones of the game, which count less the later they come.
-  float outlook;
+  // The TD(lambda) return: the mean of this score and the game's later ones, which count less the later they come.
+  float td_score;
   std::uint16_t played;
   std::uint16_t candidate_count;
   // The moves after the one played; null where the game has ended.
-  std::array<std::uint16_t, kComingMoves> coming;
+  std::array<std::uint16_t, kNextMoves> next_moves;
 };
 static_assert(sizeof(StoredSample) == 80);
 
@@ -52,7 +52,7 @@ struct EncodedSample {
   std::span<float> shares;
   std::int16_t& played_label;
   // All as this mover sees the board, so that each lies on the square where it happens. -1 for none.
-  std::span<std::int16_t> coming_labels;
+  std::span<std::int16_t> next_labels;
 };
 
 // The labels and shares are filled up with zeros. Mirroring swaps left and right.

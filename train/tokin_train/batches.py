@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from . import binding
-from .binding import Array, Part
+from .binding import Array, PackedSamples
 
 
 class Batch(NamedTuple):
@@ -17,11 +17,12 @@ class Batch(NamedTuple):
     shares: Tensor
     played: Tensor
     # The labels of the moves that followed; -1 after the end of the game.
-    coming: Tensor
+    next_moves: Tensor
     # Winning chances; NaN where the record has none.
     scores: Tensor
     results: Tensor
-    outlooks: Tensor
+    # The scores' TD(lambda) returns.
+    td_scores: Tensor
 
     @staticmethod
     def empty(size: int, most_candidates: int, device: torch.device | None = None, pinned: bool = False) -> "Batch":
@@ -33,39 +34,39 @@ class Batch(NamedTuple):
             labels=zeros(torch.int16, most_candidates),
             shares=zeros(torch.float32, most_candidates),
             played=zeros(torch.int16),
-            coming=zeros(torch.int16, binding.COMING_MOVES),
+            next_moves=zeros(torch.int16, binding.NEXT_MOVES),
             scores=zeros(torch.float32),
             results=zeros(torch.float32),
-            outlooks=zeros(torch.float32),
+            td_scores=zeros(torch.float32),
         )
 
-    def fill(self, part: Part, mirrored: Array) -> None:
-        features, labels, shares, played, coming, scores, results, outlooks = (tensor.numpy() for tensor in self)
-        binding.encode_samples(part, mirrored, features, labels, shares, played, coming)
-        scores[:] = part.samples["score"]
-        results[:] = part.samples["result"]
-        outlooks[:] = part.samples["outlook"]
+    def fill(self, packed: PackedSamples, mirrored: Array) -> None:
+        features, labels, shares, played, next_moves, scores, results, td_scores = (tensor.numpy() for tensor in self)
+        binding.encode_samples(packed, mirrored, features, labels, shares, played, next_moves)
+        scores[:] = packed.samples["score"]
+        results[:] = packed.samples["result"]
+        td_scores[:] = packed.samples["td_score"]
 
 
-class Feeder:
+class BatchLoader:
     """Refills one batch in place, as a CUDA graph needs. The next ones are encoded while the GPU works."""
 
     def __init__(self, size: int, most_candidates: int, device: torch.device) -> None:
         self.size = size
         self.batch = Batch.empty(size, most_candidates, device)
-        self._stages = deque(
+        self._staging = deque(
             (Batch.empty(size, most_candidates, pinned=True), torch.cuda.Event())
             for _ in range(2 if device.type == "cuda" else 0)
         )
 
-    def load(self, part: Part, mirrored: Array) -> None:
-        if not self._stages:
-            self.batch.fill(part, mirrored)
+    def load(self, packed: PackedSamples, mirrored: Array) -> None:
+        if not self._staging:
+            self.batch.fill(packed, mirrored)
             return
-        self._stages.rotate()
-        stage, was_copied = self._stages[0]
+        self._staging.rotate()
+        pinned, was_copied = self._staging[0]
         was_copied.synchronize()
-        stage.fill(part, mirrored)
-        for target, source in zip(self.batch, stage, strict=True):
+        pinned.fill(packed, mirrored)
+        for target, source in zip(self.batch, pinned, strict=True):
             target.copy_(source, non_blocking=True)
         was_copied.record()

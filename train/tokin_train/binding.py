@@ -28,7 +28,7 @@ LOW_SQUARES = 63
 FEATURE_BYTES = (BOARD_PLANES + 1) * PLANE_BITS // 8
 ACTIVATIONS = ("none", "relu", "swish")
 
-COMING_MOVES = 10
+NEXT_MOVES = 10
 SAMPLE = np.dtype(
     [
         ("position", "V32"),
@@ -36,10 +36,10 @@ SAMPLE = np.dtype(
         ("game", np.uint32),
         ("score", np.float32),
         ("result", np.float32),
-        ("outlook", np.float32),
+        ("td_score", np.float32),
         ("played", np.uint16),
         ("candidate_count", np.uint16),
-        ("coming", np.uint16, COMING_MOVES),
+        ("next_moves", np.uint16, NEXT_MOVES),
     ]
 )
 CANDIDATE = np.uint32
@@ -52,7 +52,7 @@ _TakeLayer = CFUNCTYPE(None, c_char_p, c_void_p, c_void_p, c_int, c_int, c_int, 
 
 
 @dataclass
-class Part:
+class PackedSamples:
     """Samples in the layout SAMPLE, and the candidates that they point into."""
 
     samples: Array
@@ -104,15 +104,16 @@ def is_record_file(path: Path) -> bool:
 
 def read_samples(
     path: Path, file_format: str, warn: Callable[[str], None], is_wanted: Callable[[], bool]
-) -> list[Part]:
+) -> list[PackedSamples]:
     """Other threads run meanwhile. `warn` hears of each skipped game, and `is_wanted` can end the reading."""
-    parts: list[Part] = []
+    parts: list[PackedSamples] = []
     failures: list[MemoryError] = []
 
     def take(samples: int, sample_count: int, candidates: int, candidate_count: int) -> bool:
         # An exception cannot pass through the C code.
         try:
-            parts.append(Part(_copy(samples, sample_count, SAMPLE), _copy(candidates, candidate_count, CANDIDATE)))
+            copies = _copy(samples, sample_count, SAMPLE), _copy(candidates, candidate_count, CANDIDATE)
+            parts.append(PackedSamples(*copies))
         except MemoryError as error:
             failures.append(error)
         return not failures and is_wanted()
@@ -125,24 +126,30 @@ def read_samples(
 
 
 def encode_samples(
-    part: Part, mirrored: Array, features: Array, labels: Array, shares: Array, played: Array, coming: Array
+    packed: PackedSamples,
+    mirrored: Array,
+    features: Array,
+    labels: Array,
+    shares: Array,
+    played: Array,
+    next_moves: Array,
 ) -> None:
     """Fills the last five arrays, a row for each sample."""
     count, width = labels.shape
     expected = [
-        (part.samples, SAMPLE, (count,)),
+        (packed.samples, SAMPLE, (count,)),
         (mirrored, np.bool_, (count,)),
         (features, np.uint8, (count, FEATURE_BYTES)),
         (labels, np.int16, (count, width)),
         (shares, np.float32, (count, width)),
         (played, np.int16, (count,)),
-        (coming, np.int16, (count, COMING_MOVES)),
+        (next_moves, np.int16, (count, NEXT_MOVES)),
     ]
     for array, dtype, shape in expected:
         if array.dtype != dtype or array.shape != shape or not array.flags.c_contiguous:
             raise ValueError(f"expected a contiguous array of {shape} {dtype}, not {array.shape} {array.dtype}")
-    inputs = [c_void_p(array.ctypes.data) for array in (part.samples, part.candidates, mirrored)]
-    outputs = [c_void_p(array.ctypes.data) for array in (features, labels, shares, played, coming)]
+    inputs = [c_void_p(array.ctypes.data) for array in (packed.samples, packed.candidates, mirrored)]
+    outputs = [c_void_p(array.ctypes.data) for array in (features, labels, shares, played, next_moves)]
     _call(_library().tokin_encode_samples, *inputs, c_size_t(count), c_size_t(width), *outputs)
 
 

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from .errors import Error
 from .files import Json, write_atomically
+from .former_names import with_present_names
 from .layout import Layout
 from .network import Network
 
@@ -43,6 +44,7 @@ class Checkpoint:
             fields = torch.load(content, map_location="cpu", weights_only=True)
             if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
                 raise ValueError("another program wrote it")
+            fields |= {name: with_present_names(fields[name]) for name in ("layout", "conditions", "network")}
             return Checkpoint(Layout(**fields.pop("layout")), **fields)
         except Exception as error:
             cause = str(error).partition("\n")[0]
@@ -50,6 +52,6 @@ class Checkpoint:
 
     def averaged_network(self) -> Network:
         network = Network(self.layout)
-        network.set_foresight("foresight" in self.network)
+        network.set_aux_policy("aux_policy" in self.network)
         network.load_state_dict(self.network)
         return network.eval()

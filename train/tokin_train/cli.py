@@ -9,12 +9,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from .config import TrainingConfig
 from .errors import Error
-from .job import Job
-from .loop.plan import LOOP_RECIPE, Iteration, Plan
+from .loop.config import LOOP_RECIPE, LoopConfig, LoopSettings
 from .loop.programs import find_tokin
 from .loop.runner import run_loop
-from .settings import Budget, Machine, Recipe, Shape, add_flags, from_flags, given_values, split_flags
+from .settings import Architecture, Budget, Recipe, Runtime, add_flags, from_flags, given_values, split_flags
 
 FORMATS = ("auto", "csa", "kif", "usi", "hcpe", "hcpe3", "psv")
 
@@ -62,23 +62,23 @@ def _train(words: list[str]) -> None:
         start_help="A checkpoint or an .onnx network to start from.",
     )
     parser.add_argument("--format", choices=FORMATS, default="auto", type=str.lower, help="That of every data file.")
-    for defaults in (Budget(), Shape(), Recipe(), Machine()):
+    for defaults in (Budget(), Architecture(), Recipe(), Runtime()):
         add_flags(parser, defaults)
     given = parser.parse_intermixed_args(words)
-    job = Job(
+    config = TrainingConfig(
         data=given.data,
         out=given.out,
         file_format=given.format,
         test=given.test,
         start=given.start,
-        shape=given_values(given, Shape()),
+        architecture=given_values(given, Architecture()),
         budget=from_flags(given, Budget()),
         recipe=from_flags(given, Recipe()),
-        machine=from_flags(given, Machine()),
+        runtime=from_flags(given, Runtime()),
     )
     from .trainer import train
 
-    if result := train(job):
+    if result := train(config):
         _print_result(given, result, "{samples:,} samples in {seconds:.0f} s\nNetwork: {model}".format(**result))
 
 
@@ -86,7 +86,7 @@ def _export(words: list[str]) -> None:
     parser = _parser(" export", "Writes a checkpoint's averaged weights, or another ONNX network, as ONNX.")
     parser.add_argument("network", type=Path, help="A checkpoint or an .onnx file.")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="The .onnx file to write.")
-    add_flags(parser, Machine(), only="onnx_weights")
+    add_flags(parser, Runtime(), only="onnx_weights")
     given = parser.parse_args(words)
     if given.out.suffix.lower() != ".onnx":
         raise Error(f"--out is {given.out}, but must end in .onnx")
@@ -95,7 +95,7 @@ def _export(words: list[str]) -> None:
     from .first_network import load_network
     from .onnx_export import export_onnx
 
-    export_onnx(load_network(given.network), given.out, from_flags(given, Machine()).onnx_weights)
+    export_onnx(load_network(given.network), given.out, from_flags(given, Runtime()).onnx_weights)
 
 
 def _slurm_option(text: str) -> tuple[str, str]:
@@ -130,11 +130,11 @@ def _loop(words: list[str]) -> None:
         metavar="NAME=VALUE",
         help="A long option of sbatch, such as partition=gpu; may be repeated.",
     )
-    for defaults in (Iteration(), LOOP_RECIPE, Machine()):
+    for defaults in (LoopSettings(), LOOP_RECIPE, Runtime()):
         add_flags(parser, defaults)
     given = parser.parse_args(words)
     # The paths must hold for engines and Slurm jobs, which start in other folders.
-    plan = Plan(
+    config = LoopConfig(
         out=given.out.resolve(),
         tokin=find_tokin(given.tokin),
         start=given.start,
@@ -142,11 +142,11 @@ def _loop(words: list[str]) -> None:
         test=[path.resolve() for path in given.test],
         openings=given.openings and given.openings.resolve(),
         slurm_options=dict(given.slurm_option),
-        iteration=from_flags(given, Iteration()),
+        loop=from_flags(given, LoopSettings()),
         recipe=from_flags(given, LOOP_RECIPE),
-        machine=from_flags(given, Machine()),
+        runtime=from_flags(given, Runtime()),
     )
-    result = run_loop(plan)
+    result = run_loop(config)
     _print_result(given, result, "Network: {model}\nReport: {report}".format(**result))
 
 

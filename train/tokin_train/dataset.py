@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from . import binding
-from .binding import Array, Part
+from .binding import Array, PackedSamples
 from .errors import Error
 
 MOST_WARNINGS = 100
@@ -32,15 +32,15 @@ log = logging.getLogger(__name__)
 class Dataset:
     """The samples of `store` at `rows`."""
 
-    store: Part
+    store: PackedSamples
     rows: Array
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, indices: Array) -> Part:
+    def take(self, indices: Array) -> PackedSamples:
         samples = self.store.samples.view(_SAMPLE_BYTES).take(self.rows[indices])
-        return Part(samples.view(binding.SAMPLE), self.store.candidates)
+        return PackedSamples(samples.view(binding.SAMPLE), self.store.candidates)
 
     def most_candidates(self) -> int:
         return int(self.store.samples["candidate_count"].max())
@@ -88,7 +88,7 @@ def _list_files(inputs: Sequence[Path], file_format: str) -> list[Path]:
     return files
 
 
-def _join(parts: list[Part]) -> Part:
+def _join(parts: list[PackedSamples]) -> PackedSamples:
     """Empties `parts` as it goes, so that the data is never in memory twice."""
     samples = np.empty(sum(len(part.samples) for part in parts), binding.SAMPLE)
     candidates = np.empty(sum(len(part.candidates) for part in parts), binding.CANDIDATE)
@@ -100,7 +100,7 @@ def _join(parts: list[Part]) -> Part:
         samples.view(_SAMPLE_BYTES)[sample_start:sample_end] = part.samples.view(_SAMPLE_BYTES)
         candidates[candidate_start:candidate_end] = part.candidates
         sample_end, candidate_end = sample_start, candidate_start
-    return Part(samples, candidates)
+    return PackedSamples(samples, candidates)
 
 
 def load_dataset(inputs: Sequence[Path], file_format: str = "auto") -> Dataset:
@@ -112,7 +112,7 @@ def load_dataset(inputs: Sequence[Path], file_format: str = "auto") -> Dataset:
         if next(skipped) <= MOST_WARNINGS:
             log.warning("skipped %s", message)
 
-    def read(path: Path) -> list[Part]:
+    def read(path: Path) -> list[PackedSamples]:
         try:
             return binding.read_samples(path, file_format, warn, lambda: not is_abandoned.is_set())
         except Error as error:

@@ -9,15 +9,15 @@ from .errors import Error
 from .layout import Layout
 from .network import Network
 from .onnx_import import import_onnx
-from .settings import Shape, flag_of
+from .settings import Architecture, flag_of
 
-GATE_REDUCTION = 8
+SE_REDUCTION = 8
 
 
-def random_network(shape: Shape) -> Network:
-    gate_channels = shape.channels // GATE_REDUCTION if shape.gates else 0
-    flags = ENTERING_KING_FLAGS if shape.entering_king else BASIC_FLAGS
-    return Network(Layout(shape.blocks, shape.channels, shape.activation, gate_channels, flags))
+def random_network(architecture: Architecture) -> Network:
+    se_channels = architecture.channels // SE_REDUCTION if architecture.se else 0
+    flags = ENTERING_KING_FLAGS if architecture.entering_king else BASIC_FLAGS
+    return Network(Layout(architecture.blocks, architecture.channels, architecture.activation, se_channels, flags))
 
 
 def is_onnx(path: Path) -> bool:
@@ -28,10 +28,10 @@ def load_network(path: Path) -> Network:
     return import_onnx(path) if is_onnx(path) else Checkpoint.load(path).averaged_network()
 
 
-def require_shape(layout: Layout, given: dict[str, Any], source: Path) -> None:
-    shape = Shape(
-        layout.blocks, layout.channels, layout.activation, layout.gate_channels > 0, layout.flags > BASIC_FLAGS
+def require_architecture(layout: Layout, given: dict[str, Any], source: Path) -> None:
+    architecture = Architecture(
+        layout.blocks, layout.channels, layout.activation, layout.se_channels > 0, layout.flags > BASIC_FLAGS
     )
     for name, value in given.items():
-        if getattr(shape, name) != value:
+        if getattr(architecture, name) != value:
             raise Error(f"{flag_of(name)} is {value}, but {source} is a {layout} network")

@@ -10,13 +10,13 @@ class Layout:
     blocks: int = 10
     channels: int = 192
     activation: str = "relu"
-    # The width of the squeeze-and-excitation gates; 0 for none.
-    gate_channels: int = 0
+    # The width of the squeeze-and-excitation layers; 0 for none.
+    se_channels: int = 0
     flags: int = BASIC_FLAGS
     value_channels: int = 27
     value_width: int = 256
 
     def __str__(self) -> str:
-        gates = ", squeeze-and-excitation" if self.gate_channels else ""
+        se = ", squeeze-and-excitation" if self.se_channels else ""
         planes = ", entering-king planes" if self.flags != BASIC_FLAGS else ""
-        return f"{self.blocks}x{self.channels} {self.activation}{gates}{planes}"
+        return f"{self.blocks}x{self.channels} {self.activation}{se}{planes}"

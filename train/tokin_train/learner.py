@@ -7,11 +7,11 @@ from collections.abc import Callable
 import torch
 
 from .batches import Batch
-from .measures import foresight_losses, policy_losses, value_losses, value_targets
+from .metrics import aux_policy_losses, policy_losses, value_losses, value_targets
 from .network import Network
 from .optimizer import Optimizer
-from .settings import Machine, Recipe
-from .team import Team
+from .process_group import ProcessGroup
+from .settings import Recipe, Runtime
 
 WARM_UP_STEPS = 2
 # The first compute capability with bf16, and the first that Triton supports.
@@ -22,8 +22,8 @@ def _is_recent_gpu(device: torch.device) -> bool:
     return device.type == "cuda" and torch.cuda.get_device_capability(device)[0] >= AMPERE
 
 
-def mixed_precision(machine: Machine, device: torch.device) -> torch.autocast:
-    is_on = machine.precision == "bf16" or (machine.precision == "auto" and _is_recent_gpu(device))
+def mixed_precision(runtime: Runtime, device: torch.device) -> torch.autocast:
+    is_on = runtime.precision == "bf16" or (runtime.precision == "auto" and _is_recent_gpu(device))
     # A graph must cast the weights anew in each replay.
     return torch.autocast(device.type, torch.bfloat16, enabled=is_on, cache_enabled=False)
 
@@ -31,28 +31,28 @@ def mixed_precision(machine: Machine, device: torch.device) -> torch.autocast:
 class Learner:
     """Learns from whatever is in `batch` at each step."""
 
-    def __init__(self, network: Network, batch: Batch, recipe: Recipe, machine: Machine, team: Team) -> None:
-        self._network, self._batch, self._recipe, self._machine, self._team = network, batch, recipe, machine, team
-        with mixed_precision(machine, team.device):
-            dtype = torch.bfloat16 if torch.is_autocast_enabled(team.device.type) else torch.float32
-        network.set_foresight(recipe.foresight_weight > 0)
+    def __init__(self, network: Network, batch: Batch, recipe: Recipe, runtime: Runtime, group: ProcessGroup) -> None:
+        self._network, self._batch, self._recipe, self._runtime, self._group = network, batch, recipe, runtime, group
+        with mixed_precision(runtime, group.device):
+            dtype = torch.bfloat16 if torch.is_autocast_enabled(group.device.type) else torch.float32
+        network.set_aux_policy(recipe.aux_policy_weight > 0)
         self.optimizer = Optimizer(network.train(), recipe.weight_decay, recipe.average, dtype)
-        team.follow_leader(self.optimizer.weights)
-        if machine.fused and _is_recent_gpu(team.device) and importlib.util.find_spec("triton"):
+        group.broadcast(self.optimizer.weights)
+        if runtime.fused and _is_recent_gpu(group.device) and importlib.util.find_spec("triton"):
             network.fuse_norms()
-        self._loss_sums = torch.zeros(2, device=team.device)
+        self._loss_sums = torch.zeros(2, device=group.device)
         self._summed_steps = 0
-        # The team exchanges its gradients between the two.
+        # The processes exchange their gradients between the two.
         self._halves: list[Callable[[], None]] = [self._find_gradient, self.optimizer.step]
 
     def _find_gradient(self) -> None:
-        with mixed_precision(self._machine, self._team.device):
-            policy, value, coming = self._network.all_logits(self._batch.features)
+        with mixed_precision(self._runtime, self._group.device):
+            policy, value, aux_policy = self._network.all_logits(self._batch.features)
         policy_loss = policy_losses(policy, self._batch).mean()
         value_loss = value_losses(value, value_targets(self._batch, self._recipe)).mean()
         loss = policy_loss + self._recipe.value_weight * value_loss
-        if self._recipe.foresight_weight > 0:
-            loss = loss + self._recipe.foresight_weight * foresight_losses(coming, self._batch).mean()
+        if self._recipe.aux_policy_weight > 0:
+            loss = loss + self._recipe.aux_policy_weight * aux_policy_losses(aux_policy, self._batch).mean()
         self.optimizer.set_gradient(torch.autograd.grad(loss, self.optimizer.parameters))
         self._loss_sums += torch.stack([policy_loss.detach(), value_loss.detach()])
 
@@ -80,7 +80,7 @@ class Learner:
         find_gradient, update = self._halves
         self.optimizer.rate.fill_(rate)
         find_gradient()
-        self._team.average(self.optimizer.gradient)
+        self._group.all_reduce_mean(self.optimizer.gradient)
         update()
         self._summed_steps += 1
 

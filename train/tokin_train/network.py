@@ -52,29 +52,29 @@ class Inputs(nn.Module):
 class Block(nn.Module):
     def __init__(self, layout: Layout) -> None:
         super().__init__()
-        channels, self.activation, self.is_gated = layout.channels, layout.activation, layout.gate_channels > 0
+        channels, self.activation, self.has_se = layout.channels, layout.activation, layout.se_channels > 0
         self.first = _random_weights(channels, 3, 3, channels)
         self.first_norm = Norm(channels, layout.activation)
         self.second = _random_weights(channels, 3, 3, channels)
         # The blocks together start with as much weight as the stem.
         self.second_norm = Norm(channels, layout.activation, scale=layout.blocks**-0.5)
-        if self.is_gated:
-            self.squeeze = nn.Linear(channels, layout.gate_channels)
-            self.excite = nn.Linear(layout.gate_channels, channels)
+        if self.has_se:
+            self.squeeze = nn.Linear(channels, layout.se_channels)
+            self.excite = nn.Linear(layout.se_channels, channels)
 
     def forward(self, skip: Tensor) -> Tensor:
         x = _convolve(self.first_norm(_convolve(skip, self.first)), self.second)
-        y: Tensor = self.second_norm(x, None if self.is_gated else skip)
-        return self._gated_sum(y, skip) if self.is_gated else y
+        y: Tensor = self.second_norm(x, None if self.has_se else skip)
+        return self._excited_sum(y, skip) if self.has_se else y
 
-    def _gated_sum(self, x: Tensor, skip: Tensor) -> Tensor:
-        gate = self.excite(activate(self.squeeze(x.mean((1, 2), keepdim=True)), self.activation)).sigmoid()
-        return activate(torch.addcmul(skip, x, gate).to(x.dtype), self.activation)
+    def _excited_sum(self, x: Tensor, skip: Tensor) -> Tensor:
+        scales = self.excite(activate(self.squeeze(x.mean((1, 2), keepdim=True)), self.activation)).sigmoid()
+        return activate(torch.addcmul(skip, x, scales).to(x.dtype), self.activation)
 
 
 class Network(nn.Module):
-    # Two more policy heads that exist only in training, for the coming moves of the opponent and of the mover.
-    foresight: nn.Parameter | None
+    # Auxiliary policy heads, which exist only in training, for the next moves of the opponent and of the mover.
+    aux_policy: nn.Parameter | None
 
     def __init__(self, layout: Layout) -> None:
         super().__init__()
@@ -90,14 +90,14 @@ class Network(nn.Module):
         self.value_norm = Norm(layout.value_channels, layout.activation)
         self.value_hidden = nn.Linear(SQUARES * layout.value_channels, layout.value_width)
         self.value_output = nn.Linear(layout.value_width, 1)
-        self.register_parameter("foresight", None)
+        self.register_parameter("aux_policy", None)
 
-    def set_foresight(self, is_wanted: bool) -> None:
+    def set_aux_policy(self, is_wanted: bool) -> None:
         """New heads start at 0, so that they do not disturb a trained tower."""
         if not is_wanted:
-            self.foresight = None
-        elif self.foresight is None:
-            self.foresight = nn.Parameter(self.policy.new_zeros(2 * POLICY_CHANNELS, self.layout.channels))
+            self.aux_policy = None
+        elif self.aux_policy is None:
+            self.aux_policy = nn.Parameter(self.policy.new_zeros(2 * POLICY_CHANNELS, self.layout.channels))
 
     def residual_blocks(self) -> list[Block]:
         return [block for block in self.blocks if isinstance(block, Block)]
@@ -115,7 +115,7 @@ class Network(nn.Module):
         return self.all_logits(features)[:2]
 
     def all_logits(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Also those of the foresight, as [sample, side, label]."""
+        """Also those of the auxiliary policy heads, as [sample, side, label]."""
         board, flags = self.inputs(features)
         x = _convolve(board, functional.pad(self.stem, (0, -BOARD_PLANES % ALIGNMENT)))
         x = self.stem_norm(x + functional.linear(flags, self.stem_flags)[:, None, None])
@@ -123,14 +123,14 @@ class Network(nn.Module):
             x = block(x)
 
         # One product serves all heads, so the trunk is read once.
-        heads = torch.cat([self.policy, self.value_features, *([] if self.foresight is None else [self.foresight])])
+        heads = torch.cat([self.policy, self.value_features, *([] if self.aux_policy is None else [self.aux_policy])])
         padding = -len(heads) % ALIGNMENT
         x = functional.linear(x.flatten(1, 2), functional.pad(heads, (0, 0, 0, padding)))
         widths = [POLICY_CHANNELS, self.layout.value_channels]
-        policy, value, coming, _ = x.split([*widths, len(heads) - sum(widths), padding], -1)
+        policy, value, aux, _ = x.split([*widths, len(heads) - sum(widths), padding], -1)
         hidden = activate(self.value_hidden(self.value_norm(value.contiguous()).flatten(1)), self.layout.activation)
         return (
             policy.transpose(1, 2).flatten(1) + self.policy_bias,
             self.value_output(hidden).float()[:, 0],
-            coming.transpose(1, 2).reshape(len(x), coming.shape[2] // POLICY_CHANNELS, LABELS),
+            aux.transpose(1, 2).reshape(len(x), aux.shape[2] // POLICY_CHANNELS, LABELS),
         )

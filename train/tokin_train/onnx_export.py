@@ -60,11 +60,11 @@ class _Graph:
     def block(self, skip: str, block: Block) -> str:
         x = self.activate(self.convolve_and_norm(skip, block.first, block.first_norm))
         x = self.convolve_and_norm(x, block.second, block.second_norm)
-        if block.is_gated:
+        if block.has_se:
             x = self.activate(x)
-            gate = self.convolve(self.node("ReduceMean", x, axes=[2, 3]), block.squeeze.weight, block.squeeze.bias)
-            gate = self.convolve(self.activate(gate), block.excite.weight, block.excite.bias)
-            x = self.node("Mul", x, self.node("Sigmoid", gate))
+            scales = self.convolve(self.node("ReduceMean", x, axes=[2, 3]), block.squeeze.weight, block.squeeze.bias)
+            scales = self.convolve(self.activate(scales), block.excite.weight, block.excite.bias)
+            x = self.node("Mul", x, self.node("Sigmoid", scales))
         return self.activate(self.node("Add", x, skip))
 
     def trunk(self, network: Network) -> str:

@@ -20,16 +20,16 @@ CENTRE_TAP = 4
 def _layout_of(layers: dict[str, Layer], path: Path) -> Layout:
     channels, _, inputs = layers["stem"].weights.shape
     blocks = sum(name.endswith(".sum") for name in layers)
-    gates = [len(layer.bias) for name, layer in layers.items() if name.endswith(".squeeze")]
-    linear = ("policy", "policy_bias", "value_output", ".excite") + (() if gates else (".second",))
+    se_widths = [len(layer.bias) for name, layer in layers.items() if name.endswith(".squeeze")]
+    linear = ("policy", "policy_bias", "value_output", ".excite") + (() if se_widths else (".second",))
     activations = {layer.activation for name, layer in layers.items() if not name.endswith(linear)}
-    if blocks == 0 or activations not in ({"relu"}, {"swish"}) or gates != gates[:1] * blocks:
+    if blocks == 0 or activations not in ({"relu"}, {"swish"}) or se_widths != se_widths[:1] * blocks:
         raise Error(f"cannot train {path}: it needs residual blocks that are all alike, and one activation throughout")
     return Layout(
         blocks=blocks,
         channels=channels,
         activation=activations.pop(),
-        gate_channels=gates[0] if gates else 0,
+        se_channels=se_widths[0] if se_widths else 0,
         flags=inputs - BOARD_PLANES,
         value_channels=len(layers["value_features"].bias),
         value_width=len(layers["value_hidden"].bias),
@@ -64,7 +64,7 @@ def import_onnx(path: Path) -> Network:
     for index, block in enumerate(network.residual_blocks()):
         _assign(block.first, _unit_rows(layers[f"blocks.{index}.first"], block.first_norm))
         _assign(block.second, _unit_rows(layers[f"blocks.{index}.second"], block.second_norm))
-        if block.is_gated:
+        if block.has_se:
             _assign_dense(block.squeeze, layers[f"blocks.{index}.squeeze"])
             _assign_dense(block.excite, layers[f"blocks.{index}.excite"])
     _assign(network.policy, torch.from_numpy(layers["policy"].weights))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from .errors import Error
+from .former_names import FORMER_NAMES
 
 Value = TypeVar("Value")
 Settings = TypeVar("Settings")
@@ -18,13 +19,13 @@ def setting(default: Value, text: str, limits: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
-class Shape:
+class Architecture:
     """The network to start from nothing; --from brings its own"""
 
     blocks: int = setting(10, "Residual blocks.", (1, 100))
     channels: int = setting(192, "Channels of the tower.", (8, 1024))
     activation: str = setting("relu", "The activation.", choices="relu swish")
-    gates: bool = setting(False, "Squeeze-and-excitation in each block.")
+    se: bool = setting(False, "Squeeze-and-excitation in each block.")
     entering_king: bool = setting(False, "Add the 62 entering-king planes to the input.")
 
 
@@ -47,12 +48,10 @@ class Recipe:
     warm_up: float = setting(0.02, "The share of the budget in which the rate rises from 0.", (0, 1))
     weight_decay: float = setting(1.2, "Each step shrinks the weights by this times the rate.", (0, 100))
     result_share: float = setting(0.3, "The game result's share of the value target; the rest is the score.", (0, 1))
-    outlook_share: float = setting(
-        0.0, "How much of the score gives way to the mean of the next moves' scores.", (0, 1)
-    )
+    td_share: float = setting(0.0, "The share of the score that gives way to its TD(lambda) return.", (0, 1))
     value_weight: float = setting(1.0, "The weight of the value's loss against the policy's.", (0, 100))
-    foresight_weight: float = setting(
-        0.0, "The weight of predicting both sides' next moves, in training only.", (0, 100)
+    aux_policy_weight: float = setting(
+        0.0, "The weight of the auxiliary policy heads, which predict both sides' next moves.", (0, 100)
     )
     average: float = setting(0.02, "The mean age of the exported weights, as a share of the steps.", (0, 0.5))
     mirror: bool = setting(True, "Swap left and right in half of the samples.")
@@ -62,7 +61,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Machine:
+class Runtime:
     """How to run; these may change when a run resumes"""
 
     backend: str = setting("auto", "Where to compute; auto takes the GPU if there is one.", choices="auto cuda cpu")
@@ -108,7 +107,10 @@ def add_flags(parser: argparse.ArgumentParser, defaults: Any, only: str = "") ->
             options = {"type": _number_within(type(default), *field.metadata["limits"]), "metavar": "N"}
         shown = ("on" if default else "off") if isinstance(default, bool) else default
         text = field.metadata["help"] + (f" [{shown}]" if shown != "" else "")
-        group.add_argument(flag_of(field.name), default=argparse.SUPPRESS, help=text, **options)
+        options |= {"dest": field.name, "default": argparse.SUPPRESS}
+        group.add_argument(flag_of(field.name), help=text, **options)
+        if alias := FORMER_NAMES.get(field.name):
+            group.add_argument(flag_of(alias), help=argparse.SUPPRESS, **options)
 
 
 def given_values(arguments: argparse.Namespace, settings: Any) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..job import CHECKPOINT_FILE, MODEL_FILE
+from ..config import CHECKPOINT_FILE, MODEL_FILE
 
 REPORT_FILE = "report.html"
 LATEST_FILE = "latest.onnx"

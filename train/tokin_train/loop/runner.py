@@ -8,31 +8,32 @@ from dataclasses import asdict
 
 from ..errors import Error, Interrupted
 from ..files import Json, file_checksum, own_folder, read_json, write_atomically, write_json
+from ..former_names import with_both_names
 from ..settings import split_flags
 from . import stages
+from .config import LoopConfig
 from .folder import LATEST_FILE, REPORT_FILE, IterationFolder
 from .history import Row, add_row
-from .plan import Plan
 from .report import report_page
 from .slurm import require_slurm
 
-Stage = Callable[[Plan, IterationFolder], Json]
+Stage = Callable[[LoopConfig, IterationFolder], Json]
 
 log = logging.getLogger(__name__)
 
 
-def _stages_of(plan: Plan, number: int) -> dict[str, Stage]:
+def _stages_of(config: LoopConfig, number: int) -> dict[str, Stage]:
     chosen: dict[str, Stage] = {"network": stages.adopt_network}
     if number > 0:
         chosen = {"selfplay": stages.play_games, "network": stages.train_network}
-    if plan.test:
+    if config.test:
         chosen["agreement"] = stages.measure_agreement
-    if number > 0 and plan.iteration.match_games > 0:
+    if number > 0 and config.loop.match_games > 0:
         chosen["match"] = stages.play_match
     return chosen
 
 
-def _run_stage(plan: Plan, folder: IterationFolder, name: str, stage: Stage) -> Json:
+def _run_stage(config: LoopConfig, folder: IterationFolder, name: str, stage: Stage) -> Json:
     if folder.result(name).exists():
         return read_json(folder.result(name))
     log.info("== Iteration %d: %s", folder.number, name)
@@ -40,7 +41,7 @@ def _run_stage(plan: Plan, folder: IterationFolder, name: str, stage: Stage) -> 
     was_begun = work.is_dir() and any(work.iterdir())
     (folder.path if name in ("agreement", "match") else work).mkdir(parents=True, exist_ok=True)
     try:
-        result = stage(plan, folder) | {"stage_seconds": time.monotonic() - began}
+        result = stage(config, folder) | {"stage_seconds": time.monotonic() - began}
     except Interrupted:
         raise
     except Error as error:
@@ -50,30 +51,31 @@ def _run_stage(plan: Plan, folder: IterationFolder, name: str, stage: Stage) -> 
     return result
 
 
-def _run_iteration(plan: Plan, folder: IterationFolder) -> None:
-    summary = {name: _run_stage(plan, folder, name, stage) for name, stage in _stages_of(plan, folder.number).items()}
-    summary["settings"] = asdict(plan.iteration) | asdict(plan.recipe)
+def _run_iteration(config: LoopConfig, folder: IterationFolder) -> None:
+    chosen = _stages_of(config, folder.number)
+    summary = {name: _run_stage(config, folder, name, stage) for name, stage in chosen.items()}
+    summary["settings"] = with_both_names(asdict(config.loop) | asdict(config.recipe))
     write_json(folder.result("summary"), summary)
     # It is four times the size of the network, which can stand in for it.
     folder.previous.checkpoint.unlink(missing_ok=True)
 
 
-def _check(plan: Plan) -> None:
+def _check(config: LoopConfig) -> None:
     """What would otherwise fail only after hours of self-play."""
-    for path in [*plan.data, *plan.test, *filter(None, [plan.openings])]:
+    for path in [*config.data, *config.test, *filter(None, [config.openings])]:
         if not path.exists():
             raise Error(f"cannot open {path}: there is no such file or folder")
-    if plan.recipe.batch_size % plan.iteration.gpus != 0:
-        raise Error(f"--batch-size {plan.recipe.batch_size} cannot be shared evenly by {plan.iteration.gpus} GPUs")
-    for flags in (plan.iteration.selfplay_flags, plan.iteration.match_flags):
+    if config.recipe.batch_size % config.loop.gpus != 0:
+        raise Error(f"--batch-size {config.recipe.batch_size} cannot be shared evenly by {config.loop.gpus} GPUs")
+    for flags in (config.loop.selfplay_flags, config.loop.match_flags):
         split_flags(flags)
-    if plan.iteration.slurm:
+    if config.loop.slurm:
         require_slurm()
-    adopted = IterationFolder(plan.out, 0).result("network")
-    if adopted.exists() and plan.start and file_checksum(plan.start) != read_json(adopted).get("checksum"):
-        raise Error(f"the run in {plan.out} started from another network; leave --from out, or give another --out")
-    if not adopted.exists() and any((plan.out / name).exists() for name in (REPORT_FILE, LATEST_FILE)):
-        raise Error(f"{plan.out} has a {REPORT_FILE} or a {LATEST_FILE}, but no run to resume; give another --out")
+    adopted = IterationFolder(config.out, 0).result("network")
+    if adopted.exists() and config.start and file_checksum(config.start) != read_json(adopted).get("checksum"):
+        raise Error(f"the run in {config.out} started from another network; leave --from out, or give another --out")
+    if not adopted.exists() and any((config.out / name).exists() for name in (REPORT_FILE, LATEST_FILE)):
+        raise Error(f"{config.out} has a {REPORT_FILE} or a {LATEST_FILE}, but no run to resume; give another --out")
 
 
 def _read_row(rows: list[Row], folder: IterationFolder) -> None:
@@ -83,21 +85,21 @@ def _read_row(rows: list[Row], folder: IterationFolder) -> None:
         raise Error(f"{folder.result('summary')} is damaged: {error!r}; delete it to have it made again") from error
 
 
-def run_loop(plan: Plan) -> Json:
-    _check(plan)
+def run_loop(config: LoopConfig) -> Json:
+    _check(config)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     rows: list[Row] = []
-    with own_folder(plan.out):
+    with own_folder(config.out):
         while True:
-            folder = IterationFolder(plan.out, len(rows))
+            folder = IterationFolder(config.out, len(rows))
             if not folder.result("summary").exists():
-                if folder.number > plan.iteration.iterations:
+                if folder.number > config.loop.iterations:
                     break
-                _run_iteration(plan, folder)
+                _run_iteration(config, folder)
             _read_row(rows, folder)
-            if not IterationFolder(plan.out, len(rows)).result("summary").exists():
-                write_atomically(plan.out / LATEST_FILE, folder.model.read_bytes())
-                write_atomically(plan.out / REPORT_FILE, report_page(plan.out.name, rows).encode(errors="replace"))
+            if not IterationFolder(config.out, len(rows)).result("summary").exists():
+                write_atomically(config.out / LATEST_FILE, folder.model.read_bytes())
+                write_atomically(config.out / REPORT_FILE, report_page(config.out.name, rows).encode(errors="replace"))
                 log.info("%s", rows[-1].describe())
     history = [row.json() for row in rows]
-    return {"model": str(plan.out / LATEST_FILE), "report": str(plan.out / REPORT_FILE), "iterations": history}
+    return {"model": str(config.out / LATEST_FILE), "report": str(config.out / REPORT_FILE), "iterations": history}

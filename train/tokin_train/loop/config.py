@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..settings import Machine, Recipe, setting
+from ..settings import Recipe, Runtime, setting
 
 
 @dataclass(frozen=True)
-class Iteration:
+class LoopSettings:
     """The loop"""
 
     iterations: int = setting(10, "Stop when the folder has so many.", (0, 9999))
@@ -30,7 +30,7 @@ LOOP_RECIPE = Recipe(rate=0.0005, warm_up=0.05, window=4_000_000, hold_out=0.01)
 
 
 @dataclass(frozen=True)
-class Plan:
+class LoopConfig:
     out: Path
     tokin: Path
     # None for the network that comes with Tokin.
@@ -40,6 +40,6 @@ class Plan:
     test: list[Path]
     openings: Path | None
     slurm_options: dict[str, str]
-    iteration: Iteration
+    loop: LoopSettings
     recipe: Recipe
-    machine: Machine
+    runtime: Runtime

@@ -1,4 +1,4 @@
-"""The processes that torchrun starts, one for each GPU. Without torchrun the team has one member."""
+"""The processes that torchrun starts, one for each GPU. Without torchrun the group has one."""
 
 import os
 from collections.abc import Iterator
@@ -12,29 +12,29 @@ from .errors import Error
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
     device: torch.device
     rank: int = 0
-    size: int = 1
+    world_size: int = 1
 
     @property
-    def is_leader(self) -> bool:
-        """The leader alone reports and writes files."""
+    def is_main(self) -> bool:
+        """The main process alone reports and writes files."""
         return self.rank == 0
 
-    def average(self, tensor: Tensor) -> None:
-        if self.size > 1:
+    def all_reduce_mean(self, tensor: Tensor) -> None:
+        if self.world_size > 1:
             distributed.all_reduce(tensor)
-            tensor /= self.size
+            tensor /= self.world_size
 
-    def follow_leader(self, tensor: Tensor) -> None:
-        if self.size > 1:
+    def broadcast(self, tensor: Tensor) -> None:
+        if self.world_size > 1:
             distributed.broadcast(tensor, 0)
 
-    def highest(self, *numbers: float) -> list[float]:
-        """Each number's maximum over the team. It does not wait for the GPU."""
+    def all_reduce_max(self, *numbers: float) -> list[float]:
+        """Each number's maximum over the group. It does not wait for the GPU."""
         tensor = torch.tensor(numbers, dtype=torch.float64)
-        if self.size > 1:
+        if self.world_size > 1:
             distributed.all_reduce(tensor, distributed.ReduceOp.MAX)
         return tensor.tolist()
 
@@ -50,10 +50,10 @@ def _choose_device(name: str) -> torch.device:
 
 
 @contextmanager
-def join_team(backend: str) -> Iterator[Team]:
+def join_process_group(backend: str) -> Iterator[ProcessGroup]:
     device = _choose_device(backend)
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield Team(device)
+        yield ProcessGroup(device)
         return
     # Gloo greets on standard output, which belongs to the result.
     standard_output = os.dup(1)
@@ -64,6 +64,6 @@ def join_team(backend: str) -> Iterator[Team]:
         os.dup2(standard_output, 1)
         os.close(standard_output)
     try:
-        yield Team(device, distributed.get_rank(), distributed.get_world_size())
+        yield ProcessGroup(device, distributed.get_rank(), distributed.get_world_size())
     finally:
         distributed.destroy_process_group()

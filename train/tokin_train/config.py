@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .settings import Budget, Machine, Recipe
+from .settings import Budget, Recipe, Runtime
 
 CHECKPOINT_FILE = "checkpoint.pt"
 MODEL_FILE = "model.onnx"
@@ -10,8 +10,8 @@ RESULT_FILE = "result.json"
 
 
 @dataclass(frozen=True)
-class Job:
-    """One run of the trainer."""
+class TrainingConfig:
+    """What one run of the trainer is asked to do."""
 
     data: list[Path]
     out: Path
@@ -19,8 +19,8 @@ class Job:
     # In place of held-out games.
     test: list[Path] = field(default_factory=list)
     start: Path | None = None
-    # The settings of Shape that were given.
-    shape: dict[str, Any] = field(default_factory=dict)
+    # The settings of Architecture that were given.
+    architecture: dict[str, Any] = field(default_factory=dict)
     budget: Budget = Budget()
     recipe: Recipe = Recipe()
-    machine: Machine = Machine()
+    runtime: Runtime = Runtime()
