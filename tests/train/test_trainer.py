@@ -120,6 +120,18 @@ def test_a_settings_file_and_the_export_command(trainer, other_games, tmp_path):
     assert "also the input" in trainer.error("export", tmp_path / "full.onnx", "--out", tmp_path / "full.onnx")
 
 
+@pytest.mark.parametrize("command", ["train", "loop"])
+def test_without_the_binding_it_says_what_to_build(trainer, tokin, other_games, tmp_path, monkeypatch, command):
+    flags = [*{"train": [other_games], "loop": ["loop", "--tokin", tokin.path]}[command], "--out", "run"]
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TOKIN_BUILD", "my build")
+    advice = "build it with: cmake --build 'my build' --target tokin_binding"
+    assert trainer.error(*flags) == f"error: there is no my build/tokin_binding.so; {advice}"
+    monkeypatch.delenv("TOKIN_BUILD")
+    assert "install the package with pip, or set TOKIN_BUILD" in trainer.error(*flags)
+    assert not (tmp_path / "run").exists()
+
+
 def test_a_run_is_never_overwritten_by_another(trainer, games, other_games, tmp_path):
     flags = [*TINY, "--steps", 2, "--out", tmp_path]
     result = trainer.json(other_games, *flags)

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shlex
 from collections.abc import Callable
 from ctypes import CFUNCTYPE, c_bool, c_char_p, c_int, c_size_t, c_void_p
 from dataclasses import dataclass
@@ -68,16 +69,25 @@ class Layer:
     activation: str
 
 
+def find_library() -> Path:
+    """The one that pip installed with the package, or else the one in the build folder."""
+    name = "tokin_binding.dll" if os.name == "nt" else "tokin_binding.so"
+    if (installed := Path(__file__).with_name(name)).exists():
+        return installed
+    if not (folder := os.environ.get("TOKIN_BUILD")):
+        raise Error(f"there is no {name}; install the package with pip, or set TOKIN_BUILD to Tokin's build folder")
+    if not (built := Path(folder) / name).exists():
+        raise Error(f"there is no {built}; build it with: cmake --build {shlex.quote(folder)} --target tokin_binding")
+    return built.resolve()
+
+
 @cache
 def _library() -> ctypes.CDLL:
-    folder = Path(os.environ.get("TOKIN_BUILD") or Path(__file__).parent)
-    name = "tokin_binding.dll" if os.name == "nt" else "tokin_binding.so"
-    installed = Path(__file__).with_name(name)
-    path = installed if installed.exists() else folder.resolve() / name
+    path = find_library()
     try:
         library = ctypes.CDLL(str(path))
     except OSError as error:
-        raise Error(f"{error}; install the package with pip, or set TOKIN_BUILD to Tokin's build folder") from error
+        raise Error(f"{error}; build it again") from error
     if library.tokin_binding_version() != VERSION:
         raise Error(f"{path} belongs to another version of tokin-train; build it again")
     for function in ("is_record_file", "read_samples", "encode_samples", "read_network"):

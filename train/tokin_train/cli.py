@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from .binding import find_library
 from .config import TrainingConfig
 from .errors import Error
 from .loop.config import LOOP_RECIPE, LoopConfig, LoopSettings
@@ -76,6 +77,8 @@ def _train(words: list[str]) -> None:
         recipe=from_flags(given, Recipe()),
         runtime=from_flags(given, Runtime()),
     )
+    # Else its absence would be told as a fault of the first data file.
+    find_library()
     from .trainer import train
 
     if result := train(config):

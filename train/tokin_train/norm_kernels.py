@@ -141,8 +141,8 @@ def sum_gradients(
         if HAS_SKIP:
             z += _load(skip, offsets, exists)
         if SWISH:
-            gate = tl.sigmoid(z)
-            gradient *= gate * (1 + z * (1 - gate))
+            sigmoid = tl.sigmoid(z)
+            gradient *= sigmoid * (1 + z * (1 - sigmoid))
         else:
             gradient = tl.where(z > 0, gradient, 0.0)
         tl.store(dz + offsets, gradient, exists)

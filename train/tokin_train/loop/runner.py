@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict
 
+from ..binding import find_library
 from ..errors import Error, Interrupted
 from ..files import Json, file_checksum, own_folder, read_json, write_atomically, write_json
 from ..former_names import with_both_names
@@ -62,6 +63,7 @@ def _run_iteration(config: LoopConfig, folder: IterationFolder) -> None:
 
 def _check(config: LoopConfig) -> None:
     """What would otherwise fail only after hours of self-play."""
+    find_library()
     for path in [*config.data, *config.test, *filter(None, [config.openings])]:
         if not path.exists():
             raise Error(f"cannot open {path}: there is no such file or folder")
