@@ -21,7 +21,7 @@ endif()
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options filesystem)
 
 # In dependency order: a folder uses only those before it.
-foreach(folder io engine nn mcts book usi selfplay match cli train)
+foreach(folder io engine nn mcts book player usi selfplay match cli train)
   add_subdirectory(${folder})
 endforeach()
 

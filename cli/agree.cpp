@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <future>
 #include <nlohmann/json.hpp>
 
 #include "cli/agreement_report.h"
@@ -8,14 +7,11 @@
 #include "cli/commands.h"
 #include "cli/record_input.h"
 #include "cli/stopwatch.h"
-#include "io/error.h"
 #include "nn/onnx_import.h"
-#include "selfplay/predictor.h"
+#include "selfplay/comparison.h"
 
 namespace tokin::cli {
 namespace {
-
-using selfplay::Sample;
 
 struct AgreeSettings {
   nn::Settings network;
@@ -27,9 +23,10 @@ struct AgreeSettings {
   int limit = 0;
 };
 
-struct Contender {
-  std::unique_ptr<nn::Evaluator> evaluator;
-  std::unique_ptr<selfplay::Predictor> predictor;
+// Each predictor runs on the evaluator at its index.
+struct LoadedModels {
+  std::vector<std::unique_ptr<nn::Evaluator>> evaluators;
+  std::vector<std::unique_ptr<selfplay::Predictor>> predictors;
 };
 
 void add_agree_flags(CommandLine& line, AgreeSettings& settings) {
@@ -45,10 +42,10 @@ void add_agree_flags(CommandLine& line, AgreeSettings& settings) {
 }
 
 // Every model in every precision.
-std::vector<Contender> load_contenders(AgreeSettings settings, std::vector<AgreementResult>& results) {
+LoadedModels load_models(AgreeSettings settings, std::vector<AgreementResult>& results) {
   if (settings.models.empty()) settings.models = {settings.network.model};
   if (settings.precisions.empty()) settings.precisions = {settings.network.precision};
-  std::vector<Contender> contenders;
+  LoadedModels models;
   for (const std::string& model : settings.models) {
     settings.network.model = model;
     const nn::Network network = nn::import_onnx(model_file(settings.network));
@@ -57,62 +54,11 @@ std::vector<Contender> load_contenders(AgreeSettings settings, std::vector<Agree
       auto evaluator = make_evaluator(network, settings.network);
       auto predictor = selfplay::make_predictor(*evaluator, settings.threads, settings.playouts, settings.search);
       results.push_back({path_text(model_file(settings.network)), evaluator->description(), evaluator->batch_size()});
-      contenders.push_back({std::move(evaluator), std::move(predictor)});
+      models.evaluators.push_back(std::move(evaluator));
+      models.predictors.push_back(std::move(predictor));
     }
   }
-  return contenders;
-}
-
-// Hands out the input's positions in blocks.
-class SampleBlocks {
- public:
-  SampleBlocks(RecordInput& input, std::size_t block_size, int limit)
-      : input_(input), block_size_(block_size), left_(limit > 0 ? limit : std::numeric_limits<std::size_t>::max()) {}
-
-  // Empty at the end.
-  std::vector<Sample> next() {
-    std::vector<Sample> samples;
-    samples.reserve(block_size_ + block_size_ / 8);
-    while (samples.size() < std::min(block_size_, left_) && has_more_ && (has_more_ = input_.next(record_))) {
-      selfplay::append_samples(record_, games_++, samples);
-    }
-    if (samples.size() > left_) samples.erase(samples.begin() + static_cast<std::ptrdiff_t>(left_), samples.end());
-    left_ -= samples.size();
-    return samples;
-  }
-
- private:
-  RecordInput& input_;
-  std::size_t block_size_;
-  std::size_t left_;
-  GameRecord record_;
-  std::uint64_t games_ = 0;
-  bool has_more_ = true;
-};
-
-using Predictions = std::vector<std::vector<selfplay::Prediction>>;
-
-Predictions predict_all(std::span<const Contender> contenders, std::span<const Sample> samples,
-                        std::span<AgreementResult> results) {
-  Predictions predictions;
-  for (std::size_t index = 0; index < contenders.size(); ++index) {
-    const Stopwatch stopwatch;
-    predictions.push_back(contenders[index].predictor->predict(samples));
-    results[index].seconds += stopwatch.seconds();
-  }
-  return predictions;
-}
-
-void mark_all(std::span<const Sample> samples, const Predictions& predictions, std::span<AgreementResult> results) {
-  for (std::size_t sample = 0; sample < samples.size(); ++sample) {
-    const selfplay::Marks first = selfplay::mark(samples[sample], predictions[0][sample]);
-    results[0].agreement.add(samples[sample], first);
-    for (std::size_t index = 1; index < results.size(); ++index) {
-      const selfplay::Marks marks = selfplay::mark(samples[sample], predictions[index][sample]);
-      results[index].agreement.add(samples[sample], marks);
-      results[index].difference.add(samples[sample], selfplay::difference(marks, first));
-    }
-  }
+  return models;
 }
 
 }  // namespace
@@ -128,25 +74,11 @@ void run_agree(Arguments arguments) {
 
   input.open("Agreement");
   std::vector<AgreementResult> results;
-  const std::vector<Contender> contenders = load_contenders(settings, results);
-  // Large enough to keep the back end busy, small enough to keep the progress bar moving.
-  const nn::Evaluator& evaluator = *contenders[0].evaluator;
-  const int block = evaluator.attributes().rough_rate / (settings.playouts > 0 ? 56 : 14);
-  SampleBlocks blocks(input, std::max(block, 8 * evaluator.batch_size()), settings.limit);
-
-  // While one block is predicted, the one before is marked and the one after is read.
+  const LoadedModels models = load_models(settings, results);
   const Stopwatch stopwatch;
-  std::vector<Sample> unmarked;
-  Predictions predictions;
-  for (std::vector<Sample> samples = blocks.next(); !samples.empty();) {
-    auto predicting = std::async(std::launch::async, [&] { return predict_all(contenders, samples, results); });
-    mark_all(unmarked, predictions, results);
-    std::vector<Sample> following = blocks.next();
-    predictions = predicting.get();
-    unmarked = std::exchange(samples, std::move(following));
-  }
-  if (unmarked.empty()) throw Error("the input has games, but no position to measure");
-  mark_all(unmarked, predictions, results);
+  const std::vector<selfplay::Comparison> comparisons = selfplay::compare(
+      models.predictors, [&](GameRecord& record) { return input.next(record); }, settings.limit);
+  for (std::size_t index = 0; index < results.size(); ++index) results[index].measured = comparisons[index];
   input.close();
 
   const AgreementRun run{results, settings.playouts, input.skipped(), stopwatch.seconds()};

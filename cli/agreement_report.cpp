@@ -55,18 +55,19 @@ std::string row_of_means(std::string_view label, const Means& means) {
 }  // namespace
 
 Json to_json(const AgreementRun& run) {
-  Json object = json_of_agreement(run.results[0].agreement);
+  Json object = json_of_agreement(run.results[0].measured.agreement);
   object["playouts"] = run.playouts;
   object["skipped"] = run.skipped_games;
   object["seconds"] = run.seconds;
-  object["positions_per_second"] = static_cast<double>(positions_of(run.results[0].agreement.overall)) / run.seconds;
+  object["positions_per_second"] =
+      static_cast<double>(positions_of(run.results[0].measured.agreement.overall)) / run.seconds;
   for (const AgreementResult& result : run.results) {
     Json entry = {{"model", result.model},
                   {"evaluator", result.evaluator},
                   {"batch_size", result.batch_size},
-                  {"seconds", result.seconds}};
-    entry.update(json_of_agreement(result.agreement));
-    if (&result != run.results.data()) entry["difference"] = json_of_agreement(result.difference);
+                  {"seconds", result.measured.seconds}};
+    entry.update(json_of_agreement(result.measured.agreement));
+    if (&result != run.results.data()) entry["difference"] = json_of_agreement(result.measured.difference);
     object["results"].push_back(entry);
   }
   return object;
@@ -76,16 +77,16 @@ std::string to_text(const AgreementRun& run) {
   std::string text;
   for (const AgreementResult& result : run.results) {
     text += fmt::format("{} on {}, batches of {}{}: {:.3f} s\n", result.model, result.evaluator, result.batch_size,
-                        run.playouts > 0 ? fmt::format(", {} playouts", run.playouts) : "", result.seconds);
+                        run.playouts > 0 ? fmt::format(", {} playouts", run.playouts) : "", result.measured.seconds);
     text += fmt::format("{:>24}{:>21}{:>21}{:>21}{:>21}\n", "positions", "move", "legal move", "result", "value MSE");
-    text += row_of_means("all", result.agreement.overall);
+    text += row_of_means("all", result.measured.agreement.overall);
     for (std::size_t phase = 0; phase < kPhases.size(); ++phase) {
-      text += row_of_means(fmt::format("  {}", kPhases[phase]), result.agreement.by_phase[phase]);
+      text += row_of_means(fmt::format("  {}", kPhases[phase]), result.measured.agreement.by_phase[phase]);
     }
-    if (&result != run.results.data()) text += row_of_means("minus first", result.difference.overall);
+    if (&result != run.results.data()) text += row_of_means("minus first", result.measured.difference.overall);
     text += '\n';
   }
-  const Means& all = run.results[0].agreement.overall;
+  const Means& all = run.results[0].measured.agreement.overall;
   return text + fmt::format(
                     "Intervals are 95%. {} positions have no result and {} no score; {} broken games were skipped.\n"
                     "{:.0f} positions/s, reading included.\n",

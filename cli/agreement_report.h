@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command_line.h"
-#include "selfplay/agreement.h"
+#include "selfplay/comparison.h"
 
 namespace tokin::cli {
 
@@ -10,11 +10,7 @@ struct AgreementResult {
   std::string model;
   std::string evaluator;
   int batch_size;
-  // Spent predicting.
-  double seconds = 0;
-  selfplay::Agreement agreement;
-  // This one's marks minus the first result's, position by position.
-  selfplay::Agreement difference;
+  selfplay::Comparison measured;
 };
 
 struct AgreementRun {

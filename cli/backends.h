@@ -7,11 +7,11 @@
 #include "nn/evaluator.h"
 #include "nn/network.h"
 #include "nn/settings.h"
-#include "usi/equipment.h"
+#include "player/resources.h"
 
 namespace tokin::cli {
 
-using usi::Notify;
+using player::Notify;
 
 std::filesystem::path model_file(const nn::Settings& settings);
 

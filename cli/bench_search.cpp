@@ -9,7 +9,7 @@
 #include "engine/formats/record_reader.h"
 #include "engine/formats/sfen.h"
 #include "io/error.h"
-#include "usi/player.h"
+#include "player/player.h"
 
 namespace tokin::cli {
 namespace {
@@ -38,7 +38,7 @@ double ratio(std::int64_t part, std::int64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-Json bench_row(const usi::Player::Statistics& statistics, double network_rate) {
+Json bench_row(const player::Statistics& statistics, double network_rate) {
   const mcts::Counts& counts = statistics.counts;
   const auto rate = [&](std::int64_t count) { return static_cast<double>(count) / statistics.seconds; };
   return {{"playouts_per_second", rate(counts.evaluations + counts.cache_hits + counts.verdicts)},
@@ -80,7 +80,7 @@ void run_bench_search(Arguments arguments) {
   std::vector<std::string> files;
   int count = 12;
   int milliseconds = 1000;
-  usi::Options options;
+  player::Options options;
   options.play.pv_interval = 0;
   line.add_inputs(files, /*is_required=*/false);
   line.add("positions", count, 1, 100'000, "How many positions to search.");
@@ -92,27 +92,26 @@ void run_bench_search(Arguments arguments) {
   const std::vector<Game> games = read_bench_positions(files, count);
 
   double network_rate = 0;
-  const auto load = [&](const nn::Settings& settings, const usi::Notify&) {
+  const auto load = [&](const nn::Settings& settings, const player::Notify&) {
     auto evaluator = load_evaluator(settings);
     network_rate = positions_per_second(*evaluator, std::min(0.3, milliseconds / 1e3));
     return evaluator;
   };
   std::string fault;
-  const auto on_info = [&](const usi::Info& info) {
-    if (fault.empty()) fault = info.text;
+  const auto on_message = [&](const std::string& text) {
+    if (fault.empty()) fault = text;
   };
-  usi::Player player(load, {on_info, [](const usi::BestMove&) {}});
+  player::Player player(load, {.on_message = on_message});
   player.prepare(options);
-  const int batch_size = player.tools().batch_size;
-  const std::size_t threads = player.tools().batches.size();
+  const int batch_size = player.resources().thread_config().batch_size;
+  const std::size_t threads = player.resources().thread_config().batches.size();
 
   Json rows = Json::array();
   std::vector<bool> solved;
   for (const Game& game : games) {
     player.new_game();
     player.clear_cache();
-    player.set_position(game);
-    player.go({.movetime = milliseconds}, options);
+    player.go({.game = game, .milliseconds = milliseconds}, options);
     player.wait();
     if (!fault.empty()) throw Error("position {}: {}", rows.size() + 1, fault);
     if (player.statistics().seconds == 0) throw Error("position {} needs no search: the game is over", rows.size() + 1);
@@ -124,14 +123,14 @@ void run_bench_search(Arguments arguments) {
   std::string text = fmt::format(
       "{}; {} cores, {} threads, batches of up to {}, {} ms a position; the network alone does {:.0f}/s\n"
       "position  playouts/s  evaluations/s  cache hits/s  collisions/s  batch fill  GPU use  bytes/node\n",
-      player.evaluator().description(), std::thread::hardware_concurrency(), threads, batch_size, milliseconds,
-      network_rate);
+      player.resources().evaluator().description(), std::thread::hardware_concurrency(), threads, batch_size,
+      milliseconds, network_rate);
   for (std::size_t index = 0; index < rows.size(); ++index) {
     rows[index]["solved"] = static_cast<bool>(solved[index]);
     rows[index]["sfen"] = to_sfen(games[index].position());
     text += bench_row_text(std::to_string(index + 1), rows[index]);
   }
-  line.print({{"evaluator", player.evaluator().description()},
+  line.print({{"evaluator", player.resources().evaluator().description()},
               {"threads", threads},
               {"batch_size", batch_size},
               {"time_ms", milliseconds},

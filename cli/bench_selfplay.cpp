@@ -37,14 +37,14 @@ void run_bench_selfplay(Arguments arguments) {
       fmt::format("{}; {} cores, {} games at once\nsearch  playouts  positions/s  evaluations/s  games\n",
                   options.evaluator().description(), std::thread::hardware_concurrency(), pool.capacity());
   for (const selfplay::Settings& kind : kinds) {
-    selfplay::Production production(kind, openings, 0, {}, nullptr, 1);
+    selfplay::Job job(kind, openings, 0, {}, nullptr, 1);
     const auto readings = [&] {
-      return std::array{production.seconds(), static_cast<double>(production.positions_made()),
+      return std::array{job.seconds(), static_cast<double>(job.positions_made()),
                         static_cast<double>(pool.evaluations())};
     };
     auto half_way = readings();
     auto end = half_way;
-    selfplay::generate(pool, production, options.search(), [&] {
+    selfplay::generate(pool, job, options.search(), [&] {
       end = readings();
       if (end[0] * 2000 <= milliseconds) half_way = end;
       return end[0] * 1000 < milliseconds;
@@ -56,9 +56,9 @@ void run_bench_selfplay(Arguments arguments) {
                     {"playouts", kind.playouts},
                     {"positions_per_second", position_rate},
                     {"evaluations_per_second", evaluation_rate},
-                    {"games", production.tally().games}});
+                    {"games", job.tally().games}});
     text += fmt::format("{:<8}{:>8}{:>13.0f}{:>15.0f}{:>7}\n", name, kind.playouts, position_rate, evaluation_rate,
-                        production.tally().games);
+                        job.tally().games);
   }
   line.print({{"evaluator", options.evaluator().description()}, {"games_at_once", pool.capacity()}, {"rows", rows}},
              text);

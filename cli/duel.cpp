@@ -21,8 +21,8 @@ namespace tokin::cli {
 namespace {
 
 // The common flags, changed by one side's own options.
-usi::Options options_of_side(const PoolOptions& common, std::span<const std::string> assignments) {
-  usi::Options options{.network = common.network(), .search = common.search()};
+player::Options options_of_side(const PoolOptions& common, std::span<const std::string> assignments) {
+  player::Options options{.network = common.network(), .search = common.search()};
   for (const std::string& assignment : assignments) {
     const usi::SetOption option = usi::parse_assignment(assignment);
     const std::string& name = option.name;
@@ -49,10 +49,10 @@ double playouts_per_move(std::span<const selfplay::DuelGame> games, int side) {
 
 void print_duel(const CommandLine& line, std::span<const selfplay::DuelGame> games,
                 std::span<const nn::Settings> networks, double seconds) {
-  match::Tally tally;
-  for (const selfplay::DuelGame& game : games) tally.add(game.number, game.points);
-  const match::Results& total = tally.total();
-  const match::Strength strength = tally.strength();
+  match::Scoreboard scoreboard;
+  for (const selfplay::DuelGame& game : games) scoreboard.add(game.number, game.points);
+  const match::Results& total = scoreboard.total();
+  const match::Strength strength = scoreboard.strength();
   const std::array playouts = {playouts_per_move(games, 0), playouts_per_move(games, 1)};
   line.print({{"games", total.games()},
               {"wins", total.wins},
@@ -98,12 +98,12 @@ void run_duel(Arguments arguments) {
   if (!line.parse(arguments)) return;
 
   std::vector<nn::Settings> networks;
-  std::array<selfplay::Duellist, 2> duellists;
+  std::array<selfplay::DuelPlayer, 2> players;
   for (const int side : {0, 1}) {
-    const usi::Options options = options_of_side(common, assignments[side]);
+    const player::Options options = options_of_side(common, assignments[side]);
     if (networks.empty() || networks[0] != options.network) networks.push_back(options.network);
-    duellists[side] = {options.search, own_playouts[side] > 0 ? own_playouts[side] : playouts,
-                       static_cast<int>(networks.size()) - 1};
+    players[side] = {options.search, own_playouts[side] > 0 ? own_playouts[side] : playouts,
+                     static_cast<int>(networks.size()) - 1};
   }
   const std::filesystem::path file = openings_file(openings_name);
   const std::size_t pairs = (rules.games + 1) / 2;
@@ -116,7 +116,7 @@ void run_duel(Arguments arguments) {
   selfplay::SearchPool& pool = common.open(networks);
   Progress progress("Duel");
   catch_interrupts();
-  const auto pairing_of = [&](int pair) { return selfplay::DuelPairing{openings[pair], duellists}; };
+  const auto pairing_of = [&](int pair) { return selfplay::DuelPairing{openings[pair], players}; };
   const std::vector<selfplay::DuelGame> games = selfplay::play_duel(pool, rules, pairing_of, [&](int finished) {
     progress.update(static_cast<double>(finished) / rules.games, "{} games", finished);
     return !was_interrupted();

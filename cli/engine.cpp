@@ -6,6 +6,7 @@
 #include "cli/backends.h"
 #include "cli/commands.h"
 #include "usi/engine_loop.h"
+#include "usi/options.h"
 
 namespace tokin::cli {
 

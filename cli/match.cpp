@@ -126,7 +126,7 @@ void run_match(Arguments arguments) {
 
   catch_interrupts();
   const match::Standings standings = match::play_match(settings, was_interrupted);
-  const int games = standings.tally().total().games();
+  const int games = standings.scoreboard().total().games();
   if (games != 0) {
     const std::string report = path_text(settings.folder / match::kReportFile);
     Json result = standings.json();

@@ -1,14 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
 #include <limits>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "engine/formats/sfen.h"
-#include "engine/mate/dfpn.h"
+#include "engine/mate/timed_solve.h"
 #include "io/error.h"
 #include "io/files.h"
 
@@ -21,13 +20,6 @@ struct MateProblem {
   Position position;
   // Where one more visit would end the game by repetition.
   std::vector<std::uint64_t> avoid;
-};
-
-struct MateAttempt {
-  mate::Solution solution;
-  double seconds = 0;
-  // Until the first mate was found; if there was none, all of the time.
-  double answer_seconds = 0;
 };
 
 MateProblem parse_mate_problem(std::string_view text, std::string source) {
@@ -43,32 +35,12 @@ void read_mate_problems(const std::string& path, std::vector<MateProblem>& probl
   if (problems.size() == count_before) throw Error("{}: there is no problem in it", path);
 }
 
-// Times are processor time, so that a busy machine gives the same answers.
-MateAttempt attempt_mate(mate::Solver& solver, const mate::Problem& problem, double max_seconds) {
-  const std::clock_t start = std::clock();
-  const auto seconds = [=] { return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC; };
-  // Reading that clock is a system call.
-  constexpr std::uint64_t kNodesPerReading = 1024;
-  std::uint64_t next_reading = kNodesPerReading;
-  const auto is_late = [&](std::uint64_t nodes) {
-    if (nodes < next_reading) return false;
-    next_reading = nodes + kNodesPerReading;
-    return seconds() >= max_seconds;
-  };
-  std::optional<double> first_mate;
-  mate::Solution solution = solver.solve(problem, is_late, [&](const std::vector<Move>&) {
-    if (!first_mate) first_mate = seconds();
-  });
-  const double total = seconds();
-  return {std::move(solution), total, first_mate.value_or(total)};
-}
-
 const char* answer_word(mate::Answer answer) {
   if (answer == mate::Answer::kMate) return "mate";
   return answer == mate::Answer::kNoMate ? "nomate" : "timeout";
 }
 
-Json attempt_json(const MateProblem& problem, const MateAttempt& attempt) {
+Json attempt_json(const MateProblem& problem, const mate::TimedSolution& attempt) {
   const mate::Solution& solution = attempt.solution;
   Json moves = Json::array();
   for (const Move move : solution.line) moves.push_back(to_usi(move));
@@ -83,7 +55,7 @@ Json attempt_json(const MateProblem& problem, const MateAttempt& attempt) {
           {"seconds", attempt.seconds}};
 }
 
-std::string attempt_text(const MateProblem& problem, const MateAttempt& attempt) {
+std::string attempt_text(const MateProblem& problem, const mate::TimedSolution& attempt) {
   const mate::Solution& solution = attempt.solution;
   std::string text = problem.source.empty() ? "" : problem.source + ": ";
   text += answer_word(solution.answer);
@@ -103,7 +75,7 @@ struct MateTotals {
   double seconds = 0;
   double slowest_answer = 0;
 
-  void add(const MateAttempt& attempt) {
+  void add(const mate::TimedSolution& attempt) {
     ++problems;
     mates += attempt.solution.answer == mate::Answer::kMate;
     shortest += attempt.solution.is_shortest;
@@ -157,7 +129,8 @@ void run_mate(Arguments arguments) {
   MateTotals totals;
   Json results = Json::array();
   for (const MateProblem& problem : problems) {
-    const MateAttempt attempt = attempt_mate(solver, {problem.position, max_plies, problem.avoid}, milliseconds / 1e3);
+    const mate::TimedSolution attempt =
+        mate::solve_within(solver, {problem.position, max_plies, problem.avoid}, milliseconds / 1e3);
     totals.add(attempt);
     if (line.given("json")) {
       results.push_back(attempt_json(problem, attempt));

@@ -1,6 +1,5 @@
 #include <spdlog/spdlog.h>
 
-#include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 
 #include "book/openings.h"
@@ -8,11 +7,11 @@
 #include "cli/interrupts.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
-#include "cli/teacher.h"
 #include "io/encoding.h"
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
+#include "match/teacher.h"
 #include "selfplay/generator.h"
 
 namespace tokin::cli {
@@ -51,26 +50,46 @@ std::string file_name_of(const std::string& path) {
   return to_utf8(path_text(std::filesystem::path(path).filename()), kUtf8);
 }
 
-// Networks are often all called model.onnx.
-std::string checksum_of(const std::filesystem::path& path) {
-  std::ifstream file = open_file(path);
-  boost::crc_32_type checksum;
-  std::string block(1 << 16, 0);
-  while (const std::size_t size = read_some(file, block.data(), block.size()))
-    checksum.process_bytes(block.data(), size);
-  return fmt::format("CRC-32 {:08x}", checksum.checksum());
+// Joins a teacher to a job, as neither knows the other.
+class TeacherJobGame final : public match::TeacherGame {
+ public:
+  TeacherJobGame(selfplay::Job& job, selfplay::TrainingGame game) : job_(job), game_(std::move(game)) {}
+
+  const Game& game() const override { return game_.game(); }
+  bool is_over() const override { return game_.is_over(); }
+  void play(Move move, std::optional<usi::Score> score, std::int64_t nodes) override {
+    job_.play(game_, {.move = move,
+                      .score = score ? score->recorded() : 0,
+                      .is_sample = score.has_value(),
+                      .is_proven_win = score && score->is_mate && score->value > 0,
+                      .playouts = nodes});
+  }
+  void resign() override { game_.resign(); }
+  void finish() override { job_.finish_game(game_); }
+
+ private:
+  selfplay::Job& job_;
+  selfplay::TrainingGame game_;
+};
+
+match::TeacherGames games_for_teacher(selfplay::Job& job) {
+  const auto start = [&job] {
+    std::optional<selfplay::TrainingGame> game = job.start_game();
+    return game ? std::make_unique<TeacherJobGame>(job, std::move(*game)) : nullptr;
+  };
+  return {start, [&job] { return job.is_complete(); }};
 }
 
-void print_selfplay_result(const CommandLine& line, const selfplay::Production& production, const std::string& out) {
-  const selfplay::Tally tally = production.tally();
+void print_selfplay_result(const CommandLine& line, const selfplay::Job& job, const std::string& out) {
+  const selfplay::Tally tally = job.tally();
   const auto percent = [](std::int64_t part, std::int64_t whole) {
     return 100.0 * static_cast<double>(part) / static_cast<double>(std::max<std::int64_t>(1, whole));
   };
-  const double rate = static_cast<double>(production.positions_made()) / production.seconds();
+  const double rate = static_cast<double>(job.positions_made()) / job.seconds();
   Json object;
   selfplay::Tally::each([&](const char* name, auto member) { object[name] = tally.*member; });
   object["extended_share"] = percent(tally.extended_moves, tally.positions) / 100;
-  object["seconds"] = production.seconds();
+  object["seconds"] = job.seconds();
   object["positions_per_second"] = rate;
   line.print(object, fmt::format("{} has {} games with {} positions; this run made {:.0f} a second.\n"
                                  "Black won {:.1f}% and White {:.1f}%. {:.1f}% of the searches were extended.\n"
@@ -96,7 +115,7 @@ void run_selfplay(Arguments arguments) {
   int positions = 0;
   int seconds = 0;
   int opening_plies = book::kDefaultOpeningPlies;
-  Teacher teacher;
+  match::Teacher teacher;
   selfplay::Settings settings;
   line.add_options()("out", po::value(&out)->required()->value_name("FILE"),
                      "NAME.hcpe3, or NAME.hcpe3.zst, .xz, .gz.");
@@ -118,6 +137,7 @@ void run_selfplay(Arguments arguments) {
   const bool has_teacher = !teacher.command.empty();
   // A teacher has no noise, and would repeat its games.
   if (has_teacher && !line.given("random-plies")) settings.random_plies = openings.empty() ? 4 : 1;
+  teacher.nodes = settings.playouts;
   teacher.processes = options.threads();
   const Shard shard = Shard::parse(shard_text);
 
@@ -125,7 +145,7 @@ void run_selfplay(Arguments arguments) {
   if (!openings.empty()) lines = book::load_openings(openings, kLinesFromABook, settings.seed, opening_plies);
   selfplay::JobFile::Conditions conditions = {
       {"--shard", fmt::format("{}/{}", shard.index, shard.count)},
-      {"--model", has_teacher ? "" : checksum_of(model_file(options.network()))},
+      {"--model", has_teacher ? "" : selfplay::checksum_of(model_file(options.network()))},
       {"--opening-plies", std::to_string(opening_plies)},
       {"--teacher-byoyomi", std::to_string(teacher.byoyomi)},
       {"--teacher-option", to_utf8(fmt::format("{}", fmt::join(teacher.options, " ")), kUtf8)},
@@ -139,35 +159,33 @@ void run_selfplay(Arguments arguments) {
   // A GPU finishes games faster than they can be appended one by one. Elsewhere each is saved as it ends.
   constexpr int kRatePerGame = 8000;
   const int games_per_append = 1 + (has_teacher ? 0 : options.evaluator().attributes().rough_rate / kRatePerGame);
-  selfplay::Production production(settings, std::move(lines), shard.index,
-                                  {shard.part_of(games), shard.part_of(positions), 1.0 * seconds}, &file,
-                                  games_per_append);
+  selfplay::Job job(settings, std::move(lines), shard.index,
+                    {shard.part_of(games), shard.part_of(positions), 1.0 * seconds}, &file, games_per_append);
   Progress progress("Self-play");
   const auto keep_going = [&] {
-    const selfplay::Tally tally = production.tally();
-    progress.update(production.fraction(), "{} games, {} positions, {:.0f}/s", tally.games, tally.positions,
-                    static_cast<double>(production.positions_made()) / production.seconds());
+    const selfplay::Tally tally = job.tally();
+    progress.update(job.fraction(), "{} games, {} positions, {:.0f}/s", tally.games, tally.positions,
+                    static_cast<double>(job.positions_made()) / job.seconds());
     return !was_interrupted();
   };
   catch_interrupts();
   try {
     if (has_teacher) {
-      generate_from_teacher(teacher, production, keep_going);
+      match::play_teacher_games(teacher, games_for_teacher(job), [&] { return keep_going() && !job.is_out_of_time(); });
     } else {
-      selfplay::generate(*pool, production, options.search(), keep_going);
+      selfplay::generate(*pool, job, options.search(), keep_going);
     }
   } catch (...) {
-    production.flush();
+    job.flush();
     throw;
   }
-  production.flush();
+  job.flush();
   progress.clear();
-  if (production.tally().games == 0)
-    throw Error("no game was finished in {:.0f} s, so nothing was written", production.seconds());
-  if (const std::int64_t dropped = production.games_under_way(); dropped > 0)
+  if (job.tally().games == 0) throw Error("no game was finished in {:.0f} s, so nothing was written", job.seconds());
+  if (const std::int64_t dropped = job.games_under_way(); dropped > 0)
     spdlog::warn("{} unfinished games were dropped", dropped);
-  print_selfplay_result(line, production, out);
-  if (was_interrupted() && !production.is_complete()) throw Error("interrupted; the same command continues the job");
+  print_selfplay_result(line, job, out);
+  if (was_interrupted() && !job.is_complete()) throw Error("interrupted; the same command continues the job");
 }
 
 }  // namespace tokin::cli

@@ -1,4 +1,4 @@
-tokin_library(match USES tokin_usi tokin_book nlohmann_json::nlohmann_json Boost::headers)
+tokin_library(match USES tokin_usi nlohmann_json::nlohmann_json Boost::headers)
 
 # The report's page, style and scripts travel inside the program, as constants in report_assets.h.
 set(assets "#pragma once\n")

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/file_lock.h"
-#include "match/contestant.h"
+#include "match/engine_process.h"
 #include "match/played_game.h"
 
 namespace tokin::match {

@@ -10,9 +10,9 @@
 #include "engine/formats/sfen.h"
 #include "io/encoding.h"
 #include "io/files.h"
+#include "match/game_runner.h"
 #include "match/pairings.h"
 #include "match/report.h"
-#include "match/umpire.h"
 
 namespace tokin::match {
 namespace {
@@ -28,14 +28,14 @@ class Match {
         standings_(settings) {
     for (int index = 0; index < settings.games; ++index) unplayed_.insert(unplayed_.end(), index);
     for (const int index : folder_.saved_games()) resume_with(folder_.load(index));
-    if (const int games = standings_.tally().total().games(); games != 0) {
+    if (const int games = standings_.scoreboard().total().games(); games != 0) {
       spdlog::info("resuming after {} game(s): {}", games, standings_.live_score());
     }
   }
 
   Standings play(const std::function<bool()>& interrupted) {
     if (!standings_.is_decided()) run_boards(interrupted);
-    if (standings_.tally().total().games() != 0) folder_.save_report(report_page(settings_, folder_));
+    if (standings_.scoreboard().total().games() != 0) folder_.save_report(report_page(settings_, folder_));
     if (failure_) std::rethrow_exception(failure_);
     standings_.set_names({folder_.profiles()[0].name, folder_.profiles()[1].name});
     return standings_;
@@ -79,11 +79,11 @@ class Match {
   }
 
   void play_games() {
-    const std::chrono::milliseconds patience(settings_.rules.ready_timeout);
-    std::array engines = {Contestant(0, launches_[0], patience, stop_.get_token()),
-                          Contestant(1, launches_[1], patience, stop_.get_token())};
+    const std::chrono::milliseconds timeout(settings_.rules.ready_timeout);
+    std::array engines = {EngineProcess(0, launches_[0], timeout, stop_.get_token()),
+                          EngineProcess(1, launches_[1], timeout, stop_.get_token())};
     while (const std::optional<int> index = take_game()) {
-      for (Contestant& engine : engines) engine.prepare();
+      for (EngineProcess& engine : engines) engine.prepare();
       introduce({engines[0].profile(), engines[1].profile()});
       const PlayedGame game = play_game(*index, pairings_.opening_of(*index), settings_, engines);
       record(game);
@@ -91,7 +91,7 @@ class Match {
         engines[side_playing(color, *index)].game_over(points_for(color, game.result));
       }
     }
-    for (Contestant& engine : engines) engine.quit();
+    for (EngineProcess& engine : engines) engine.quit();
   }
 
   std::optional<int> take_game() {
@@ -120,7 +120,7 @@ class Match {
     folder_.save(game);
     standings_.add(game);
     const float points = game.points_of_first();
-    spdlog::info("{}/{}: {} | game {} {} as {}: {}", standings_.tally().total().games(), settings_.games,
+    spdlog::info("{}/{}: {} | game {} {} as {}: {}", standings_.scoreboard().total().games(), settings_.games,
                  standings_.live_score(), game.index + 1,
                  points == 1   ? "won"
                  : points == 0 ? "lost"

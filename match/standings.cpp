@@ -40,32 +40,32 @@ std::string sprt_text(const Sprt& sprt, const SprtState& state) {
 }  // namespace
 
 void Standings::add(const PlayedGame& game) {
-  tally_.add(game.index, game.points_of_first());
+  scoreboard_.add(game.index, game.points_of_first());
   endings_[game.ending].add(game.points_of_first());
   for (const Color color : {kBlack, kWhite}) efforts_[side_playing(color, game.index)].add(game.efforts[color]);
 }
 
 std::string Standings::live_score() const {
-  const Results& total = tally_.total();
-  const Strength strength = tally_.strength();
+  const Results& total = scoreboard_.total();
+  const Strength strength = scoreboard_.strength();
   std::string line = fmt::format("+{} ={} -{}, Elo {:+.0f} [{:+.0f}, {:+.0f}]", total.wins, total.draws, total.losses,
                                  strength.elo, strength.low, strength.high);
-  if (tally_.sprt()) line += fmt::format(", LLR {:+.2f}", tally_.sprt_state().ratio);
+  if (scoreboard_.sprt()) line += fmt::format(", LLR {:+.2f}", scoreboard_.sprt_state().ratio);
   return line;
 }
 
 std::string Standings::text() const {
-  const Results& total = tally_.total();
-  const Strength strength = tally_.strength();
+  const Results& total = scoreboard_.total();
+  const Strength strength = scoreboard_.strength();
   std::string text =
       fmt::format("{} against {}: {} of {} points\n\n", names_[0], names_[1], total.points(), total.games());
   text += fmt::format("{:<18}{:>7}{:>7}{:>7}\n", "First engine", "wins", "draws", "losses");
-  text += results_row("all games", total) + results_row("as Black", tally_.as(kBlack)) +
-          results_row("as White", tally_.as(kWhite));
+  text += results_row("all games", total) + results_row("as Black", scoreboard_.as(kBlack)) +
+          results_row("as White", scoreboard_.as(kWhite));
   for (const auto& [ending, results] : endings_) text += results_row("  " + ending, results);
   text += fmt::format("\nElo {:+.1f}, 95% interval [{:+.1f}, {:+.1f}]; probability of superiority {:.1f}%\n",
                       strength.elo, strength.low, strength.high, 100 * strength.superiority);
-  if (const auto& sprt = tally_.sprt()) text += sprt_text(*sprt, tally_.sprt_state());
+  if (const auto& sprt = scoreboard_.sprt()) text += sprt_text(*sprt, scoreboard_.sprt_state());
 
   text += fmt::format("\n{:<8}{:>10}{:>14}{:>14}{:>18}  Limit\n", "Engine", "ms a move", "nodes a move", "nodes/s",
                       "longest overrun");
@@ -79,26 +79,26 @@ std::string Standings::text() const {
 }
 
 Json Standings::json() const {
-  const Strength strength = tally_.strength();
-  Json object = results_json(tally_.total());
+  const Strength strength = scoreboard_.strength();
+  Json object = results_json(scoreboard_.total());
   // An infinite bound is written as null.
-  object.update({{"games", tally_.total().games()},
+  object.update({{"games", scoreboard_.total().games()},
                  {"elo", strength.elo},
                  {"elo_low", strength.low},
                  {"elo_high", strength.high},
                  {"superiority", strength.superiority},
-                 {"as_black", results_json(tally_.as(kBlack))},
-                 {"as_white", results_json(tally_.as(kWhite))},
-                 {"pairs", tally_.pairs()},
+                 {"as_black", results_json(scoreboard_.as(kBlack))},
+                 {"as_white", results_json(scoreboard_.as(kWhite))},
+                 {"pairs", scoreboard_.pairs()},
                  {"endings", Json::object()}});
   for (const auto& [ending, results] : endings_) object["endings"][ending] = results_json(results);
-  if (const auto& sprt = tally_.sprt()) {
+  if (const auto& sprt = scoreboard_.sprt()) {
     constexpr std::array kDecisions = {"none", "elo0", "elo1"};
     object["sprt"] = {{"elo0", sprt->elo0},
                       {"elo1", sprt->elo1},
-                      {"llr", tally_.sprt_state().ratio},
+                      {"llr", scoreboard_.sprt_state().ratio},
                       {"bound", sprt->bound()},
-                      {"decision", kDecisions[static_cast<int>(tally_.sprt_state().decision)]}};
+                      {"decision", kDecisions[static_cast<int>(scoreboard_.sprt_state().decision)]}};
   }
   for (const int side : {0, 1}) {
     const Pace pace = pace_of(efforts_[side]);

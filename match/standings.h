@@ -10,14 +10,14 @@ namespace tokin::match {
 // The sum of a match's games, for scripts and for people.
 class Standings {
  public:
-  explicit Standings(const Settings& settings) : settings_(settings), tally_(settings.sprt) {}
+  explicit Standings(const Settings& settings) : settings_(settings), scoreboard_(settings.sprt) {}
 
   void add(const PlayedGame& game);
   // By side.
   void set_names(const std::array<std::string, 2>& names) { names_ = names; }
 
-  const Tally& tally() const { return tally_; }
-  bool is_decided() const { return tally_.sprt_state().decision != SprtState::Decision::kNone; }
+  const Scoreboard& scoreboard() const { return scoreboard_; }
+  bool is_decided() const { return scoreboard_.sprt_state().decision != SprtState::Decision::kNone; }
 
   // The score so far, on one short line.
   std::string live_score() const;
@@ -26,7 +26,7 @@ class Standings {
 
  private:
   const Settings& settings_;
-  Tally tally_;
+  Scoreboard scoreboard_;
   std::array<std::string, 2> names_;
   // By side.
   std::array<Effort, 2> efforts_;

@@ -40,7 +40,7 @@ double Sprt::log_likelihood_ratio(const PairCounts& pairs) const {
   return profile_log_likelihood(pairs, share_of_elo(elo1)) - profile_log_likelihood(pairs, share_of_elo(elo0));
 }
 
-void Tally::add(int game, float points) {
+void Scoreboard::add(int game, float points) {
   if (game >= std::ssize(points_)) points_.resize(game / 2 * 2 + 2);
   points_[game] = points;
   total_.add(points);
@@ -55,7 +55,7 @@ void Tally::add(int game, float points) {
   advance_sprt();
 }
 
-std::optional<int> Tally::half_points_of_pair(int pair) const {
+std::optional<int> Scoreboard::half_points_of_pair(int pair) const {
   if (2 * pair >= std::ssize(points_)) return std::nullopt;
   const auto as_black = points_[2 * pair];
   const auto as_white = points_[2 * pair + 1];
@@ -63,7 +63,7 @@ std::optional<int> Tally::half_points_of_pair(int pair) const {
   return static_cast<int>(2 * (*as_black + *as_white));
 }
 
-void Tally::advance_sprt() {
+void Scoreboard::advance_sprt() {
   while (sprt_ && sprt_state_.decision == SprtState::Decision::kNone) {
     const auto half_points = half_points_of_pair(tested_pairs_);
     if (!half_points) return;
@@ -77,7 +77,7 @@ void Tally::advance_sprt() {
 
 // Wilson's interval, which holds up at lopsided scores. It assumes independent games without draws, so it is given the
 // number of such games that would be as precise as ours, whose variance is measured between pairs.
-Strength Tally::strength() const {
+Strength Scoreboard::strength() const {
   const double games = total_.games();
   if (games == 0) return {.low = -kInfiniteElo, .high = kInfiniteElo};
   const double share = total_.points() / games;

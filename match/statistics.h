@@ -57,9 +57,9 @@ struct SprtState {
 };
 
 // Games may be added in any order.
-class Tally {
+class Scoreboard {
  public:
-  explicit Tally(std::optional<Sprt> sprt = {}) : sprt_(sprt) {}
+  explicit Scoreboard(std::optional<Sprt> sprt = {}) : sprt_(sprt) {}
 
   void add(int game, float points);
 

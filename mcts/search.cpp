@@ -16,38 +16,40 @@ std::array<float, 2> draw_values(const Settings& settings, Color searcher) {
 
 }  // namespace
 
-bool is_close_race(std::span<const Choice> choices, const Settings& settings) {
-  if (!settings.search_extension || choices.size() < 2 || choices[1].verdict.kind() == Verdict::kLoss) return false;
-  return std::int64_t{choices[0].visits} * 100 < std::int64_t{choices[1].visits} * settings.extension_ratio;
+bool is_close_race(std::span<const RootMove> root_moves, const Settings& settings) {
+  if (!settings.search_extension || root_moves.size() < 2 || root_moves[1].verdict.kind() == Verdict::kLoss)
+    return false;
+  return std::int64_t{root_moves[0].visits} * 100 < std::int64_t{root_moves[1].visits} * settings.extension_ratio;
 }
 
-Tree::Garbage Search::start(const Game& game, const Settings& settings, const Task& task) {
+Tree::Garbage Search::start(const Game& game, const Settings& settings, const Limits& limits) {
   const Position& position = game.position();
   const MoveList legal = legal_moves(position);
-  root_moves_.assign(legal.begin(), legal.end());
-  const auto is_left_out = [&](Move move) { return std::ranges::count(task.only_moves, move) == 0; };
-  const bool restricts = !std::ranges::all_of(legal, is_left_out) && std::erase_if(root_moves_, is_left_out) > 0;
+  allowed_moves_.assign(legal.begin(), legal.end());
+  const auto is_left_out = [&](Move move) { return std::ranges::count(limits.only_moves, move) == 0; };
+  const bool restricts = !std::ranges::all_of(legal, is_left_out) && std::erase_if(allowed_moves_, is_left_out) > 0;
   // A game that goes on past the limit evidently has none.
   const int move_limit = position.move_number() > settings.draw_ply ? kNoMoveLimit : settings.draw_ply;
   const std::array<float, 2> draws = draw_values(settings, position.mover());
 
-  const bool tree_fits = settings == settings_ && draws == draw_values_ && move_limit == move_limit_;
-  Tree::Garbage garbage = tree_.move_root(game, task.may_reuse_tree && tree_fits && !restricts && !is_restricted_);
+  const bool tree_fits = settings == settings_ && draws == params_.draw_values && move_limit == params_.move_limit;
+  Tree::Garbage garbage = tree_.move_root(game, limits.may_reuse_tree && tree_fits && !restricts && !is_restricted_);
 
   if (settings.softmax_temperature != settings_.softmax_temperature) {
-    weights_ = PolicyWeights(hundredths(settings.softmax_temperature));
+    params_.weights = PolicyWeights(hundredths(settings.softmax_temperature));
   }
   settings_ = settings;
-  puct_ = {hundredths(settings.c_init), static_cast<float>(settings.c_base), hundredths(settings.c_fpu_reduction),
-           hundredths(settings.virtual_loss)};
-  root_puct_ = {hundredths(settings.c_init_root), static_cast<float>(settings.c_base_root),
-                hundredths(settings.c_fpu_reduction_root), puct_.virtual_loss};
-  draw_values_ = draws;
-  move_limit_ = move_limit;
+  params_.puct = {hundredths(settings.c_init), static_cast<float>(settings.c_base),
+                  hundredths(settings.c_fpu_reduction), hundredths(settings.virtual_loss)};
+  params_.root_puct = {hundredths(settings.c_init_root), static_cast<float>(settings.c_base_root),
+                       hundredths(settings.c_fpu_reduction_root), params_.puct.virtual_loss};
+  params_.draw_values = draws;
+  params_.move_limit = move_limit;
+  params_.leaf_mate_plies = settings.leaf_mate_plies;
+  params_.root_policy = limits.root_policy;
   repeated_keys_ = game.keys_seen(2);
   is_restricted_ = restricts;
-  may_extend_ = task.may_extend;
-  root_policy_ = task.root_policy;
+  may_extend_ = limits.may_extend;
   ++start_count_;
 
   Node* const root = tree_.root();
@@ -57,7 +59,7 @@ Tree::Garbage Search::start(const Game& game, const Settings& settings, const Ta
     for (const Child& child : root->children()) reused_visits_ += child.visits;
   }
   is_root_claimed_ = root != nullptr;
-  budget_ = std::clamp<std::int64_t>(task.playouts, 0, Task::kMostVisits - reused_visits_);
+  budget_ = std::clamp<std::int64_t>(limits.playouts, 0, Limits::kMostVisits - reused_visits_);
   claimed_ = 0;
   playouts_ = 0;
   is_spent_ = legal.empty() || (root != nullptr && budget_ == 0);
@@ -66,7 +68,7 @@ Tree::Garbage Search::start(const Game& game, const Settings& settings, const Ta
   mate_line_.clear();
 
   // At least as deep as at a leaf, so that a mate which a leaf promised is played.
-  const int plies = std::min(std::max(settings.leaf_mate_plies, task.root_mate_plies), plies_left(position));
+  const int plies = std::min(std::max(settings.leaf_mate_plies, limits.root_mate_plies), plies_left(position));
   if (!restricts && plies > 0) {
     if (const auto mate = mate::find_short_mate(position, plies, repeated_keys_)) add_mate({mate->move}, mate->plies);
   }
@@ -77,17 +79,23 @@ void Search::prepare_root(Node& root) {
   const MoveList moves = legal_moves(tree_.game().position());
   const std::int64_t bytes_before = root.bytes();
   root.children().reserve(moves.size());
-  while (root.has_untried_move()) root.try_next_move(moves, weights_);
+  while (root.has_untried_move()) root.try_next_move(moves, params_.weights);
   for (Child& child : root.children()) {
     // Assumed while this node was deeper in the tree; at the root such a move is searched.
     if (child.verdict == Verdict::assumed(Verdict::kDraw)) child = {.prior = child.prior, .move = child.move};
   }
   if (is_restricted_) {
     std::erase_if(root.children(),
-                  [&](const Child& child) { return std::ranges::count(root_moves_, child.move) == 0; });
+                  [&](const Child& child) { return std::ranges::count(allowed_moves_, child.move) == 0; });
   }
-  if (root_policy_ != nullptr) root_policy_->prepare(root);
+  if (params_.root_policy != nullptr) params_.root_policy->prepare(root);
   tree_.count_growth(0, root.bytes() - bytes_before);
+}
+
+void Search::set_root(Node* root) {
+  prepare_root(*root);
+  tree_.set_root(root);
+  if (budget_ == 0) is_spent_ = true;
 }
 
 int Search::width(int batch_size) const {
@@ -111,8 +119,9 @@ void Search::finish_playouts(int count) {
   // Read first: once the playouts are counted, only the thread that completed the budget may go on.
   const std::int64_t budget = budget_;
   if (playouts_.fetch_add(count) + count < budget) return;
-  const std::int64_t extended = std::min(budget * settings_.extension_factor / 100, Task::kMostVisits - reused_visits_);
-  if (may_extend_ && !was_extended_ && extended > budget && is_close_race(choices(), settings_)) {
+  const std::int64_t extended =
+      std::min(budget * settings_.extension_factor / 100, Limits::kMostVisits - reused_visits_);
+  if (may_extend_ && !was_extended_ && extended > budget && is_close_race(root_moves(), settings_)) {
     was_extended_ = true;
     budget_ = extended;
   } else {
@@ -120,7 +129,7 @@ void Search::finish_playouts(int count) {
   }
 }
 
-std::vector<Choice> Search::choices() const {
+std::vector<RootMove> Search::root_moves() const {
   std::vector<Child> children;
   Node* const root = tree_.root();
   if (root != nullptr) {
@@ -135,7 +144,7 @@ std::vector<Choice> Search::choices() const {
     }
   }
   std::ranges::stable_sort(children, ranks_before);
-  std::vector<Choice> ranked;
+  std::vector<RootMove> ranked;
   ranked.reserve(children.size());
   for (const Child& child : children) {
     const float value = child.value(draw_value(), root != nullptr ? root->value() : 0);
@@ -158,7 +167,8 @@ void Search::add_mate(const std::vector<Move>& line, int plies) {
 }
 
 int Search::plies_left(const Position& position) const {
-  return move_limit_ == kNoMoveLimit ? std::numeric_limits<int>::max() : move_limit_ - position.move_number() + 1;
+  return params_.move_limit == kNoMoveLimit ? std::numeric_limits<int>::max()
+                                            : params_.move_limit - position.move_number() + 1;
 }
 
 }  // namespace tokin::mcts

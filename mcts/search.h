@@ -12,7 +12,8 @@
 
 namespace tokin::mcts {
 
-struct Task {
+// What one search may do.
+struct Limits {
   // A child counts visits in 32 bits.
   static constexpr std::int64_t kMostVisits = 4'000'000'000;
 
@@ -30,22 +31,34 @@ struct Task {
 };
 
 // A move at the root, from the mover's view.
-struct Choice {
+struct RootMove {
   Move move;
   std::uint32_t visits;
   float value;
   Verdict verdict;
 };
 
-// Whether the search extension would search on. `choices` are ranked.
-bool is_close_race(std::span<const Choice> choices, const Settings& settings);
+// Whether the search extension would search on. `root_moves` are ranked.
+bool is_close_race(std::span<const RootMove> root_moves, const Settings& settings);
 
-// One tree and its budget of playouts; Gatherers do the playouts. It has no clock and no threads of its own. Apart from
+// The settings as playouts use them, for one side in one position.
+struct Params {
+  PolicyWeights weights{hundredths(Settings().softmax_temperature)};
+  Puct root_puct{};
+  Puct puct{};
+  // By the side to move.
+  std::array<float, 2> draw_values{};
+  int move_limit = kNoMoveLimit;
+  int leaf_mate_plies = 0;
+  RootPolicy* root_policy = nullptr;
+};
+
+// One tree and its budget of playouts; Workers do the playouts. It has no clock and no threads of its own. Apart from
 // start(), any thread may call any function at any time.
 class Search {
  public:
-  // No Gatherer may have unapplied leaves. A position with no legal move is finished at once.
-  [[nodiscard]] Tree::Garbage start(const Game& game, const Settings& settings, const Task& task);
+  // No Worker may have unapplied leaves. A position with no legal move is finished at once.
+  [[nodiscard]] Tree::Garbage start(const Game& game, const Settings& settings, const Limits& limits);
 
   // Nothing is left to do: the playouts are spent, or the result is proven.
   bool is_finished() const { return is_spent_ || is_solved_; }
@@ -57,7 +70,7 @@ class Search {
   int width(int batch_size) const;
 
   // Best first. Empty until the root is evaluated or solved.
-  std::vector<Choice> choices() const;
+  std::vector<RootMove> root_moves() const;
   std::vector<Move> line_after(Move first) const;
 
   // Takes a mate that was found outside the tree. `line` may stop short of its `plies`.
@@ -65,37 +78,44 @@ class Search {
   // What a mate solver must keep to: the plies that the move limit leaves, and positions that could end in repetition.
   int plies_left(const Position& position) const;
   std::span<const std::uint64_t> repeated_keys() const { return repeated_keys_; }
-  // Those that the task allows.
-  const std::vector<Move>& root_moves() const { return root_moves_; }
+  // Those that the limits allow.
+  const std::vector<Move>& allowed_moves() const { return allowed_moves_; }
   bool is_restricted() const { return is_restricted_; }
 
   // For the side to move at the root.
-  float draw_value() const { return draw_values_[tree_.game().position().mover()]; }
+  float draw_value() const { return params_.draw_values[tree_.game().position().mover()]; }
   Tree& tree() { return tree_; }
   const Tree& tree() const { return tree_; }
 
- private:
-  friend class Gatherer;
+  // The rest is for Workers.
+  const Params& params() const { return params_; }
+  // Tells this search from the earlier ones.
+  std::uint64_t start_count() const { return start_count_; }
 
-  void prepare_root(Node& root);
-  // Returns how many of them the budget allows.
+  // While the tree is empty, one Worker gets to evaluate the root. It then sets the root or returns its claim.
+  bool claim_root() { return !is_root_claimed_.exchange(true); }
+  void set_root(Node* root);
+  void return_root() { is_root_claimed_ = false; }
+
+  // Returns how many of them the budget allows. Each is then finished or returned.
   int claim_playouts(int wanted);
-  void return_playouts(int unused) { claimed_ -= unused; }
   void finish_playouts(int count);
+  void return_playouts(int unused) { claimed_ -= unused; }
+
+  // The root's moves prove its result.
+  void set_solved() { is_solved_ = true; }
+
+ private:
+  void prepare_root(Node& root);
 
   Tree tree_;
   // These change only in start().
   Settings settings_;
-  PolicyWeights weights_{hundredths(settings_.softmax_temperature)};
-  Puct root_puct_{};
-  Puct puct_{};
-  std::array<float, 2> draw_values_{};
-  int move_limit_ = kNoMoveLimit;
+  Params params_;
   std::vector<std::uint64_t> repeated_keys_;
-  std::vector<Move> root_moves_;
+  std::vector<Move> allowed_moves_;
   bool is_restricted_ = false;
   bool may_extend_ = false;
-  RootPolicy* root_policy_ = nullptr;
   std::int64_t reused_visits_ = 0;
   std::uint64_t start_count_ = 0;
 

@@ -13,11 +13,11 @@ std::int64_t moves_to_plan_for(int move_number, int plies_left) {
 }
 
 // Another move has a clearly better value than the most visited one, and enough visits to be believed.
-bool is_unsettled(std::span<const Choice> choices) {
+bool is_unsettled(std::span<const RootMove> root_moves) {
   constexpr float kClearlyBetter = 0.01F;
   constexpr std::uint32_t kVisitRatio = 8;
-  return std::ranges::any_of(choices.subspan(1), [&](const Choice& other) {
-    return other.visits > choices[0].visits / kVisitRatio && other.value > choices[0].value + kClearlyBetter;
+  return std::ranges::any_of(root_moves.subspan(1), [&](const RootMove& other) {
+    return other.visits > root_moves[0].visits / kVisitRatio && other.value > root_moves[0].value + kClearlyBetter;
   });
 }
 
@@ -35,27 +35,27 @@ TimeBudget::TimeBudget(const TimeLeft& left, int move_number, int plies_left, co
   if (left.main + left.increment <= 0) free_time_ = limit_;
 }
 
-bool TimeBudget::should_stop(std::int64_t elapsed, std::int64_t playouts, std::span<const Choice> choices,
+bool TimeBudget::should_stop(std::int64_t elapsed, std::int64_t playouts, std::span<const RootMove> root_moves,
                              const Settings& settings) {
   if (elapsed >= limit_) return true;
-  if (is_exact_ || choices.empty()) return false;
-  const bool is_forced = choices.size() == 1 || choices[1].verdict.kind() == Verdict::kLoss;
-  if (is_forced) return choices[0].visits > 0;
+  if (is_exact_ || root_moves.empty()) return false;
+  const bool is_forced = root_moves.size() == 1 || root_moves[1].verdict.kind() == Verdict::kLoss;
+  if (is_forced) return root_moves[0].visits > 0;
 
-  if (elapsed >= target_ && !is_extended_ && is_close_race(choices, settings)) {
+  if (elapsed >= target_ && !is_extended_ && is_close_race(root_moves, settings)) {
     is_extended_ = true;
     target_ = std::min(limit_, target_ * settings.extension_factor / 100);
   }
-  if (is_unsettled(choices)) return false;
+  if (is_unsettled(root_moves)) return false;
   if (elapsed >= target_) return true;
 
-  const bool may_yet_extend = !is_extended_ && is_close_race(choices, settings);
+  const bool may_yet_extend = !is_extended_ && is_close_race(root_moves, settings);
   if (elapsed < free_time_ || may_yet_extend || playouts == 0) return false;
   // The speed is not known well before a tenth of the time has passed.
   if (elapsed * 10 < target_) return false;
   const double playouts_to_come = static_cast<double>(playouts) * static_cast<double>(target_ - elapsed) /
                                   static_cast<double>(std::max<std::int64_t>(1, elapsed));
-  return choices[0].visits > choices[1].visits + playouts_to_come;
+  return root_moves[0].visits > root_moves[1].visits + playouts_to_come;
 }
 
 }  // namespace tokin::mcts

@@ -41,8 +41,8 @@ class TimeBudget {
   // No search runs past this.
   std::int64_t limit() const { return limit_; }
 
-  // `playouts` were made in the `elapsed` time, and `choices` are ranked. It may extend the target.
-  bool should_stop(std::int64_t elapsed, std::int64_t playouts, std::span<const Choice> choices,
+  // `playouts` were made in the `elapsed` time, and `root_moves` are ranked. It may extend the target.
+  bool should_stop(std::int64_t elapsed, std::int64_t playouts, std::span<const RootMove> root_moves,
                    const Settings& settings);
 
  private:

@@ -26,29 +26,29 @@ int phase_of(const Position& position) {
   return pieces < kFirstOfMiddleGame ? 0 : pieces < kFirstOfEndgame ? 1 : 2;
 }
 
-Marks mark(const Sample& sample, const Prediction& prediction) {
-  Marks marks = {prediction.label == nn::move_label(sample.position.mover(), sample.move),
-                 prediction.move == sample.move};
+Measurements measure_prediction(const Sample& sample, const Prediction& prediction) {
+  Measurements measurements = {prediction.label == nn::move_label(sample.position.mover(), sample.move),
+                               prediction.move == sample.move};
   // A draw is always a miss.
-  if (sample.points) marks[2] = (*sample.points - 0.5F) * (prediction.value - 0.5F) > 0;
-  if (sample.value) marks[3] = std::pow(prediction.value - *sample.value, 2);
-  return marks;
+  if (sample.points) measurements[2] = (*sample.points - 0.5F) * (prediction.value - 0.5F) > 0;
+  if (sample.value) measurements[3] = std::pow(prediction.value - *sample.value, 2);
+  return measurements;
 }
 
-Marks difference(const Marks& first, const Marks& second) {
-  Marks marks;
-  for (std::size_t measure = 0; measure < marks.size(); ++measure) {
-    if (first[measure] && second[measure]) marks[measure] = *first[measure] - *second[measure];
+Measurements difference(const Measurements& first, const Measurements& second) {
+  Measurements measurements;
+  for (std::size_t measure = 0; measure < measurements.size(); ++measure) {
+    if (first[measure] && second[measure]) measurements[measure] = *first[measure] - *second[measure];
   }
-  return marks;
+  return measurements;
 }
 
-void Agreement::add(const Sample& sample, const Marks& marks) {
+void Agreement::add(const Sample& sample, const Measurements& measurements) {
   Means& phase = by_phase[phase_of(sample.position)];
-  for (std::size_t measure = 0; measure < marks.size(); ++measure) {
-    if (!marks[measure]) continue;
-    overall[measure].add(sample.game, *marks[measure]);
-    phase[measure].add(sample.game, *marks[measure]);
+  for (std::size_t measure = 0; measure < measurements.size(); ++measure) {
+    if (!measurements[measure]) continue;
+    overall[measure].add(sample.game, *measurements[measure]);
+    phase[measure].add(sample.game, *measurements[measure]);
   }
 }
 

@@ -38,9 +38,9 @@ constexpr std::array<std::string_view, 3> kPhases = {"opening", "middle_game", "
 int phase_of(const Position& position);
 
 // By measure; empty where the record lacks what it needs.
-using Marks = std::array<std::optional<double>, kMeasures.size()>;
-Marks mark(const Sample& sample, const Prediction& prediction);
-Marks difference(const Marks& first, const Marks& second);
+using Measurements = std::array<std::optional<double>, kMeasures.size()>;
+Measurements measure_prediction(const Sample& sample, const Prediction& prediction);
+Measurements difference(const Measurements& first, const Measurements& second);
 
 struct Agreement {
   using Means = std::array<ClusteredMean, kMeasures.size()>;
@@ -48,7 +48,7 @@ struct Agreement {
   Means overall;
   std::array<Means, kPhases.size()> by_phase;
 
-  void add(const Sample& sample, const Marks& marks);
+  void add(const Sample& sample, const Measurements& measurements);
 };
 
 }  // namespace tokin::selfplay

@@ -18,9 +18,9 @@ struct DuelWork {
   std::vector<DuelGame> finished;
 };
 
-class DuelJob final : public Job {
+class DuelTask final : public Task {
  public:
-  explicit DuelJob(DuelWork& work) : work_(work) {}
+  explicit DuelTask(DuelWork& work) : work_(work) {}
 
   bool advance(mcts::Search& search) override {
     std::optional<Result> result = record_ ? play(search) : std::nullopt;
@@ -40,14 +40,14 @@ class DuelJob final : public Job {
 
  private:
   int side_to_move() const { return game_.position().mover() == first_color_ ? 0 : 1; }
-  const Duellist& mover() const { return duellists_[side_to_move()]; }
+  const DuelPlayer& mover() const { return players_[side_to_move()]; }
 
   bool start_game() {
     const int number = work_.next++;
     if (number >= work_.rules.games) return false;
     DuelPairing pairing = work_.pairing_of(number / 2);
     game_ = std::move(pairing.opening);
-    duellists_ = pairing.duellists;
+    players_ = pairing.players;
     first_color_ = number % 2 == 0 ? kBlack : kWhite;
     record_ = DuelGame{number};
     return true;
@@ -67,7 +67,7 @@ class DuelJob final : public Job {
 
   std::optional<Result> play(const mcts::Search& search) {
     const Color color = game_.position().mover();
-    const mcts::Choice best = search.choices().front();
+    const mcts::RootMove best = search.root_moves().front();
     if (!search.is_solved()) {
       record_->moves[side_to_move()] += 1;
       record_->playouts[side_to_move()] += search.playouts();
@@ -80,7 +80,7 @@ class DuelJob final : public Job {
 
   DuelWork& work_;
   Game game_;
-  std::array<Duellist, 2> duellists_;
+  std::array<DuelPlayer, 2> players_;
   Color first_color_ = kBlack;
   std::optional<DuelGame> record_;
 };
@@ -91,7 +91,7 @@ std::vector<DuelGame> play_duel(SearchPool& pool, const DuelRules& rules,
                                 const std::function<DuelPairing(int)>& pairing_of,
                                 const std::function<bool(int)>& keep_going) {
   DuelWork work{rules, pairing_of};
-  pool.run([&] { return std::make_unique<DuelJob>(work); }, rules.games,
+  pool.run([&] { return std::make_unique<DuelTask>(work); }, rules.games,
            [&] {
              if (!keep_going(work.finished_count)) pool.cancel();
            });

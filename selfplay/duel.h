@@ -9,7 +9,7 @@
 // Games between two of Tokin's own searches, thousands at once, with no clock.
 namespace tokin::selfplay {
 
-struct Duellist {
+struct DuelPlayer {
   // A Batch_Growth of 0 means one leaf at a time.
   mcts::Settings settings;
   int playouts = 0;
@@ -17,10 +17,10 @@ struct Duellist {
   int network = 0;
 };
 
-// For two games, in which the first duellist is Black and then White.
+// For two games, in which the first player is Black and then White.
 struct DuelPairing {
   Game opening;
-  std::array<Duellist, 2> duellists;
+  std::array<DuelPlayer, 2> players;
 };
 
 struct DuelRules {
@@ -38,9 +38,9 @@ struct DuelRules {
 
 struct DuelGame {
   int number;
-  // Of the first duellist.
+  // Of the first player.
   float points = 0;
-  // By duellist, without the moves that a proof cut short.
+  // By player, without the moves that a proof cut short.
   std::array<std::int64_t, 2> moves{};
   std::array<std::int64_t, 2> playouts{};
 };

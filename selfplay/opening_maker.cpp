@@ -18,9 +18,9 @@ struct OpeningRound {
   std::atomic<std::size_t> balanced = 0;
 };
 
-class OpeningJob final : public Job {
+class OpeningTask final : public Task {
  public:
-  explicit OpeningJob(OpeningRound& round) : round_(round) {}
+  explicit OpeningTask(OpeningRound& round) : round_(round) {}
 
   bool advance(mcts::Search& search) override {
     if (game_) take_result(search);
@@ -31,8 +31,8 @@ class OpeningJob final : public Job {
       random_.seed(seeds);
       game_.emplace();
     }
-    const mcts::Task task{.playouts = round_.settings.playouts * (is_complete() ? 4 : 1), .may_reuse_tree = false};
-    search.start(*game_, round_.search, task).reset();
+    const mcts::Limits limits{.playouts = round_.settings.playouts * (is_complete() ? 4 : 1), .may_reuse_tree = false};
+    search.start(*game_, round_.search, limits).reset();
     return true;
   }
 
@@ -40,24 +40,24 @@ class OpeningJob final : public Job {
   bool is_complete() const { return std::ssize(game_->moves()) == round_.settings.plies; }
 
   void take_result(const mcts::Search& search) {
-    const std::vector<mcts::Choice> choices = search.choices();
-    if (choices.empty() || search.is_solved() || game_->history().repetition().occurrences > 1) return game_.reset();
-    if (!is_complete()) return game_->play(draw_move(choices));
-    if (std::abs(score_of_value(choices[0].value)) <= round_.settings.max_score) {
+    const std::vector<mcts::RootMove> root_moves = search.root_moves();
+    if (root_moves.empty() || search.is_solved() || game_->history().repetition().occurrences > 1) return game_.reset();
+    if (!is_complete()) return game_->play(draw_move(root_moves));
+    if (std::abs(score_of_value(root_moves[0].value)) <= round_.settings.max_score) {
       round_.lines[attempt_] = game_;
       ++round_.balanced;
     }
     game_.reset();
   }
 
-  Move draw_move(std::span<const mcts::Choice> choices) {
-    const int lowest = score_of_value(choices[0].value) - round_.settings.move_margin;
-    Move drawn = choices[0].move;
+  Move draw_move(std::span<const mcts::RootMove> root_moves) {
+    const int lowest = score_of_value(root_moves[0].value) - round_.settings.move_margin;
+    Move drawn = root_moves[0].move;
     std::uint64_t total = 0;
-    for (const mcts::Choice& choice : choices) {
-      if (choice.visits == 0 || score_of_value(choice.value) < lowest) continue;
-      total += choice.visits;
-      if (random_() % total < choice.visits) drawn = choice.move;
+    for (const mcts::RootMove& root_move : root_moves) {
+      if (root_move.visits == 0 || score_of_value(root_move.value) < lowest) continue;
+      total += root_move.visits;
+      if (random_() % total < root_move.visits) drawn = root_move.move;
     }
     return drawn;
   }
@@ -79,7 +79,7 @@ std::vector<Game> make_openings(SearchPool& pool, const OpeningSettings& setting
   for (std::size_t attempts = 0, fruitless = 0; lines.size() < wanted && fruitless < kMostFruitlessAttempts;) {
     const std::size_t size = 2 * (wanted - lines.size());
     OpeningRound round{settings, search, attempts, std::vector<std::optional<Game>>(size)};
-    pool.run([&] { return std::make_unique<OpeningJob>(round); }, static_cast<std::int64_t>(size),
+    pool.run([&] { return std::make_unique<OpeningTask>(round); }, static_cast<std::int64_t>(size),
              [&] { on_progress(std::min(wanted, lines.size() + round.balanced)); });
     attempts += size;
     for (const std::optional<Game>& line : round.lines) {

@@ -13,10 +13,17 @@ int default_threads(const nn::Attributes& attributes) {
   return attributes.batches_in_flight + (attributes.shares_cores ? 0 : attributes.devices);
 }
 
+// A share of the positions that the network computes in a second.
+int block_size_for(const nn::Attributes& attributes, int parts) {
+  return std::max(attributes.rough_rate / parts, 8 * attributes.batch_size);
+}
+
 class NetworkPredictor final : public Predictor {
  public:
   NetworkPredictor(nn::Evaluator& evaluator, int threads)
-      : batch_size_(evaluator.batch_size()), batches_(threads > 0 ? threads : default_threads(evaluator.attributes())) {
+      : Predictor(block_size_for(evaluator.attributes(), 14)),
+        batch_size_(evaluator.batch_size()),
+        batches_(threads > 0 ? threads : default_threads(evaluator.attributes())) {
     for (auto& batch : batches_) batch = evaluator.make_batch();
   }
 
@@ -58,28 +65,28 @@ class NetworkPredictor final : public Predictor {
   std::vector<std::unique_ptr<nn::Batch>> batches_;
 };
 
-// What the jobs of one predict() share.
+// What the tasks of one predict() share.
 struct PredictionWork {
   std::span<const Sample> samples;
   const mcts::Settings& settings;
-  mcts::Task task;
+  mcts::Limits limits;
   std::vector<Prediction> predictions = std::vector<Prediction>(samples.size());
   std::atomic<std::size_t> next = 0;
 };
 
-class PredictionJob final : public Job {
+class PredictionTask final : public Task {
  public:
-  explicit PredictionJob(PredictionWork& work) : work_(work) {}
+  explicit PredictionTask(PredictionWork& work) : work_(work) {}
 
   bool advance(mcts::Search& search) override {
     if (index_) {
-      const mcts::Choice best = search.choices().front();
+      const mcts::RootMove best = search.root_moves().front();
       const Color mover = work_.samples[*index_].position.mover();
       work_.predictions[*index_] = {nn::move_label(mover, best.move), best.move, best.value};
     }
     index_ = work_.next++;
     if (*index_ >= work_.samples.size()) return false;
-    search.start(Game(work_.samples[*index_].position), work_.settings, work_.task).reset();
+    search.start(Game(work_.samples[*index_].position), work_.settings, work_.limits).reset();
     return true;
   }
 
@@ -91,11 +98,14 @@ class PredictionJob final : public Job {
 class SearchPredictor final : public Predictor {
  public:
   SearchPredictor(nn::Evaluator& evaluator, int threads, int playouts, const mcts::Settings& settings)
-      : pool_(evaluator, threads), playouts_(playouts), settings_(settings) {}
+      : Predictor(block_size_for(evaluator.attributes(), 56)),
+        pool_(evaluator, threads),
+        playouts_(playouts),
+        settings_(settings) {}
 
   std::vector<Prediction> predict(std::span<const Sample> samples) override {
     PredictionWork work{samples, settings_, {.playouts = playouts_, .may_extend = true, .may_reuse_tree = false}};
-    pool_.run([&] { return std::make_unique<PredictionJob>(work); }, std::ssize(samples));
+    pool_.run([&] { return std::make_unique<PredictionTask>(work); }, std::ssize(samples));
     return std::move(work.predictions);
   }
 

@@ -4,16 +4,16 @@
 #include <list>
 #include <utility>
 
-#include "mcts/gatherer.h"
+#include "mcts/worker.h"
 
 namespace tokin::selfplay {
 
-struct SearchPool::Seat {
-  explicit Seat(Job& seated) : job(seated) {}
+struct SearchPool::Slot {
+  explicit Slot(Task& assigned) : task(assigned) {}
 
-  Job& job;
+  Task& task;
   mcts::Search search;
-  mcts::Gatherer gatherer{search};
+  mcts::Worker worker{search};
   // Where its leaves are; null if it has none.
   nn::Batch* batch = nullptr;
   bool is_over = false;
@@ -29,18 +29,18 @@ SearchPool::SearchPool(std::span<nn::Evaluator* const> evaluators, int threads)
   }
 }
 
-void SearchPool::run(const std::function<std::unique_ptr<Job>()>& make_job, std::int64_t most_jobs,
+void SearchPool::run(const std::function<std::unique_ptr<Task>()>& make_task, std::int64_t most_tasks,
                      const std::function<void()>& on_wait) {
-  std::vector<std::unique_ptr<Job>> jobs(std::min(most_jobs, capacity()));
-  for (auto& job : jobs) job = make_job();
+  std::vector<std::unique_ptr<Task>> tasks(std::min(most_tasks, capacity()));
+  for (auto& task : tasks) task = make_task();
   is_cancelled_ = false;
 
   // Batches that are too small would waste the back end's passes.
-  const std::size_t threads = std::min(batches_.size(), 1 + 2 * jobs.size() / smallest_batch_);
+  const std::size_t threads = std::min(batches_.size(), 1 + 2 * tasks.size() / smallest_batch_);
   std::vector<std::future<void>> drivers;
   for (std::size_t thread = 0; thread < threads; ++thread) {
-    const std::size_t first = jobs.size() * thread / threads;
-    const auto share = std::span(jobs).subspan(first, jobs.size() * (thread + 1) / threads - first);
+    const std::size_t first = tasks.size() * thread / threads;
+    const auto share = std::span(tasks).subspan(first, tasks.size() * (thread + 1) / threads - first);
     drivers.push_back(std::async(std::launch::async, [this, thread, share] {
       try {
         drive(batches_[thread], share);
@@ -58,48 +58,48 @@ void SearchPool::run(const std::function<std::unique_ptr<Job>()>& make_job, std:
   for (auto& driver : drivers) driver.get();
 }
 
-void SearchPool::take_turn(Seat& seat, const Batches& batches) const {
-  // Else a seat that the cache always answers would never let the batch be cleared, or the pool be cancelled.
+void SearchPool::gather_leaves(Slot& slot, const Batches& batches) const {
+  // Else a slot that the cache always answers would never let the batch be cleared, or the pool be cancelled.
   constexpr int kMostGatherings = 64;
   for (int gathering = 0; gathering < kMostGatherings; ++gathering) {
-    while (seat.search.is_finished() && !seat.is_over) seat.is_over = !seat.job.advance(seat.search);
-    if (seat.is_over) return;
-    nn::Batch& batch = *batches[seat.job.network()];
-    const int width = seat.job.is_wide() ? std::min(seat.search.width(batch_size_), batch_size_) : 1;
+    while (slot.search.is_finished() && !slot.is_over) slot.is_over = !slot.task.advance(slot.search);
+    if (slot.is_over) return;
+    nn::Batch& batch = *batches[slot.task.network()];
+    const int width = slot.task.is_wide() ? std::min(slot.search.width(batch_size_), batch_size_) : 1;
     const int load = batch.load();
     if (load + width > batch_size_) return;
-    seat.gatherer.fill(batch, width);
+    slot.worker.fill(batch, width);
     if (batch.load() > load) {
-      seat.batch = &batch;
+      slot.batch = &batch;
       return;
     }
-    // A playout that the cache or the rules answer needs no pass, so the seat goes on until it has a real leaf.
-    seat.gatherer.find_mates();
-    seat.gatherer.apply(batch);
+    // A playout that the cache or the rules answer needs no pass, so the slot goes on until it has a real leaf.
+    slot.worker.find_mates();
+    slot.worker.apply(batch);
   }
 }
 
-void SearchPool::drive(const Batches& batches, std::span<const std::unique_ptr<Job>> jobs) {
-  std::list<Seat> seats;
-  for (const auto& job : jobs) seats.emplace_back(*job);
-  std::list<Seat> served;
-  while (!seats.empty() && !is_cancelled_) {
+void SearchPool::drive(const Batches& batches, std::span<const std::unique_ptr<Task>> tasks) {
+  std::list<Slot> slots;
+  for (const auto& task : tasks) slots.emplace_back(*task);
+  std::list<Slot> served;
+  while (!slots.empty() && !is_cancelled_) {
     for (const auto& batch : batches) batch->clear();
-    for (auto next = seats.begin(); next != seats.end();) {
-      const auto seat = next++;
-      take_turn(*seat, batches);
-      if (seat->batch != nullptr) served.splice(served.end(), seats, seat);
-      if (seat->is_over) seats.erase(seat);
+    for (auto next = slots.begin(); next != slots.end();) {
+      const auto slot = next++;
+      gather_leaves(*slot, batches);
+      if (slot->batch != nullptr) served.splice(served.end(), slots, slot);
+      if (slot->is_over) slots.erase(slot);
     }
     for (const auto& batch : batches) batch->submit();
-    for (Seat& seat : served) seat.gatherer.find_mates();
+    for (Slot& slot : served) slot.worker.find_mates();
     for (const auto& batch : batches) {
       batch->wait();
       evaluations_ += batch->load();
     }
-    for (Seat& seat : served) seat.gatherer.apply(*std::exchange(seat.batch, nullptr));
+    for (Slot& slot : served) slot.worker.apply(*std::exchange(slot.batch, nullptr));
     // Those that found no room come first next time.
-    seats.splice(seats.end(), served);
+    slots.splice(slots.end(), served);
   }
 }
 

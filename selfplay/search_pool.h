@@ -11,9 +11,9 @@
 namespace tokin::selfplay {
 
 // Work that needs one search after another, such as a game.
-class Job {
+class Task {
  public:
-  virtual ~Job() = default;
+  virtual ~Task() = default;
 
   // Called first with an unused search, and then whenever it has finished. Takes the result, starts the search anew
   // and returns true; or returns false if no work is left.
@@ -24,23 +24,23 @@ class Job {
   virtual bool is_wide() const { return false; }
 };
 
-// Runs many jobs at once, each with one leaf under way unless it is wide. A job's searches are therefore exactly those
-// that it would have alone, and full batches come from the number of jobs.
+// Runs many tasks at once, each with one leaf under way unless it is wide. A task's searches are therefore exactly
+// those that it would have alone, and full batches come from the number of tasks.
 class SearchPool {
  public:
   // 0 threads chooses by the hardware.
   SearchPool(std::span<nn::Evaluator* const> evaluators, int threads);
   SearchPool(nn::Evaluator& evaluator, int threads) : SearchPool(std::array{&evaluator}, threads) {}
 
-  // Makes up to `most_jobs` jobs and runs them to their ends; jobs of different threads run at the same time.
+  // Makes up to `most_tasks` tasks and runs them to their ends; tasks of different threads run at the same time.
   // `on_wait` is called on the calling thread several times a second. The first exception ends all and is rethrown.
-  void run(const std::function<std::unique_ptr<Job>()>& make_job, std::int64_t most_jobs,
+  void run(const std::function<std::unique_ptr<Task>()>& make_task, std::int64_t most_tasks,
            const std::function<void()>& on_wait = {});
 
-  // Drops the jobs of the present run() where they stand. For any thread.
+  // Drops the tasks of the present run() where they stand. For any thread.
   void cancel() { is_cancelled_ = true; }
 
-  // How many jobs run at once.
+  // How many tasks run at once.
   std::int64_t capacity() const { return batch_size_ * std::ssize(batches_) * std::ssize(batches_[0]); }
   // Positions that the network has computed.
   std::int64_t evaluations() const { return evaluations_; }
@@ -48,10 +48,10 @@ class SearchPool {
  private:
   // One for each evaluator.
   using Batches = std::vector<std::unique_ptr<nn::Batch>>;
-  struct Seat;
+  struct Slot;
 
-  void drive(const Batches& batches, std::span<const std::unique_ptr<Job>> jobs);
-  void take_turn(Seat& seat, const Batches& batches) const;
+  void drive(const Batches& batches, std::span<const std::unique_ptr<Task>> tasks);
+  void gather_leaves(Slot& slot, const Batches& batches) const;
 
   int batch_size_;
   int smallest_batch_;

@@ -21,21 +21,21 @@ TrainingGame::TrainingGame(const Settings& settings, std::span<const Game> openi
   apply_rules();
 }
 
-void TrainingGame::play(Decision decision) {
+void TrainingGame::play(SearchResult result) {
   const Color mover = game_.position().mover();
-  const bool is_hopeless = value_of_score(decision.score) * 1000 < settings_.resign_threshold;
+  const bool is_hopeless = value_of_score(result.score) * 1000 < settings_.resign_threshold;
   tally_.moves += 1;
-  tally_.positions += static_cast<int>(decision.is_sample);
-  tally_.extended_moves += static_cast<int>(decision.was_extended);
-  tally_.playouts += decision.playouts;
-  record_.moves.push_back({.move = decision.move,
-                           .score = decision.score,
-                           .candidates = std::move(decision.candidates),
-                           .is_sample = decision.is_sample});
-  game_.play(decision.move);
+  tally_.positions += static_cast<int>(result.is_sample);
+  tally_.extended_moves += static_cast<int>(result.was_extended);
+  tally_.playouts += result.playouts;
+  record_.moves.push_back({.move = result.move,
+                           .score = result.score,
+                           .candidates = std::move(result.candidates),
+                           .is_sample = result.is_sample});
+  game_.play(result.move);
   apply_rules();
   if (is_over()) return;
-  if (decision.is_proven_win) return end({win_for(mover), Ending::kResignation});
+  if (result.is_proven_win) return end({win_for(mover), Ending::kResignation});
   if (!is_hopeless || would_have_resigned_) return;
   if (is_played_out_) {
     would_have_resigned_ = mover;

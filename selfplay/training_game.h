@@ -9,7 +9,7 @@
 namespace tokin::selfplay {
 
 // What a search or a teacher makes of a position.
-struct Decision {
+struct SearchResult {
   // Legal.
   Move move;
   // The mover's.
@@ -33,7 +33,7 @@ class TrainingGame {
   std::mt19937_64& random() { return random_; }
   bool is_over() const { return record_.outcome.has_value(); }
 
-  void play(Decision decision);
+  void play(SearchResult result);
   // For a mover that gives up by itself.
   void resign();
 

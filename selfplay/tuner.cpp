@@ -86,8 +86,8 @@ std::vector<Trial> play_trials(SearchPool& pool, const Tuning& tuning, const std
   const auto pairing_of = [&](int pair) {
     const Trial trial = trial_of(tuning, pair);
     return DuelPairing{tuning.openings[pair % tuning.openings.size()],
-                       {Duellist{tuning.settings_at(trial.first), tuning.playouts},
-                        Duellist{tuning.settings_at(trial.second), tuning.playouts}}};
+                       {DuelPlayer{tuning.settings_at(trial.first), tuning.playouts},
+                        DuelPlayer{tuning.settings_at(trial.second), tuning.playouts}}};
   };
   std::vector<Trial> trials;
   for (const DuelGame& game : play_duel(pool, tuning.rules, pairing_of, keep_going)) {

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # One GoogleTest program for each folder that has C++ tests.
-foreach(folder io engine nn mcts book usi selfplay match)
+foreach(folder io engine nn mcts book player usi selfplay match)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})
@@ -40,7 +40,7 @@ endif()
 # The tests that use threads, with only the sources that they need: sanitized code compiles slowly.
 if(TOKIN_SANITIZE)
   set(patterns engine/rules/* engine/mate/* io/files engine/formats/sfen io/text nn/cache mcts/*
-               book/apery book/book book/yaneuraou usi/* tests/mcts/crew_test tests/usi/engine_test)
+               book/apery book/book book/yaneuraou player/* usi/* tests/mcts/thread_pool_test tests/usi/engine_test)
   list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   list(FILTER sources EXCLUDE REGEX "usi/client.cpp")

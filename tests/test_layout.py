@@ -4,22 +4,19 @@ import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BASICS = ["engine/split_mix.h"]
-# What each folder may include besides itself. The first folder that holds a file decides.
+# A folder includes only what its row names, and what those may include.
 USES = {
-    "io/": [],
-    "engine/rules/": BASICS,
-    "engine/formats/": [*BASICS, "engine/rules/"],
-    "engine/mate/": [*BASICS, "engine/rules/"],
-    "engine/": [],
-    "nn/": ["engine/"],
-    "mcts/": ["engine/", "nn/evaluator.h", "nn/logit_codes.h"],
-    "book/": ["engine/"],
-    "usi/": ["engine/", "nn/", "mcts/", "book/"],
-    "selfplay/": ["engine/", "nn/", "mcts/", "book/"],
-    "match/": ["engine/", "book/", "usi/"],
-    "train/": ["engine/", "nn/"],
-    "cli/": ["engine/", "nn/", "mcts/", "book/", "usi/", "selfplay/", "match/"],
+    "io": [],
+    "engine": ["io"],
+    "nn": ["engine"],
+    "mcts": ["nn"],
+    "book": ["engine"],
+    "player": ["mcts", "book"],
+    "usi": ["player"],
+    "selfplay": ["mcts", "book"],
+    "match": ["usi"],
+    "cli": ["match", "selfplay"],
+    "train": ["selfplay"],
 }
 SOURCES = {
     path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
@@ -37,12 +34,35 @@ def files_with(pattern, within="", outside=()):
     ]
 
 
+def reach_of(folder):
+    return {folder}.union(*map(reach_of, USES[folder]))
+
+
 def test_includes_point_one_way():
     includes = [(name, header) for name, text in SOURCES.items() for header in re.findall('#include "(.*/.*)"', text)]
     assert ("mcts/search.cpp", "mcts/search.h") in includes
     for name, header in includes:
-        folder = next(folder for folder in USES if name.startswith(folder))
-        assert header.startswith((folder, "io/", *USES[folder])), f"{name} includes {header}"
+        assert header.split("/")[0] in reach_of(name.split("/")[0]), f"{name} includes {header}"
+
+
+def test_each_folder_is_one_target():
+    built = re.search(r"foreach\(folder (.*)\)", (ROOT / "CMakeLists.txt").read_text(encoding="utf-8"))[1].split()
+    assert built == list(USES)
+    for folder in USES:
+        text = (ROOT / folder / "CMakeLists.txt").read_text(encoding="utf-8")
+        assert len(re.findall(r"(?:tokin_library|add_library|add_executable)\(", text)) == 1, folder
+        linked = {name for name in re.findall(r"\btokin_([a-z]+)\b", text) if name in USES}
+        assert linked <= reach_of(folder), folder
+
+
+def test_formats_and_mates_rest_on_the_rules_alone():
+    assert not files_with('#include "engine/(formats|mate)/', within="engine/rules/")
+    assert not files_with('#include "engine/mate/', within="engine/formats/")
+    assert not files_with('#include "engine/formats/', within="engine/mate/")
+
+
+def test_the_search_sees_only_the_evaluator():
+    assert not files_with(r'#include "nn/(?!evaluator\.h|logit_codes\.h)', within="mcts/")
 
 
 def test_only_the_cuda_back_end_sees_cuda():

@@ -1,1 +1,1 @@
-tokin_library(usi USES tokin_mcts tokin_book spdlog::spdlog Boost::headers)
+tokin_library(usi USES tokin_player spdlog::spdlog Boost::headers)

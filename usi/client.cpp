@@ -31,9 +31,9 @@ std::chrono::milliseconds time_passed_since(Deadline start) {
 
 }  // namespace
 
-Client::Client(const Command& command, std::chrono::milliseconds patience, std::stop_token stop)
-    : process_(command, std::move(stop)), patience_(patience), label_(path_text(command.program.filename())) {
-  ask("usi", "usiok", std::min(patience, kLongestGreeting));
+Client::Client(const Command& command, std::chrono::milliseconds timeout, std::stop_token stop)
+    : process_(command, std::move(stop)), timeout_(timeout), label_(path_text(command.program.filename())) {
+  ask("usi", "usiok", std::min(timeout, kLongestGreeting));
 }
 
 const Option* Client::find_option(std::string_view name) const {
@@ -44,7 +44,7 @@ const Option* Client::find_option(std::string_view name) const {
 void Client::set_option(const SetOption& setting) { send(to_line(setting)); }
 
 void Client::new_game() {
-  ask("isready", "readyok", patience_);
+  ask("isready", "readyok", timeout_);
   send("usinewgame");
 }
 
@@ -79,7 +79,7 @@ void Client::quit() {
 
 void Client::send(std::string_view line) {
   spdlog::debug("{} < {}", label_, line);
-  process_.write_line(line, deadline_after(std::min(patience_, kLongestWrite)));
+  process_.write_line(line, deadline_after(std::min(timeout_, kLongestWrite)));
 }
 
 std::optional<std::string> Client::await(std::string_view answer, std::chrono::milliseconds limit,

@@ -30,8 +30,8 @@ struct Reply {
 // of no more use, and destroying the client kills it.
 class Client {
  public:
-  // Starts the engine and waits for "usiok". `patience` limits each wait but that for a move.
-  Client(const Command& command, std::chrono::milliseconds patience, std::stop_token stop = {});
+  // Starts the engine and waits for "usiok". `timeout` limits each wait but that for a move.
+  Client(const Command& command, std::chrono::milliseconds timeout, std::stop_token stop = {});
 
   // Empty if the engine gave none.
   const std::string& name() const { return name_; }
@@ -59,7 +59,7 @@ class Client {
   void note_identity(std::string_view command, std::string_view line);
 
   ChildProcess process_;
-  std::chrono::milliseconds patience_;
+  std::chrono::milliseconds timeout_;
   std::string label_;
   std::string name_;
   std::vector<Option> options_;

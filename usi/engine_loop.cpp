@@ -7,24 +7,23 @@
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
-#include "usi/player.h"
+#include "player/player.h"
+#include "usi/options.h"
+#include "usi/translation.h"
 
 namespace tokin::usi {
 namespace {
 
-std::string checkmate_line(const mate::Solution& solution) {
-  if (solution.answer == mate::Answer::kMate) return "checkmate " + to_usi(solution.line);
-  return solution.answer == mate::Answer::kNoMate ? "checkmate nomate" : "checkmate timeout";
-}
-
 class EngineLoop {
  public:
-  EngineLoop(std::ostream& output, std::string name, EvaluatorFactory factory)
+  EngineLoop(std::ostream& output, std::string name, player::EvaluatorFactory factory)
       : output_(output),
         name_(std::move(name)),
-        player_(std::move(factory), {[this](const Info& info) { send(to_line(info)); },
-                                     [this](const BestMove& best) { send(to_line(best)); },
-                                     [this](const mate::Solution& solution) { send(checkmate_line(solution)); }}) {}
+        player_(std::move(factory),
+                {.on_message = [this](const std::string& text) { send(to_line(Info{.text = text})); },
+                 .on_progress = [this](const player::Progress& progress) { send(lines_of(progress)); },
+                 .on_answer = [this](const player::Answer& answer) { send(lines_of(answer)); },
+                 .on_mate = [this](const mate::Solution& solution) { send(checkmate_line(solution)); }}) {}
 
   void obey(std::string_view line) {
     const std::string_view command = command_of(line);
@@ -40,7 +39,7 @@ class EngineLoop {
   // The GUI may be waiting for an answer, so the command word alone is obeyed where that means something.
   void refuse_long_line(std::string_view command) {
     complain(Error("the line is longer than {} bytes", ByteStream::kMaxLineBytes));
-    if (command == "position") player_.set_position(std::nullopt);
+    if (command == "position") game_.reset();
     if (command == "go" || command == "ponderhit" || command == "stop" || command == "isready") obey(command);
   }
 
@@ -48,6 +47,10 @@ class EngineLoop {
   void send(const std::string& line) {
     const std::scoped_lock lock(output_mutex_);
     output_ << line << '\n' << std::flush;
+  }
+
+  void send(const std::vector<std::string>& lines) {
+    for (const std::string& line : lines) send(line);
   }
 
   void complain(const std::exception& error) { send(to_line(Info{.text = fmt::format("error: {}", error.what())})); }
@@ -82,8 +85,8 @@ class EngineLoop {
   }
 
   void set_position(std::string_view line) {
-    player_.set_position(std::nullopt);
-    player_.set_position(parse_game(line));
+    game_.reset();
+    game_ = parse_game(line);
   }
 
   // A GUI waits for the answer to a garbled go or ponderhit too, so they run as if they were bare.
@@ -94,7 +97,13 @@ class EngineLoop {
     } catch (const Error& error) {
       complain(error);
     }
-    player_.go(go, with_model_settings(options_, model_settings_));
+    if (!game_) {
+      // After the answer to an earlier go, which this is not about.
+      player_.stop();
+      player_.wait();
+      complain(Error("the last position command was refused"));
+    }
+    player_.go(request_of(go, game_), with_model_settings(options_, model_settings_));
   }
 
   void ponder_hit(std::string_view line) {
@@ -110,15 +119,17 @@ class EngineLoop {
   std::ostream& output_;
   std::mutex output_mutex_;
   std::string name_;
-  Options options_;
+  // Empty after a position that could not be read.
+  std::optional<Game> game_ = Game();
+  player::Options options_;
   std::vector<SetOption> model_settings_;
   // Last, as its thread sends until it is destroyed.
-  Player player_;
+  player::Player player_;
 };
 
 }  // namespace
 
-void run_engine(std::istream& input, std::ostream& output, const std::string& name, EvaluatorFactory factory) {
+void run_engine(std::istream& input, std::ostream& output, const std::string& name, player::EvaluatorFactory factory) {
   // A tied stream would flush the output outside its mutex.
   input.tie(nullptr);
   EngineLoop loop(output, name, std::move(factory));

@@ -9,21 +9,13 @@
 
 #include "engine/formats/score.h"
 #include "engine/rules/move.h"
+#include "player/clock_times.h"
 
 // USI messages, in both directions. Each parser takes the whole line, command word included, and skips words that it
 // does not know, as the protocol asks. Moves are read as notation only and may be illegal. Times are in milliseconds.
 namespace tokin::usi {
 
-// Any of these may come alone, and a time may be negative.
-struct ClockTimes {
-  // By colour. The time left excludes the increment.
-  std::array<std::optional<std::int64_t>, 2> time;
-  std::array<std::optional<std::int64_t>, 2> increment;
-  std::optional<std::int64_t> byoyomi;
-
-  bool empty() const { return *this == ClockTimes{}; }
-  bool operator==(const ClockTimes&) const = default;
-};
+using player::ClockTimes;
 
 struct Go {
   ClockTimes clock;

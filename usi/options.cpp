@@ -43,7 +43,7 @@ void read_option_value(const std::string& text, std::string& value, Choices choi
   value = *choice;
 }
 
-std::optional<std::string> value_of_option(const Options& options, const std::string& name) {
+std::optional<std::string> value_of_option(const player::Options& options, const std::string& name) {
   for (const DescribedOption& described : describe(options)) {
     if (boost::iequals(described.option.name, name)) return described.option.default_value;
   }
@@ -52,13 +52,13 @@ std::optional<std::string> value_of_option(const Options& options, const std::st
 
 }  // namespace
 
-std::vector<DescribedOption> describe(Options options) {
+std::vector<DescribedOption> describe(player::Options options) {
   std::vector<DescribedOption> all;
   options.declare([&](const auto&... declaration) { all.push_back(describe_one(declaration...)); });
   return all;
 }
 
-void set_option(Options& options, const SetOption& setting) {
+void set_option(player::Options& options, const SetOption& setting) {
   const std::string text = setting.value.value_or("");
   bool exists = false;
   options.declare([&](std::string_view name, auto& value, const auto&... rest) {
@@ -86,7 +86,7 @@ std::vector<SetOption> read_model_settings(const std::filesystem::path& model) {
   return settings;
 }
 
-Options with_model_settings(Options options, const std::vector<SetOption>& settings) {
+player::Options with_model_settings(player::Options options, const std::vector<SetOption>& settings) {
   for (const SetOption& setting : settings) {
     const auto value = value_of_option(options, setting.name);
     if (value && value == value_of_option({}, setting.name)) set_option(options, setting);

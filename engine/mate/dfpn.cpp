@@ -80,7 +80,7 @@ class LineBuilder {
     }
     if (best.move) return best;
     const ProofSearch::Result again = search_.search(positions_.back(), plies);
-    return {again.move, again.verdict.plies};
+    return {again.move, again.state.plies};
   }
 
   [[gnu::noinline]] std::vector<Option> evasions_by_length(int plies) {
@@ -104,7 +104,7 @@ Move stubborn_evasion(ProofSearch& search, const Position& checked, int plies) {
                         [&](Move move) { return search.is_known_refuted(checked.after(move), plies - 2); });
   for (const Move move : evasions) {
     if (search.is_stopped()) break;
-    if (search.search(checked.after(move), plies - 2).verdict.is_refuted()) return move;
+    if (search.search(checked.after(move), plies - 2).state.is_refuted()) return move;
   }
   return Move{};
 }
@@ -140,14 +140,14 @@ Solution Solver::solve(const Problem& problem, const std::function<bool(std::uin
   Solution solution = {Answer::kUnknown, {}, 0};
   int plies = std::min(max_plies, kMaxMatePlies);
   for (; plies > 0; plies = static_cast<int>(solution.line.size()) - 2) {
-    const auto [verdict, move] = search_->search(problem.position, plies);
-    if (verdict.is_refuted()) {
+    const auto [state, move] = search_->search(problem.position, plies);
+    if (state.is_refuted()) {
       solution.is_shortest = solution.answer == Answer::kMate;
-      const bool is_final = verdict.plies >= std::min(max_plies, Verdict::kForever);
+      const bool is_final = state.plies >= std::min(max_plies, ProofState::kForever);
       if (!solution.is_shortest && is_final) solution.answer = Answer::kNoMate;
     }
-    if (!verdict.is_mate()) break;
-    std::vector<Move> line = LineBuilder(*search_).build(problem.position, move, verdict.plies);
+    if (!state.is_mate()) break;
+    std::vector<Move> line = LineBuilder(*search_).build(problem.position, move, state.plies);
     if (line.empty()) break;
     if (solution.line.empty()) search_->limit_nodes(search_->nodes() * (1 + kShorteningFactor) + kShorteningNodes);
     solution = {Answer::kMate, std::move(line), 0};

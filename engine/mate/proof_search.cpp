@@ -13,7 +13,7 @@ namespace tokin::mate {
 namespace {
 
 constexpr std::uint64_t kNodesPerPoll = 64;
-constexpr std::uint32_t kInfinite = Verdict::kInfinite;
+constexpr std::uint32_t kInfinite = ProofState::kInfinite;
 
 std::uint32_t at_most(std::uint64_t number, std::uint32_t limit) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(number, limit));
@@ -60,14 +60,14 @@ ProofSearch::Result ProofSearch::search(const Position& position, int plies) {
   root.key = key_of(position, plies);
   root.path = extended_path(0, root.key);
   if (const auto fact = table_.find_fact(root.key); fact && fact->is_refuted()) return {*fact, Move{}};
-  const Verdict verdict = visit(0, {kInfinite, kInfinite});
-  return {verdict, verdict.is_mate() ? choose(0).best->move : Move{}};
+  const ProofState state = visit(0, {kInfinite, kInfinite});
+  return {state, state.is_mate() ? select_child(0).best->move : Move{}};
 }
 
 std::optional<int> ProofSearch::known_mate(const Position& position, int plies) {
   count_node();
   if (is_avoided(position, avoid_)) return std::nullopt;
-  if (const Verdict verdict = glance(position, plies); verdict.is_mate()) return verdict.plies;
+  if (const ProofState state = glance(position, plies); state.is_mate()) return state.plies;
   const auto fact = table_.find_fact(key_of(position, plies));
   return fact && fact->is_mate() ? std::optional<int>(fact->plies) : std::nullopt;
 }
@@ -81,11 +81,11 @@ void ProofSearch::remember_mate(const Position& position, int plies) {
   // The game is likely to pass through here, so this should outlast the search's other entries.
   constexpr std::uint64_t kWorth = 1 << 24;
   const NodeKey key = key_of(position, plies);
-  table_.store_fact(key.board, Verdict::mate(key.hand, plies), kWorth);
+  table_.store_fact(key.board, ProofState::mate(key.hand, plies), kWorth);
 }
 
-ProofSearch::Costs ProofSearch::costs_of(const Verdict& verdict, const Position& position) const {
-  return is_attacking(position) ? Costs{verdict.proof, verdict.disproof} : Costs{verdict.disproof, verdict.proof};
+ProofSearch::Costs ProofSearch::costs_of(const ProofState& state, const Position& position) const {
+  return is_attacking(position) ? Costs{state.proof, state.disproof} : Costs{state.disproof, state.proof};
 }
 
 NodeKey ProofSearch::key_of(const Position& position, int plies_left) const {
@@ -98,7 +98,7 @@ void ProofSearch::count_node() {
 }
 
 // What the position's own moves show: mate, no mate, or first proof numbers.
-Verdict ProofSearch::glance(const Position& position, int plies_left) const {
+ProofState ProofSearch::glance(const Position& position, int plies_left) const {
   if (!is_attacking(position)) {
     std::uint32_t evasions = 0;
     any_evasion(position, [&](Move evasion) {
@@ -106,36 +106,36 @@ Verdict ProofSearch::glance(const Position& position, int plies_left) const {
       evasions += position.checkers().has(evasion.to()) ? 2 : 1;
       return evasion.is_drop();
     });
-    if (evasions == 0) return Verdict::mate(hand_without_new_blocks(position), 0);
-    return plies_left == 0 ? Verdict::refuted(position.hand(attacker_), 0) : Verdict{evasions, 1};
+    if (evasions == 0) return ProofState::mate(hand_without_new_blocks(position), 0);
+    return plies_left == 0 ? ProofState::refuted(position.hand(attacker_), 0) : ProofState{evasions, 1};
   }
   if (const Move move = find_mate_in_one(position, avoid_)) {
-    return Verdict::mate(hand_before_check(position, move, hand_without_new_blocks(position.after(move))), 1);
+    return ProofState::mate(hand_before_check(position, move, hand_without_new_blocks(position.after(move))), 1);
   }
   const MoveList checks = checking_moves(position);
-  if (checks.empty()) return Verdict::refuted(hand_without_new_checks(position), Verdict::kForever);
-  if (plies_left == 1) return Verdict::refuted(position.hand(attacker_), 1);
+  if (checks.empty()) return ProofState::refuted(hand_without_new_checks(position), ProofState::kForever);
+  if (plies_left == 1) return ProofState::refuted(position.hand(attacker_), 1);
   return {static_cast<std::uint32_t>(1 + KingRing(position).open.count() / 2),
           static_cast<std::uint32_t>(checks.size())};
 }
 
 // A shortest mate never comes back to a board with the same hand or a poorer one.
-std::optional<Verdict> ProofSearch::find_repetition(const NodeKey& key, int ply) const {
+std::optional<ProofState> ProofSearch::find_repetition(const NodeKey& key, int ply) const {
   for (int earlier = ply - 4; earlier >= 0; earlier -= 2) {
     const NodeKey& old = frames_[earlier].key;
     if (old.board == key.board && old.hand.covers(key.hand)) {
-      return Verdict::refuted(key.hand, Verdict::kForever, earlier);
+      return ProofState::refuted(key.hand, ProofState::kForever, earlier);
     }
   }
   return std::nullopt;
 }
 
 // Of a position that would stand at `ply` of the path.
-Verdict ProofSearch::evaluate(const Position& position, int ply) {
+ProofState ProofSearch::evaluate(const Position& position, int ply) {
   count_node();
   const Frame& parent = frames_[ply - 1];
   const NodeKey key = key_of(position, parent.key.plies_left - 1);
-  if (is_avoided(position, avoid_)) return Verdict::refuted(key.hand, Verdict::kForever);
+  if (is_avoided(position, avoid_)) return ProofState::refuted(key.hand, ProofState::kForever);
   if (const auto fact = table_.find_fact(key)) return *fact;
   if (const auto repetition = find_repetition(key, ply)) return *repetition;
   if (const auto estimate = table_.find_estimate(key)) {
@@ -167,14 +167,14 @@ void ProofSearch::expand(int ply) {
   }
   auto next = child_positions_.begin();
   for (Child& child : frame.children) {
-    if (!child.is_waiting) child.verdict = evaluate(*next++, ply + 1);
+    if (!child.is_waiting) child.state = evaluate(*next++, ply + 1);
   }
 }
 
 // Sums up the children, waking those whose turn has come.
-ProofSearch::Choice ProofSearch::choose(int ply) {
+ProofSearch::Selection ProofSearch::select_child(int ply) {
   Frame& frame = frames_[ply];
-  Choice choice = {{kInfinite, 0}, nullptr, kInfinite};
+  Selection selection = {{kInfinite, 0}, nullptr, kInfinite};
   const bool attacking = is_attacking(frame.position);
   bool previous_lost = false;
   std::uint64_t loss_sum = 0;
@@ -185,23 +185,23 @@ ProofSearch::Choice ProofSearch::choose(int ply) {
       if (!previous_lost) continue;
       child = {child.move, false, evaluate(frame.position.after(child.move), ply + 1)};
     }
-    const Costs costs = costs_of(child.verdict, frame.position);
+    const Costs costs = costs_of(child.state, frame.position);
     previous_lost = costs.loss == 0;
     loss_sum += costs.loss;
     loss_max = std::max<std::uint64_t>(loss_max, costs.loss);
     unlost += costs.loss != 0;
     // Among wins, the shortest mate or the most lasting refutation.
-    const bool is_better_win = costs.win == 0 && choice.costs.win == 0 &&
-                               (child.verdict.plies < choice.best->verdict.plies) == child.verdict.is_mate();
-    choice.second_best_win = std::min(choice.second_best_win, std::max(costs.win, choice.costs.win));
-    if (costs.win < choice.costs.win || is_better_win) {
-      choice.costs.win = costs.win;
-      choice.best = &child;
+    const bool is_better_win = costs.win == 0 && selection.costs.win == 0 &&
+                               (child.state.plies < selection.best->state.plies) == child.state.is_mate();
+    selection.second_best_win = std::min(selection.second_best_win, std::max(costs.win, selection.costs.win));
+    if (costs.win < selection.costs.win || is_better_win) {
+      selection.costs.win = costs.win;
+      selection.best = &child;
     }
   }
   // Checks transpose so often that their sum would count the same positions many times.
-  choice.costs.loss = at_most(attacking && unlost > 0 ? loss_max + unlost - 1 : loss_sum, kInfinite - 1);
-  return choice;
+  selection.costs.loss = at_most(attacking && unlost > 0 ? loss_max + unlost - 1 : loss_sum, kInfinite - 1);
+  return selection;
 }
 
 void ProofSearch::enter(int ply, Move move) {
@@ -214,80 +214,81 @@ void ProofSearch::enter(int ply, Move move) {
 }
 
 // Searches below the frame until it is settled or one of its costs reaches its limit.
-Verdict ProofSearch::visit(int ply, Costs limits) {
+ProofState ProofSearch::visit(int ply, Costs limits) {
   const std::uint64_t nodes_before = nodes_;
   count_node();
   expand(ply);
   for (;;) {
-    const Choice choice = choose(ply);
-    if (choice.costs.win == 0 || choice.costs.win >= limits.win || choice.costs.loss >= limits.loss || is_stopped_) {
-      return conclude(ply, choice, nodes_ - nodes_before);
+    const Selection selection = select_child(ply);
+    if (selection.costs.win == 0 || selection.costs.win >= limits.win || selection.costs.loss >= limits.loss ||
+        is_stopped_) {
+      return conclude(ply, selection, nodes_ - nodes_before);
     }
-    Child& child = *choice.best;
+    Child& child = *selection.best;
     enter(ply + 1, child.move);
     // A sibling's search may have settled it.
     if (const auto fact = table_.find_fact(frames_[ply + 1].key)) {
-      child.verdict = *fact;
+      child.state = *fact;
       continue;
     }
     // Staying a little past the second best saves switching back and forth.
-    const std::uint64_t rival = choice.second_best_win;
+    const std::uint64_t rival = selection.second_best_win;
     const std::uint32_t win_limit = at_most(rival + rival / 4 + 1, limits.win);
     const std::uint32_t loss_limit =
-        limits.loss - choice.costs.loss + costs_of(child.verdict, frames_[ply].position).loss;
-    child.verdict = visit(ply + 1, {loss_limit, win_limit});
+        limits.loss - selection.costs.loss + costs_of(child.state, frames_[ply].position).loss;
+    child.state = visit(ply + 1, {loss_limit, win_limit});
   }
 }
 
 // The mover wins with the child's move.
-Verdict ProofSearch::verdict_of_win(const Frame& frame, const Child& child) const {
-  Verdict verdict = child.verdict;
-  verdict.hand = is_attacking(frame.position)
-                     ? hand_before_check(frame.position, child.move, verdict.hand)
-                     : hand_intersection(verdict.hand, hand_allowing_evasion(frame.position, child.move));
-  return verdict;
+ProofState ProofSearch::state_of_win(const Frame& frame, const Child& child) const {
+  ProofState state = child.state;
+  state.hand = is_attacking(frame.position)
+                   ? hand_before_check(frame.position, child.move, state.hand)
+                   : hand_intersection(state.hand, hand_allowing_evasion(frame.position, child.move));
+  return state;
 }
 
 // The mover loses with every move.
-Verdict ProofSearch::verdict_of_loss(const Frame& frame) const {
+ProofState ProofSearch::state_of_loss(const Frame& frame) const {
   if (!is_attacking(frame.position)) {
-    Verdict verdict = Verdict::mate(hand_without_new_blocks(frame.position), 0);
+    ProofState state = ProofState::mate(hand_without_new_blocks(frame.position), 0);
     for (const Child& child : frame.children) {
-      verdict.hand = hand_union(verdict.hand, child.verdict.hand);
-      verdict.plies = std::max(verdict.plies, child.verdict.plies);
+      state.hand = hand_union(state.hand, child.state.hand);
+      state.plies = std::max(state.plies, child.state.plies);
     }
-    return verdict;
+    return state;
   }
-  Verdict verdict = Verdict::refuted(hand_without_new_checks(frame.position), Verdict::kForever);
+  ProofState state = ProofState::refuted(hand_without_new_checks(frame.position), ProofState::kForever);
   for (const Child& child : frame.children) {
-    verdict.hand = hand_intersection(verdict.hand, hand_before_check(frame.position, child.move, child.verdict.hand));
-    verdict.plies = std::min(verdict.plies, child.verdict.plies);
-    verdict.cycle_ply = std::min(verdict.cycle_ply, child.verdict.cycle_ply);
+    state.hand = hand_intersection(state.hand, hand_before_check(frame.position, child.move, child.state.hand));
+    state.plies = std::min(state.plies, child.state.plies);
+    state.cycle_ply = std::min(state.cycle_ply, child.state.cycle_ply);
   }
-  return verdict;
+  return state;
 }
 
-// Finds the frame's verdict and stores it.
-Verdict ProofSearch::conclude(int ply, const Choice& choice, std::uint64_t work) {
+// Finds the frame's state and stores it.
+ProofState ProofSearch::conclude(int ply, const Selection& selection, std::uint64_t work) {
   const Frame& frame = frames_[ply];
-  const Costs costs = choice.costs;
+  const Costs costs = selection.costs;
   if (costs.win != 0 && costs.loss != 0) {
-    const Verdict estimate =
-        is_attacking(frame.position) ? Verdict{costs.win, costs.loss} : Verdict{costs.loss, costs.win};
+    const ProofState estimate =
+        is_attacking(frame.position) ? ProofState{costs.win, costs.loss} : ProofState{costs.loss, costs.win};
     table_.store_estimate(frame.key, estimate, work);
     return estimate;
   }
-  Verdict verdict = costs.win == 0 ? verdict_of_win(frame, *choice.best) : verdict_of_loss(frame);
-  if (verdict.plies != Verdict::kForever) ++verdict.plies;
-  if (verdict.cycle_ply >= ply) {
-    verdict.cycle_ply = Verdict::kNoCycle;
-    table_.store_fact(frame.key.board, verdict, work);
+  ProofState state = costs.win == 0 ? state_of_win(frame, *selection.best) : state_of_loss(frame);
+  if (state.plies != ProofState::kForever) ++state.plies;
+  if (state.cycle_ply >= ply) {
+    state.cycle_ply = ProofState::kNoCycle;
+    table_.store_fact(frame.key.board, state, work);
   } else {
     // Cycles are looked for only behind an estimate.
-    table_.store_estimate(frame.key, table_.find_estimate(frame.key).value_or(Verdict{}), work);
-    table_.store_cycle(frame.path, verdict);
+    table_.store_estimate(frame.key, table_.find_estimate(frame.key).value_or(ProofState{}), work);
+    table_.store_cycle(frame.path, state);
   }
-  return verdict;
+  return state;
 }
 
 }  // namespace tokin::mate

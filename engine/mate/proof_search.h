@@ -17,7 +17,7 @@ class ProofSearch {
 
   struct Result {
     // Not settled if the search was stopped or ran out of nodes.
-    Verdict verdict;
+    ProofState state;
     // The first check of a mate.
     Move move;
   };
@@ -42,7 +42,7 @@ class ProofSearch {
     Move move;
     // Not looked at until the child before it, a very similar move, has failed.
     bool is_waiting;
-    Verdict verdict;
+    ProofState state;
   };
   // Kept off the call stack, which may be small.
   struct Frame {
@@ -56,28 +56,28 @@ class ProofSearch {
     std::uint32_t win;
     std::uint32_t loss;
   };
-  struct Choice {
+  struct Selection {
     Costs costs;
     Child* best;
     std::uint32_t second_best_win;
   };
 
   bool is_attacking(const Position& position) const { return position.mover() == attacker_; }
-  Costs costs_of(const Verdict& verdict, const Position& position) const;
+  Costs costs_of(const ProofState& state, const Position& position) const;
   NodeKey key_of(const Position& position, int plies_left) const;
   void count_node();
 
-  Verdict glance(const Position& position, int plies_left) const;
-  std::optional<Verdict> find_repetition(const NodeKey& key, int ply) const;
-  Verdict evaluate(const Position& position, int ply);
+  ProofState glance(const Position& position, int plies_left) const;
+  std::optional<ProofState> find_repetition(const NodeKey& key, int ply) const;
+  ProofState evaluate(const Position& position, int ply);
   // These two hold positions and move lists, which must stay out of the recursion's stack frames.
   [[gnu::noinline]] void expand(int ply);
-  [[gnu::noinline]] Choice choose(int ply);
+  [[gnu::noinline]] Selection select_child(int ply);
   void enter(int ply, Move move);
-  Verdict visit(int ply, Costs limits);
-  Verdict verdict_of_win(const Frame& frame, const Child& child) const;
-  Verdict verdict_of_loss(const Frame& frame) const;
-  Verdict conclude(int ply, const Choice& choice, std::uint64_t work);
+  ProofState visit(int ply, Costs limits);
+  ProofState state_of_win(const Frame& frame, const Child& child) const;
+  ProofState state_of_loss(const Frame& frame) const;
+  ProofState conclude(int ply, const Selection& selection, std::uint64_t work);
 
   Table table_;
   std::vector<Frame> frames_;

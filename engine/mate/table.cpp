@@ -52,7 +52,7 @@ void Table::prefetch([[maybe_unused]] const NodeKey& key) const {
 #endif
 }
 
-std::optional<Verdict> Table::find_fact(const NodeKey& key) const {
+std::optional<ProofState> Table::find_fact(const NodeKey& key) const {
   const Fact* best = nullptr;
   for (const Fact& fact : slot_of(facts_, key.board)) {
     if (fact.board != key.board || fact.stamp.effort == 0) continue;
@@ -60,35 +60,35 @@ std::optional<Verdict> Table::find_fact(const NodeKey& key) const {
     if (best == nullptr || (fact.is_mate ? fact.plies < best->plies : fact.plies > best->plies)) best = &fact;
   }
   if (best == nullptr) return std::nullopt;
-  return best->is_mate ? Verdict::mate(best->hand, best->plies) : Verdict::refuted(best->hand, best->plies);
+  return best->is_mate ? ProofState::mate(best->hand, best->plies) : ProofState::refuted(best->hand, best->plies);
 }
 
-void Table::store_fact(std::uint64_t board, const Verdict& verdict, std::uint64_t work) {
+void Table::store_fact(std::uint64_t board, const ProofState& state, std::uint64_t work) {
   FactBucket& bucket = slot_of(facts_, board);
-  const bool is_mate = verdict.is_mate();
+  const bool is_mate = state.is_mate();
   Stamp stamp = stamp_for(work);
   for (Fact& fact : bucket) {
     if (fact.board != board || fact.stamp.effort == 0 || fact.is_mate != is_mate) continue;
-    if (implies(is_mate, verdict.hand, verdict.plies, fact.hand, fact.plies)) {
+    if (implies(is_mate, state.hand, state.plies, fact.hand, fact.plies)) {
       stamp.effort = std::max(stamp.effort, fact.stamp.effort);
       fact = {};
     }
   }
   *std::ranges::min_element(bucket, {}, [&](const Fact& fact) { return worth(fact.stamp); }) = {
-      board, verdict.hand, static_cast<std::uint16_t>(verdict.plies), is_mate, stamp};
+      board, state.hand, static_cast<std::uint16_t>(state.plies), is_mate, stamp};
 }
 
-std::optional<Verdict> Table::find_estimate(const NodeKey& key) const {
+std::optional<ProofState> Table::find_estimate(const NodeKey& key) const {
   const std::uint64_t hash = estimate_hash(key);
   for (const Estimate& estimate : slot_of(estimates_, hash)) {
     if (estimate.check == static_cast<std::uint32_t>(hash) && estimate.stamp.effort != 0) {
-      return Verdict{estimate.proof, estimate.disproof};
+      return ProofState{estimate.proof, estimate.disproof};
     }
   }
   return std::nullopt;
 }
 
-void Table::store_estimate(const NodeKey& key, const Verdict& verdict, std::uint64_t work) {
+void Table::store_estimate(const NodeKey& key, const ProofState& state, std::uint64_t work) {
   const std::uint64_t hash = estimate_hash(key);
   const auto check = static_cast<std::uint32_t>(hash);
   Estimate& slot = *std::ranges::min_element(slot_of(estimates_, hash), {}, [&](const Estimate& estimate) {
@@ -96,17 +96,17 @@ void Table::store_estimate(const NodeKey& key, const Verdict& verdict, std::uint
   });
   Stamp stamp = stamp_for(work);
   if (slot.check == check) stamp.effort = std::max(stamp.effort, slot.stamp.effort);
-  slot = {check, verdict.proof, verdict.disproof, stamp};
+  slot = {check, state.proof, state.disproof, stamp};
 }
 
-std::optional<Verdict> Table::find_cycle(std::uint64_t path, const NodeKey& key) const {
+std::optional<ProofState> Table::find_cycle(std::uint64_t path, const NodeKey& key) const {
   const Cycle& cycle = slot_of(cycles_, path);
   if (cycle.path != path || cycle.plies < key.plies_left) return std::nullopt;
-  return Verdict::refuted(cycle.hand, cycle.plies, cycle.cycle_ply);
+  return ProofState::refuted(cycle.hand, cycle.plies, cycle.cycle_ply);
 }
 
-void Table::store_cycle(std::uint64_t path, const Verdict& verdict) {
-  slot_of(cycles_, path) = {path, verdict.hand, verdict.plies, verdict.cycle_ply};
+void Table::store_cycle(std::uint64_t path, const ProofState& state) {
+  slot_of(cycles_, path) = {path, state.hand, state.plies, state.cycle_ply};
 }
 
 }  // namespace tokin::mate

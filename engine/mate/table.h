@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/mate/verdict.h"
+#include "engine/mate/proof_state.h"
 
 namespace tokin::mate {
 
@@ -27,17 +27,17 @@ class Table {
   void prefetch(const NodeKey& key) const;
 
   // The shortest known mate within the plies left, or a refutation that reaches as far, from any comparable hand.
-  std::optional<Verdict> find_fact(const NodeKey& key) const;
+  std::optional<ProofState> find_fact(const NodeKey& key) const;
   // `work` is the number of nodes that the entry took to find.
-  void store_fact(std::uint64_t board, const Verdict& verdict, std::uint64_t work);
+  void store_fact(std::uint64_t board, const ProofState& state, std::uint64_t work);
 
   // Proof numbers are kept apart by plies left, so that they never feed back into themselves round a cycle.
-  std::optional<Verdict> find_estimate(const NodeKey& key) const;
-  void store_estimate(const NodeKey& key, const Verdict& verdict, std::uint64_t work);
+  std::optional<ProofState> find_estimate(const NodeKey& key) const;
+  void store_estimate(const NodeKey& key, const ProofState& state, std::uint64_t work);
 
   // Refutations by repetition, under a hash of the whole path.
-  std::optional<Verdict> find_cycle(std::uint64_t path, const NodeKey& key) const;
-  void store_cycle(std::uint64_t path, const Verdict& verdict);
+  std::optional<ProofState> find_cycle(std::uint64_t path, const NodeKey& key) const;
+  void store_cycle(std::uint64_t path, const ProofState& state);
 
  private:
   struct Stamp {

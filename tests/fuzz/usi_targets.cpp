@@ -6,6 +6,7 @@
 #include "tests/fuzz/targets.h"
 #include "tests/support/fake_evaluator.h"
 #include "usi/engine_loop.h"
+#include "usi/options.h"
 
 namespace tokin::fuzz {
 namespace {
@@ -19,7 +20,7 @@ bool sets_a_resource(std::string_view line) {
     return false;
   }
   accepted([&] {
-    usi::Options options;
+    player::Options options;
     usi::set_option(options, *setting);
     return options;
   });
@@ -39,7 +40,7 @@ bool check_usi_commands(std::string_view bytes) {
   std::istringstream input(session);
   std::stringstream output;
   usi::run_engine(input, output, "Test",
-                  [](const nn::Settings&, const usi::Notify&) { return std::make_unique<test::FakeEvaluator>(); });
+                  [](const nn::Settings&, const player::Notify&) { return std::make_unique<test::FakeEvaluator>(); });
 
   std::map<std::string, int, std::less<>> answered;
   for (std::string line; std::getline(output, line);) {

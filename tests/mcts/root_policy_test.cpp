@@ -40,7 +40,7 @@ TEST_F(RootPolicies, GumbelHalvesItsCandidates) {
   GumbelRoot gumbel({64, 16, 1, 1.5F}, random);
   const Node& root = run(gumbel, 64);
   std::vector<std::uint32_t> visits;
-  for (const Choice& choice : search.choices()) visits.push_back(choice.visits);
+  for (const RootMove& root_move : search.root_moves()) visits.push_back(root_move.visits);
   visits.resize(17);
   EXPECT_EQ(visits, (std::vector<std::uint32_t>{15, 15, 7, 7, 3, 3, 3, 3, 1, 1, 1, 1, 1, 1, 1, 1, 0}));
   EXPECT_EQ(root.children()[gumbel.winner(root, 0.5F)].visits, 15U);

@@ -22,13 +22,15 @@ constexpr Settings kPinned{.c_init = 144,
 
 class Searching : public ::testing::Test {
  protected:
-  std::vector<Choice> run(const Game& game, const Task& task, int width = 1) {
-    search.start(game, settings, task).reset();
+  std::vector<RootMove> run(const Game& game, const Limits& limits, int width = 1) {
+    search.start(game, settings, limits).reset();
     counts = test::finish_search(search, evaluator, width);
     test::check_tree(search.tree());
-    return search.choices();
+    return search.root_moves();
   }
-  std::vector<Choice> run(std::string_view game, int playouts) { return run(parse_game(game), {.playouts = playouts}); }
+  std::vector<RootMove> run(std::string_view game, int playouts) {
+    return run(parse_game(game), {.playouts = playouts});
+  }
 
   test::FakeEvaluator evaluator{64};
   Settings settings = kPinned;
@@ -40,9 +42,9 @@ class Searching : public ::testing::Test {
 TEST_F(Searching, HasItsNodeSignature) {
   std::vector<std::string> signature;
   for (const int width : {1, 32}) {
-    const auto choices = run(test::random_game(5, 60), {.playouts = 5000, .may_reuse_tree = false}, width);
-    signature.push_back(fmt::format("{} {} {} {} {}", to_usi(choices[0].move), choices[0].visits, choices[1].visits,
-                                    search.tree().nodes(), counts.collisions));
+    const auto root_moves = run(test::random_game(5, 60), {.playouts = 5000, .may_reuse_tree = false}, width);
+    signature.push_back(fmt::format("{} {} {} {} {}", to_usi(root_moves[0].move), root_moves[0].visits,
+                                    root_moves[1].visits, search.tree().nodes(), counts.collisions));
   }
   EXPECT_EQ(signature, (std::vector<std::string>{"N*5e 348 321 4986 0", "N*5e 349 298 4988 88"}));
 }
@@ -67,7 +69,7 @@ TEST_F(Searching, FindsWhatThePolicyMisses) {
     return 0.5F + 0.2F * static_cast<float>(lead);
   };
   evaluator.logit = [](const Position&, Move) { return 0.0F; };
-  const Choice best = run("startpos moves 7g7f 3c3d 1g1f 2b5e", 1000)[0];
+  const RootMove best = run("startpos moves 7g7f 3c3d 1g1f 2b5e", 1000)[0];
   EXPECT_EQ(to_usi(best.move), "8h5e");
   EXPECT_NEAR(best.value, 0.7, 0.02);
 }
@@ -77,7 +79,7 @@ TEST_F(Searching, KeepsTheSubtreeOfTheMovesPlayed) {
   const Move move = run(game, {.playouts = 2000})[0].move;
   const Move reply = search.line_after(move).at(1);
   game.play(move);
-  const Choice expected = run(game, {.playouts = 0})[0];
+  const RootMove expected = run(game, {.playouts = 0})[0];
   EXPECT_EQ(expected.move, reply);
   game.play(reply);
   run(game, {.playouts = 100});
@@ -119,9 +121,9 @@ TEST_F(Searching, TheExtensionFollowsItsSettings) {
 TEST_F(Searching, KeepsToTheMovesAllowed) {
   const std::vector<Move> only = {parse_usi_move("1g1f"), parse_usi_move("9g9f"), parse_usi_move("1a1b")};
   run("startpos", 50);
-  const auto choices = run(Game(), {.playouts = 50, .only_moves = only});
-  ASSERT_EQ(choices.size(), 2U);
-  EXPECT_EQ(choices[0].visits + choices[1].visits, 50U);
+  const auto root_moves = run(Game(), {.playouts = 50, .only_moves = only});
+  ASSERT_EQ(root_moves.size(), 2U);
+  EXPECT_EQ(root_moves[0].visits + root_moves[1].visits, 50U);
   EXPECT_EQ(run("startpos", 50).size(), 30U);
 }
 
@@ -132,20 +134,20 @@ TEST_F(Searching, BuildsTheSameTreeWithTheCache) {
   for (int round = 0; round < 2; ++round) {
     search.start(game, settings, {.playouts = 1500, .may_reuse_tree = false}).reset();
     counts = test::finish_search(search, cache);
-    EXPECT_TRUE(std::ranges::equal(search.choices(), expected, {}, &Choice::visits, &Choice::visits));
+    EXPECT_TRUE(std::ranges::equal(search.root_moves(), expected, {}, &RootMove::visits, &RootMove::visits));
   }
   EXPECT_GT(counts.cache_hits, 1200);
 }
 
 TEST_F(Searching, ProvesWinsAndLossesWithTheirDistance) {
   settings.leaf_mate_plies = 0;
-  const Choice win = run("sfen 9/8k/9/7P1/9/9/9/9/K8 b 2G 1", 200'000)[0];
+  const RootMove win = run("sfen 9/8k/9/7P1/9/9/9/9/K8 b 2G 1", 200'000)[0];
   EXPECT_TRUE(search.is_solved());
   EXPECT_TRUE(win.verdict.proves(Verdict::kWin));
   EXPECT_EQ(win.verdict.plies() % 2, 1);
 
   settings.leaf_mate_plies = 1;
-  const Choice loss = run("sfen 8k/9/6GPP/9/9/9/9/9/K8 w 2G 1", 200'000)[0];
+  const RootMove loss = run("sfen 8k/9/6GPP/9/9/9/9/9/K8 w 2G 1", 200'000)[0];
   EXPECT_EQ(loss.verdict, Verdict::proven(Verdict::kLoss, 2));
   EXPECT_EQ(loss.value, 0);
 }
@@ -157,7 +159,7 @@ TEST_F(Searching, EveryProvenWinIsPlayedOutToMate) {
     if (!whole.outcome() || whole.moves().size() < 10) continue;
     Game game;
     for (const Move move : std::span(whole.moves()).first(whole.moves().size() - 3)) game.play(move);
-    Choice best = run(game, {.playouts = 1000}, 8)[0];
+    RootMove best = run(game, {.playouts = 1000}, 8)[0];
     if (!best.verdict.proves(Verdict::kWin)) continue;
     ++proofs;
     const Color winner = game.position().mover();
@@ -180,7 +182,7 @@ TEST_F(Searching, TakesOrAvoidsARepetitionByTheDrawValue) {
   evaluator.value = [](const Position&) { return 0.5F; };
   evaluator.logit = [](const Position&, Move) { return 0.0F; };
   settings.draw_value_white = 900;
-  const Choice best = run(game, 500)[0];
+  const RootMove best = run(game, 500)[0];
   EXPECT_EQ(to_usi(best.move), "7b8b");
   EXPECT_FLOAT_EQ(best.value, 0.9F);
   settings.draw_value_white = 100;
@@ -189,8 +191,8 @@ TEST_F(Searching, TakesOrAvoidsARepetitionByTheDrawValue) {
 
 TEST_F(Searching, DoesNotCountOnTheOpponentToRepeat) {
   const auto verdict_of = [&](const std::string& game, std::string_view move) {
-    const auto choices = run(game, 2000);
-    return std::ranges::find(choices, parse_usi_move(move), &Choice::move)->verdict;
+    const auto root_moves = run(game, 2000);
+    return std::ranges::find(root_moves, parse_usi_move(move), &RootMove::move)->verdict;
   };
   const Verdict mated = Verdict::proven(Verdict::kLoss, 2);
   const std::string start = "sfen 7k1/R8/7P1/9/9/9/9/PPP6/KGS6 b Gr2b2g3s 1 moves ";
@@ -200,8 +202,9 @@ TEST_F(Searching, DoesNotCountOnTheOpponentToRepeat) {
 
 TEST_F(Searching, SeesThatPerpetualCheckLoses) {
   const std::string cycle = " 2i1i 1a2a 1i2i 2a1a";
-  const auto choices = run("sfen 8k/9/9/9/9/9/9/9/K6R1 b r2b4g4s4n4l18p 1 moves" + cycle + cycle + " 2i1i 1a2a", 3000);
-  EXPECT_EQ(std::ranges::find(choices, parse_usi_move("1i2i"), &Choice::move)->verdict.kind(), Verdict::kLoss);
+  const auto root_moves =
+      run("sfen 8k/9/9/9/9/9/9/9/K6R1 b r2b4g4s4n4l18p 1 moves" + cycle + cycle + " 2i1i 1a2a", 3000);
+  EXPECT_EQ(std::ranges::find(root_moves, parse_usi_move("1i2i"), &RootMove::move)->verdict.kind(), Verdict::kLoss);
 }
 
 TEST(Ranking, BeingMatedComesBeforePerpetualCheck) {
@@ -227,14 +230,14 @@ TEST_F(Searching, HonoursTheMoveLimit) {
   settings.draw_value_black = 300;
   EXPECT_NEAR(run(mate_in_three, 20'000)[0].value, 0.3, 0.02);
   settings.draw_ply = 99;
-  const Choice best = run(mate_in_three, 100'000)[0];
+  const RootMove best = run(mate_in_three, 100'000)[0];
   EXPECT_TRUE(search.is_solved());
   EXPECT_TRUE(best.verdict.proves(Verdict::kDraw));
   EXPECT_FLOAT_EQ(best.value, 0.3F);
 }
 
 TEST_F(Searching, WalksIntoADeclaration) {
-  const Choice best = run("sfen +R+B+S+N+L+P3/GG2K4/P8/1P7/9/9/9/9/4k4 b RB 1", 200'000)[0];
+  const RootMove best = run("sfen +R+B+S+N+L+P3/GG2K4/P8/1P7/9/9/9/9/4k4 b RB 1", 200'000)[0];
   EXPECT_EQ(best.verdict, Verdict::proven(Verdict::kWin, 3));
 }
 
@@ -244,8 +247,8 @@ TEST_F(Searching, ValuesStayExactPastAHundredMillionVisits) {
   settings.softmax_temperature = 1;
   settings.virtual_loss = 0;
   evaluator.logit = [](const Position&, Move move) { return to_usi(move) == "2h3h" ? 20.0F : 0.0F; };
-  const Task task{.playouts = 300'000'000, .only_moves = {parse_usi_move("7b8b")}};
-  search.start(parse_game("startpos moves 2h3h 8b7b 3h2h"), settings, task).reset();
+  const Limits limits{.playouts = 300'000'000, .only_moves = {parse_usi_move("7b8b")}};
+  search.start(parse_game("startpos moves 2h3h 8b7b 3h2h"), settings, limits).reset();
   test::finish_search(search, evaluator, 3001);
   const Child& child = search.tree().root()->children().at(0);
   EXPECT_EQ(child.visits, 300'000'000U);

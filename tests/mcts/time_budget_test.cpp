@@ -16,8 +16,9 @@ std::int64_t time_used(TimeBudget budget, double first, double second, float sec
     const auto visits = [&](double share) {
       return static_cast<std::uint32_t>(share * 100 * static_cast<double>(time));
     };
-    const std::array choices = {Choice{Move{}, visits(first), 0.5F}, Choice{Move{}, visits(second), second_value}};
-    if (budget.should_stop(time, 100 * time, choices, settings)) return time;
+    const std::array root_moves = {RootMove{Move{}, visits(first), 0.5F},
+                                   RootMove{Move{}, visits(second), second_value}};
+    if (budget.should_stop(time, 100 * time, root_moves, settings)) return time;
   }
 }
 
@@ -44,7 +45,7 @@ TEST(TimeBudget, UsesAllOfAByoyomi) {
 
 TEST(TimeBudget, PlaysAForcedMoveAtOnce) {
   TimeBudget budget({.byoyomi = 1000}, 60, kNoPlyLimit, {});
-  EXPECT_TRUE(budget.should_stop(1, 1, std::array{Choice{Move{}, 1, 0.5F}}, {}));
+  EXPECT_TRUE(budget.should_stop(1, 1, std::array{RootMove{Move{}, 1, 0.5F}}, {}));
 }
 
 // Every move takes the most that it may, and is late on top of that.

@@ -26,8 +26,8 @@ TEST(SearchPool, EachSearchIsWhatItWouldBeAlone) {
     mcts::Search alone;
     alone.start(Game(samples[index].position), {}, {.playouts = 50, .may_extend = true}).reset();
     test::finish_search(alone, evaluator);
-    EXPECT_EQ(predictions[index].move, alone.choices()[0].move);
-    EXPECT_EQ(predictions[index].value, alone.choices()[0].value);
+    EXPECT_EQ(predictions[index].move, alone.root_moves()[0].move);
+    EXPECT_EQ(predictions[index].value, alone.root_moves()[0].value);
   }
 }
 
@@ -49,7 +49,7 @@ TEST(Openings, AreDifferentBalancedAndTheSameOnAnyNumberOfThreads) {
       mcts::Search search;
       search.start(line, {}, {.playouts = 120}).reset();
       test::finish_search(search, evaluator);
-      EXPECT_NEAR(search.choices()[0].value, 0.5, 0.021);
+      EXPECT_NEAR(search.root_moves()[0].value, 0.5, 0.021);
       list.push_back(to_sfen(line.position()));
     }
   }
@@ -57,8 +57,8 @@ TEST(Openings, AreDifferentBalancedAndTheSameOnAnyNumberOfThreads) {
   EXPECT_EQ(std::set(lists[0].begin(), lists[0].end()).size(), 20U);
 }
 
-std::vector<DuelGame> duel_of(SearchPool& pool, const std::array<Duellist, 2>& duellists) {
-  const auto pairing_of = [&](int pair) { return DuelPairing{test::random_game(pair, 30), duellists}; };
+std::vector<DuelGame> duel_of(SearchPool& pool, const std::array<DuelPlayer, 2>& players) {
+  const auto pairing_of = [&](int pair) { return DuelPairing{test::random_game(pair, 30), players}; };
   return play_duel(pool, {.games = 20, .resign_threshold = 200, .max_moves = 60}, pairing_of, [](int) { return true; });
 }
 
@@ -67,7 +67,7 @@ TEST(Duel, EqualSidesSplitEveryPair) {
   evaluator.value = [](const Position& position) { return test::FakeEvaluator::noise(position.key(), -1) / 2 + 0.45F; };
   SearchPool pool(evaluator, 2);
   for (const int batch_growth : {0, 100}) {
-    const Duellist side{.settings = {.batch_growth = batch_growth}, .playouts = 30};
+    const DuelPlayer side{.settings = {.batch_growth = batch_growth}, .playouts = 30};
     const std::vector<DuelGame> games = duel_of(pool, {side, side});
     ASSERT_EQ(games.size(), 20U);
     for (int first = 0; first < 20; first += 2) {
@@ -84,7 +84,7 @@ TEST(Duel, EachSideHasItsOwnNetworkAndPlayouts) {
   test::FakeEvaluator calm(8);
   SearchPool pool(std::array<nn::Evaluator*, 2>{&gloomy, &calm}, 2);
   const mcts::Settings settings{.batch_growth = 0, .leaf_mate_plies = 0, .search_extension = false};
-  for (const DuelGame& game : duel_of(pool, {Duellist{settings, 7, 1}, Duellist{settings, 1, 0}})) {
+  for (const DuelGame& game : duel_of(pool, {DuelPlayer{settings, 7, 1}, DuelPlayer{settings, 1, 0}})) {
     EXPECT_EQ(game.points, 1);
     EXPECT_EQ(game.playouts, (std::array<std::int64_t, 2>{7 * game.moves[0], 1}));
   }

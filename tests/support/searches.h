@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "engine/formats/sfen.h"
-#include "mcts/gatherer.h"
+#include "mcts/worker.h"
 #include "tests/support/fake_evaluator.h"
 
 namespace tokin::test {
@@ -11,21 +11,21 @@ namespace tokin::test {
 // On the calling thread, with `width` visits a descent.
 inline mcts::Counts finish_search(mcts::Search& search, nn::Evaluator& evaluator, int width = 1) {
   const auto batch = evaluator.make_batch();
-  mcts::Gatherer gatherer(search);
+  mcts::Worker worker(search);
   while (!search.is_finished()) {
     batch->clear();
-    gatherer.gather(*batch, width);
+    worker.gather(*batch, width);
     batch->submit();
-    gatherer.find_mates();
+    worker.find_mates();
     batch->wait();
-    gatherer.apply(*batch);
+    worker.apply(*batch);
   }
-  return gatherer.counts();
+  return worker.counts();
 }
 
 inline std::int64_t root_visits(const mcts::Search& search) {
   std::int64_t visits = 0;
-  for (const mcts::Choice& choice : search.choices()) visits += choice.visits;
+  for (const mcts::RootMove& root_move : search.root_moves()) visits += root_move.visits;
   return visits;
 }
 

@@ -10,6 +10,7 @@
 #include "tests/support/fake_evaluator.h"
 #include "tests/support/random_games.h"
 #include "usi/engine_loop.h"
+#include "usi/messages.h"
 
 namespace tokin::usi {
 namespace {
@@ -108,7 +109,8 @@ class Engine : public ::testing::Test {
   std::thread thread_{[this] {
     std::istream input(&commands_);
     std::ostream output(&replies_);
-    run_engine(input, output, "Test", [this](const nn::Settings& settings, const Notify&) { return load(settings); });
+    run_engine(input, output, "Test",
+               [this](const nn::Settings& settings, const player::Notify&) { return load(settings); });
   }};
 };
 

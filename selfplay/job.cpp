@@ -1,4 +1,4 @@
-#include "selfplay/production.h"
+#include "selfplay/job.h"
 
 #include <utility>
 
@@ -7,12 +7,12 @@
 
 namespace tokin::selfplay {
 
-Production::Production(const Settings& settings, std::vector<Game> openings, int shard, const Limits& limits,
-                       JobFile* file, int games_per_append)
+Job::Job(const Settings& settings, std::vector<Game> openings, int shard, const Quota& quota, JobFile* file,
+         int games_per_append)
     : settings_(settings),
       openings_(std::move(openings)),
       shard_(shard),
-      limits_(limits),
+      quota_(quota),
       games_per_append_(games_per_append),
       file_(file) {
   if (file == nullptr) return;
@@ -20,22 +20,22 @@ Production::Production(const Settings& settings, std::vector<Game> openings, int
   next_game_ = file->state().next_game;
 }
 
-bool Production::has_room_for_a_game() const {
-  if (limits_.games > 0 && tally_.games + games_under_way_ >= limits_.games) return false;
+bool Job::has_room_for_a_game() const {
+  if (quota_.games > 0 && tally_.games + games_under_way_ >= quota_.games) return false;
   // Short games finish first, so the mean so far is too low for a while.
   constexpr std::int64_t kUsualMoves = 80;
   const std::int64_t positions_per_game = std::max({std::int64_t{1}, kUsualMoves * settings_.full_share / 100,
                                                     tally_.positions / std::max<std::int64_t>(1, tally_.games)});
-  if (limits_.positions > 0 && tally_.positions + games_under_way_ * positions_per_game >= limits_.positions)
+  if (quota_.positions > 0 && tally_.positions + games_under_way_ * positions_per_game >= quota_.positions)
     return false;
-  if (limits_.seconds == 0) return true;
+  if (quota_.seconds == 0) return true;
   // The games under way have about as many moves before them as behind them.
   const auto made = static_cast<double>(moves_made_);
   const double to_come = made - static_cast<double>(moves_finished_);
-  return seconds() * (1 + to_come / std::max(1.0, made)) < limits_.seconds;
+  return seconds() * (1 + to_come / std::max(1.0, made)) < quota_.seconds;
 }
 
-std::optional<TrainingGame> Production::start_game() {
+std::optional<TrainingGame> Job::start_game() {
   constexpr int kMostEmptyGames = 1000;
   while (true) {
     std::unique_lock lock(mutex_);
@@ -50,13 +50,13 @@ std::optional<TrainingGame> Production::start_game() {
   }
 }
 
-void Production::play(TrainingGame& game, Decision decision) {
+void Job::play(TrainingGame& game, SearchResult result) {
   ++moves_made_;
-  positions_made_ += static_cast<int>(decision.is_sample);
-  game.play(std::move(decision));
+  positions_made_ += static_cast<int>(result.is_sample);
+  game.play(std::move(result));
 }
 
-void Production::finish_game(const TrainingGame& game) {
+void Job::finish_game(const TrainingGame& game) {
   std::string bytes;
   append_hcpe3(bytes, game.record());
   std::unique_lock lock(mutex_);
@@ -74,38 +74,38 @@ void Production::finish_game(const TrainingGame& game) {
   store(std::move(full));
 }
 
-void Production::flush() {
+void Job::flush() {
   std::unique_lock lock(mutex_);
   Pending rest = std::exchange(pending_, {});
   lock.unlock();
   store(std::move(rest));
 }
 
-void Production::store(Pending pending) {
+void Job::store(Pending pending) {
   if (file_ == nullptr || pending.bytes.empty()) return;
   const std::string packed = file_->pack(std::move(pending.bytes));
   const std::scoped_lock lock(file_mutex_);
   file_->append(packed, pending.tally, pending.next_game);
 }
 
-bool Production::is_complete() const {
+bool Job::is_complete() const {
   const std::scoped_lock lock(mutex_);
   return games_under_way_ == 0 && !has_room_for_a_game();
 }
 
-double Production::fraction() const {
+double Job::fraction() const {
   const Tally done = tally();
   const auto share = [](auto part, auto whole) { return whole > 0 ? 1.0 * part / whole : 0; };
-  return std::min(1.0, std::max({share(done.games, limits_.games), share(done.positions, limits_.positions),
-                                 share(seconds(), limits_.seconds)}));
+  return std::min(1.0, std::max({share(done.games, quota_.games), share(done.positions, quota_.positions),
+                                 share(seconds(), quota_.seconds)}));
 }
 
-std::int64_t Production::games_under_way() const {
+std::int64_t Job::games_under_way() const {
   const std::scoped_lock lock(mutex_);
   return games_under_way_;
 }
 
-Tally Production::tally() const {
+Tally Job::tally() const {
   const std::scoped_lock lock(mutex_);
   return tally_;
 }

@@ -3,11 +3,11 @@
 #include <functional>
 #include <memory>
 
-#include "mcts/crew.h"
+#include "mcts/thread_pool.h"
 #include "nn/cache.h"
-#include "usi/options.h"
+#include "player/options.h"
 
-namespace tokin::usi {
+namespace tokin::player {
 
 using Notify = std::function<void(const std::string&)>;
 // Loads the network that the settings name on the back end that they ask for, and may have something to tell the user.
@@ -15,21 +15,22 @@ using EvaluatorFactory = std::function<std::unique_ptr<nn::Evaluator>(const nn::
 
 // What a Player's searches run on: the network, its cache and batches, and the mate solver. USI_Hash is shared out
 // here.
-class Equipment {
+class Resources {
  public:
-  Equipment(EvaluatorFactory factory, Notify notify) : factory_(std::move(factory)), notify_(std::move(notify)) {}
+  Resources(EvaluatorFactory factory, Notify notify) : factory_(std::move(factory)), notify_(std::move(notify)) {}
 
   // Builds what the settings have changed. Returns whether the network is a new one.
-  bool prepare(const nn::Settings& network, const ResourceSettings& resources);
-  // Until the settings change, the network runs on the CPU.
-  void leave_gpu();
+  bool prepare(const nn::Settings& network, const ResourceSettings& sizes);
+  // Hears how each search ended. If the GPU seems lost, it loads the network anew on the CPU, where that stays until
+  // the settings change, and returns true.
+  bool recover_after_search(bool has_failed);
   void clear_cache();
 
   // These two need prepare().
-  mcts::Crew::Tools tools();
+  mcts::ThreadPool::Config thread_config() const;
   const nn::Evaluator& evaluator() const { return *backend_; }
 
-  mate::Solver& solver(const ResourceSettings& resources);
+  mate::Solver& solver(const ResourceSettings& sizes);
 
  private:
   void drop_batches();
@@ -37,7 +38,8 @@ class Equipment {
   EvaluatorFactory factory_;
   Notify notify_;
   nn::Settings network_;
-  ResourceSettings resources_;
+  ResourceSettings sizes_;
+  int faults_in_a_row_ = 0;
   bool avoids_gpu_ = false;
   std::unique_ptr<nn::Evaluator> backend_;
   std::size_t cache_bytes_ = 0;
@@ -48,4 +50,4 @@ class Equipment {
   std::unique_ptr<mate::Solver> solver_;
 };
 
-}  // namespace tokin::usi
+}  // namespace tokin::player

@@ -7,7 +7,7 @@
 namespace tokin::mate {
 
 // What is known about mating from one position within a number of plies.
-struct Verdict {
+struct ProofState {
   static constexpr std::uint32_t kInfinite = 0xFFFFFFFF;
   static constexpr int kForever = 0x7FFF;
   static constexpr int kNoCycle = 0x7FFF;
@@ -22,8 +22,8 @@ struct Verdict {
   // A refutation that relies on repeating the position at this ply of the path holds on that path only.
   std::int16_t cycle_ply = kNoCycle;
 
-  static Verdict mate(Hand hand, int plies) { return {0, kInfinite, hand, static_cast<std::int16_t>(plies)}; }
-  static Verdict refuted(Hand hand, int plies, int cycle_ply = kNoCycle) {
+  static ProofState mate(Hand hand, int plies) { return {0, kInfinite, hand, static_cast<std::int16_t>(plies)}; }
+  static ProofState refuted(Hand hand, int plies, int cycle_ply = kNoCycle) {
     return {kInfinite, 0, hand, static_cast<std::int16_t>(plies), static_cast<std::int16_t>(cycle_ply)};
   }
 

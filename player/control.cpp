@@ -1,8 +1,8 @@
-#include "usi/turn.h"
+#include "player/control.h"
 
-namespace tokin::usi {
+namespace tokin::player {
 
-void Turn::stop() {
+void Control::stop() {
   {
     const std::scoped_lock lock(mutex_);
     is_stopped_ = true;
@@ -10,39 +10,39 @@ void Turn::stop() {
   wake();
 }
 
-void Turn::ponder_hit(const ClockTimes& clock) {
+void Control::ponder_hit(const ClockTimes& clock) {
   {
     const std::scoped_lock lock(mutex_);
-    if (!go_.ponder) return;
-    go_.ponder = false;
-    if (!clock.empty()) go_.clock = clock;
+    if (!is_pondering_) return;
+    is_pondering_ = false;
+    if (!clock.empty()) clock_ = clock;
     clock_start_ = Clock::now();
   }
   wake();
 }
 
-void Turn::wake() {
+void Control::wake() {
   const std::scoped_lock lock(mutex_);
   has_news_ = true;
   changed_.notify_all();
 }
 
-Turn::State Turn::state() const {
+Control::State Control::state() const {
   const std::scoped_lock lock(mutex_);
   const auto since = [now = Clock::now()](Clock::time_point then) {
     return std::chrono::duration_cast<std::chrono::milliseconds>(now - then).count();
   };
-  return {go_, is_stopped_, since(start_), since(clock_start_)};
+  return {clock_, is_stopped_, is_stopped_ || !(is_pondering_ || is_infinite_), since(start_), since(clock_start_)};
 }
 
-void Turn::wait(std::chrono::milliseconds at_most) {
+void Control::wait(std::chrono::milliseconds at_most) {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, at_most, [this] { return has_news_; });
   has_news_ = false;
 }
 
-void Turn::wait_until_may_answer() {
-  while (!state().may_answer()) wait(std::chrono::hours(1));
+void Control::wait_until_may_answer() {
+  while (!state().may_answer) wait(std::chrono::hours(1));
 }
 
-}  // namespace tokin::usi
+}  // namespace tokin::player

@@ -1,22 +1,22 @@
-#include "mcts/crew.h"
+#include "mcts/thread_pool.h"
 
 #include <chrono>
 #include <utility>
 
 namespace tokin::mcts {
 
-Crew::Crew(Search& search, const Tools& tools, std::function<void()> on_change)
+ThreadPool::ThreadPool(Search& search, const Config& config, std::function<void()> on_change)
     : search_(search),
-      tools_(tools),
+      config_(config),
       on_change_(std::move(on_change)),
-      is_solver_done_(tools.solver == nullptr || search.is_restricted()) {
-  for (int worker = 0; worker < std::ssize(tools.batches); ++worker)
-    threads_.emplace_back([this, worker] { work(worker); });
+      is_solver_done_(config.solver == nullptr || search.is_restricted()) {
+  for (int thread = 0; thread < std::ssize(config.batches); ++thread)
+    threads_.emplace_back([this, thread] { work(thread); });
   if (!is_solver_done_) threads_.emplace_back([this] { solve(); });
   threads_.emplace_back([this] { keep_within_memory(); });
 }
 
-void Crew::stop() {
+void ThreadPool::stop() {
   {
     const std::scoped_lock lock(mutex_);
     stop_.request_stop();
@@ -25,50 +25,50 @@ void Crew::stop() {
   stopped_.notify_all();
 }
 
-void Crew::join() {
+void ThreadPool::join() {
   stop();
   for (std::thread& thread : threads_) thread.join();
   threads_.clear();
 }
 
-std::string Crew::fault() const {
+std::string ThreadPool::fault() const {
   const std::scoped_lock lock(mutex_);
   return fault_;
 }
 
-Counts Crew::counts() const {
+Counts ThreadPool::counts() const {
   const std::scoped_lock lock(mutex_);
   return counts_;
 }
 
-int Crew::wait_for_room(int worker) {
-  const auto workers = static_cast<int>(tools_.batches.size());
+int ThreadPool::wait_for_room(int thread) {
+  const auto workers = static_cast<int>(config_.batches.size());
   std::unique_lock lock(mutex_);
   for (; !stop_.stop_requested() && fault_.empty(); room_made_.wait(lock)) {
     // Many small batches come back sooner than a few large ones. At least two take turns.
-    const int width = search_.width(tools_.batch_size);
-    const int working = std::min(workers, std::max(2, width / tools_.smallest_batch));
-    const bool has_memory = search_.tree().bytes() < tools_.tree_bytes || search_.tree().root() == nullptr;
-    if (worker < working && has_memory) return std::min(tools_.batch_size, width / working);
+    const int width = search_.width(config_.batch_size);
+    const int working = std::min(workers, std::max(2, width / config_.smallest_batch));
+    const bool has_memory = search_.tree().bytes() < config_.tree_bytes || search_.tree().root() == nullptr;
+    if (thread < working && has_memory) return std::min(config_.batch_size, width / working);
   }
   return 0;
 }
 
-void Crew::work(int worker) {
-  nn::Batch& batch = *tools_.batches[worker];
-  Gatherer gatherer(search_);
+void ThreadPool::work(int thread) {
+  nn::Batch& batch = *config_.batches[thread];
+  Worker worker(search_);
   std::int64_t slots = 0;
   try {
-    while (const int size = wait_for_room(worker)) {
+    while (const int size = wait_for_room(thread)) {
       const bool had_root = search_.tree().root() != nullptr;
       const std::int64_t returns_seen = returns_;
       batch.clear();
-      const int playouts = gatherer.fill(batch, size);
+      const int playouts = worker.fill(batch, size);
       slots += batch.load() > 0 ? size : 0;
       batch.submit();
-      gatherer.find_mates();
+      worker.find_mates();
       batch.wait();
-      gatherer.apply(batch);
+      worker.apply(batch);
       std::unique_lock lock(mutex_);
       if (playouts == 0) {
         // Every visit collided or the budget is claimed, and that lasts until another batch returns.
@@ -81,7 +81,7 @@ void Crew::work(int worker) {
       if (!had_root || search_.is_finished()) on_change_();
     }
   } catch (const std::exception& error) {
-    gatherer.abandon();
+    worker.abandon();
     {
       const std::scoped_lock lock(mutex_);
       if (fault_.empty()) fault_ = error.what();
@@ -89,15 +89,15 @@ void Crew::work(int worker) {
     on_change_();
   }
   const std::scoped_lock lock(mutex_);
-  counts_ += gatherer.counts();
+  counts_ += worker.counts();
   counts_.batch_slots += slots;
 }
 
-void Crew::solve() {
+void ThreadPool::solve() {
   const Position& position = search_.tree().game().position();
-  tools_.solver->solve(
+  config_.solver->solve(
       {position, search_.plies_left(position), search_.repeated_keys()},
-      [this](std::uint64_t nodes) { return stop_.stop_requested() || std::cmp_greater(nodes, tools_.solver_nodes); },
+      [this](std::uint64_t nodes) { return stop_.stop_requested() || std::cmp_greater(nodes, config_.solver_nodes); },
       [this](const std::vector<Move>& line) {
         search_.add_mate(line, static_cast<int>(line.size()));
         on_change_();
@@ -106,13 +106,13 @@ void Crew::solve() {
   on_change_();
 }
 
-void Crew::keep_within_memory() {
+void ThreadPool::keep_within_memory() {
   constexpr auto kInterval = std::chrono::milliseconds(5);
   Tree& tree = search_.tree();
   while (true) {
     // The search goes on in the last tenth meanwhile.
-    if (tree.bytes() > tools_.tree_bytes / 10 * 9 && !tree.has_garbage()) {
-      tree.prune(tools_.tree_bytes / 10 * 7, stop_.get_token());
+    if (tree.bytes() > config_.tree_bytes / 10 * 9 && !tree.has_garbage()) {
+      tree.prune(config_.tree_bytes / 10 * 7, stop_.get_token());
     }
     std::unique_lock lock(mutex_);
     // Workers may be waiting for memory that has been freed since.

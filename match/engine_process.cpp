@@ -1,4 +1,4 @@
-#include "match/contestant.h"
+#include "match/engine_process.h"
 
 #include <spdlog/spdlog.h>
 
@@ -31,15 +31,15 @@ std::string doubt_about(const usi::SetOption& setting, const usi::Option* declar
 
 }  // namespace
 
-Contestant::Contestant(int side, Launch launch, std::chrono::milliseconds patience, std::stop_token stop)
-    : side_name_(kSideNames[side]), launch_(std::move(launch)), patience_(patience), stop_(std::move(stop)) {}
+EngineProcess::EngineProcess(int side, Launch launch, std::chrono::milliseconds timeout, std::stop_token stop)
+    : side_name_(kSideNames[side]), launch_(std::move(launch)), timeout_(timeout), stop_(std::move(stop)) {}
 
-void Contestant::prepare() {
+void EngineProcess::prepare() {
   try {
     if (client_) return client_->new_game();
   } catch (const PeerFailure& failure) {
     spdlog::warn("between games, the {} engine {}; starting it again", side_name_, failure.what());
-    dismiss();
+    kill();
   }
   try {
     start();
@@ -48,8 +48,8 @@ void Contestant::prepare() {
   }
 }
 
-void Contestant::start() {
-  client_ = std::make_unique<usi::Client>(launch_.command, patience_, stop_);
+void EngineProcess::start() {
+  client_ = std::make_unique<usi::Client>(launch_.command, timeout_, stop_);
   profile_ = {to_utf8(client_->name().empty() ? path_text(launch_.command.program.stem()) : client_->name(), kUtf8)};
   for (const usi::Option& option : client_->options()) {
     if (option.type != "button") profile_.options[to_utf8(option.name, kUtf8)] = to_utf8(option.default_value, kUtf8);
@@ -62,12 +62,12 @@ void Contestant::start() {
 
   if (launch_.needs_warm_up) {
     const GameClock clock({TimeControl{.byoyomi = 10}, TimeControl{.byoyomi = 10}});
-    if (!client_->think(Game(), clock.go(kBlack), patience_)) throw PeerFailure("hung in a trial search");
+    if (!client_->think(Game(), clock.go(kBlack), timeout_)) throw PeerFailure("hung in a trial search");
     client_->new_game();
   }
 }
 
-void Contestant::set_option(usi::SetOption setting) {
+void EngineProcess::set_option(usi::SetOption setting) {
   const usi::Option* declared = client_->find_option(setting.name);
   if (declared != nullptr) {
     setting.name = declared->name;
@@ -82,22 +82,22 @@ void Contestant::set_option(usi::SetOption setting) {
   client_->set_option(setting);
 }
 
-void Contestant::game_over(float points) {
+void EngineProcess::game_over(float points) {
   try {
     if (client_) client_->game_over(points);
   } catch (const PeerFailure& failure) {
     spdlog::warn("after a game, the {} engine {}", side_name_, failure.what());
-    dismiss();
+    kill();
   }
 }
 
-void Contestant::quit() {
+void EngineProcess::quit() {
   try {
     if (client_) client_->quit();
   } catch (const PeerFailure& failure) {
     spdlog::debug("when told to quit, the {} engine {}", side_name_, failure.what());
   }
-  dismiss();
+  kill();
 }
 
 }  // namespace tokin::match

@@ -6,15 +6,15 @@
 #include <thread>
 
 #include "engine/mate/dfpn.h"
-#include "mcts/gatherer.h"
+#include "mcts/worker.h"
 
 namespace tokin::mcts {
 
-// The threads that drive one search from its start to its end: a worker for each batch, the mate solver at the root,
+// The threads that drive one search from its start to its end: a Worker for each batch, the mate solver at the root,
 // and one that prunes the tree when memory runs short.
-class Crew {
+class ThreadPool {
  public:
-  struct Tools {
+  struct Config {
     std::span<const std::unique_ptr<nn::Batch>> batches;
     int batch_size;
     int smallest_batch;
@@ -26,8 +26,8 @@ class Crew {
 
   // `on_change` is called, from any thread, when the root is evaluated, the search is finished, the solver ends or a
   // fault occurs.
-  Crew(Search& search, const Tools& tools, std::function<void()> on_change);
-  ~Crew() { join(); }
+  ThreadPool(Search& search, const Config& config, std::function<void()> on_change);
+  ~ThreadPool() { join(); }
 
   // Returns at once. Batches that are under way still reach the tree.
   void stop();
@@ -40,14 +40,14 @@ class Crew {
   Counts counts() const;
 
  private:
-  void work(int worker);
-  // Returns the size of the worker's next batch, or 0 if it is time to end.
-  int wait_for_room(int worker);
+  void work(int thread);
+  // Returns the size of the thread's next batch, or 0 if it is time to end.
+  int wait_for_room(int thread);
   void solve();
   void keep_within_memory();
 
   Search& search_;
-  Tools tools_;
+  Config config_;
   std::function<void()> on_change_;
   std::stop_source stop_;
   std::atomic<bool> is_solver_done_;

@@ -19,9 +19,9 @@ struct EngineProfile {
 };
 
 // One side's engine at one board: started when it is first needed, and again after it has failed.
-class Contestant {
+class EngineProcess {
  public:
-  Contestant(int side, Launch launch, std::chrono::milliseconds patience, std::stop_token stop);
+  EngineProcess(int side, Launch launch, std::chrono::milliseconds timeout, std::stop_token stop);
 
   // Makes the engine ready for a new game. Throws Error if a fresh process cannot get that far: no game has begun, and
   // a match of forfeits would measure nothing.
@@ -31,8 +31,7 @@ class Contestant {
   const EngineProfile& profile() const { return profile_; }
 
   void game_over(float points);
-  // Kills the engine.
-  void dismiss() { client_.reset(); }
+  void kill() { client_.reset(); }
   void quit();
 
  private:
@@ -41,7 +40,7 @@ class Contestant {
 
   const char* side_name_;
   Launch launch_;
-  std::chrono::milliseconds patience_;
+  std::chrono::milliseconds timeout_;
   std::stop_token stop_;
   std::unique_ptr<usi::Client> client_;
   EngineProfile profile_;

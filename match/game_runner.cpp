@@ -1,4 +1,4 @@
-#include "match/umpire.h"
+#include "match/game_runner.h"
 
 #include "engine/formats/ending_names.h"
 #include "engine/formats/sfen.h"
@@ -13,9 +13,9 @@ namespace {
 // Above any real search, and low enough that a match's sum cannot overflow.
 constexpr std::int64_t kMostNodesInAMove = 100'000'000'000;
 
-class Umpire {
+class GameRunner {
  public:
-  Umpire(int index, const Game& opening, const Settings& settings, std::array<Contestant, 2>& engines)
+  GameRunner(int index, const Game& opening, const Settings& settings, std::array<EngineProcess, 2>& engines)
       : rules_(settings.rules),
         engines_(engines),
         game_(opening),
@@ -42,7 +42,7 @@ class Umpire {
 
  private:
   Color mover() const { return game_.position().mover(); }
-  Contestant& engine(Color color) { return engines_[side_playing(color, played_.index)]; }
+  EngineProcess& engine(Color color) { return engines_[side_playing(color, played_.index)]; }
 
   void end(Outcome outcome, std::string_view reason) {
     played_.record.outcome = outcome;
@@ -58,7 +58,7 @@ class Umpire {
   }
 
   void forfeit(Ending ending, std::string_view deed) {
-    engine(mover()).dismiss();
+    engine(mover()).kill();
     mover_loses(ending, deed);
   }
 
@@ -130,7 +130,7 @@ class Umpire {
   }
 
   const Rules& rules_;
-  std::array<Contestant, 2>& engines_;
+  std::array<EngineProcess, 2>& engines_;
   Game game_;
   GameClock clock_;
   PlayedGame played_;
@@ -138,8 +138,8 @@ class Umpire {
 
 }  // namespace
 
-PlayedGame play_game(int index, const Game& opening, const Settings& settings, std::array<Contestant, 2>& engines) {
-  return Umpire(index, opening, settings, engines).play();
+PlayedGame play_game(int index, const Game& opening, const Settings& settings, std::array<EngineProcess, 2>& engines) {
+  return GameRunner(index, opening, settings, engines).play();
 }
 
 }  // namespace tokin::match

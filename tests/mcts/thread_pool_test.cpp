@@ -1,4 +1,4 @@
-#include "mcts/crew.h"
+#include "mcts/thread_pool.h"
 
 #include "nn/cache.h"
 #include "tests/support/random_games.h"
@@ -7,25 +7,25 @@
 namespace tokin::mcts {
 namespace {
 
-class Crews : public ::testing::Test {
+class ThreadPools : public ::testing::Test {
  protected:
-  Crews() : batches(4) {
+  ThreadPools() : batches(4) {
     for (auto& batch : batches) batch = cache.make_batch();
   }
 
   // Returns the fault.
-  std::string run(const Game& game, const Task& task, mate::Solver* solver = nullptr) {
-    search.start(game, {}, task).reset();
-    Crew crew(search, {batches, evaluator.batch_size(), 4, solver, 1'000'000, tree_bytes}, [] {});
-    while (!search.is_finished() && crew.fault().empty()) {
+  std::string run(const Game& game, const Limits& limits, mate::Solver* solver = nullptr) {
+    search.start(game, {}, limits).reset();
+    ThreadPool threads(search, {batches, evaluator.batch_size(), 4, solver, 1'000'000, tree_bytes}, [] {});
+    while (!search.is_finished() && threads.fault().empty()) {
       most_bytes = std::max(most_bytes, search.tree().bytes());
-      if (const auto choices = search.choices(); !choices.empty()) check_line(game, choices[0].move);
+      if (const auto root_moves = search.root_moves(); !root_moves.empty()) check_line(game, root_moves[0].move);
       std::this_thread::sleep_for(std::chrono::microseconds(200));
     }
-    crew.join();
-    counts = crew.counts();
+    threads.join();
+    counts = threads.counts();
     test::check_tree(search.tree());
-    return crew.fault();
+    return threads.fault();
   }
 
   void check_line(const Game& game, Move first) const {
@@ -45,11 +45,11 @@ class Crews : public ::testing::Test {
   Counts counts;
 };
 
-TEST_F(Crews, ManyThreadsKeepTheBudgetExactly) {
+TEST_F(ThreadPools, ManyThreadsKeepTheBudgetExactly) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     const int playouts = 1 + static_cast<int>(seed * seed * 5);
-    const Task task{.playouts = playouts, .may_extend = seed % 2 == 0, .may_reuse_tree = false};
-    ASSERT_EQ(run(test::random_game(seed, 40), task), "");
+    const Limits limits{.playouts = playouts, .may_extend = seed % 2 == 0, .may_reuse_tree = false};
+    ASSERT_EQ(run(test::random_game(seed, 40), limits), "");
     if (search.is_solved()) continue;
     EXPECT_EQ(search.playouts(), search.was_extended() ? playouts * 3 / 2 : playouts);
     EXPECT_EQ(test::root_visits(search), search.playouts());
@@ -57,27 +57,27 @@ TEST_F(Crews, ManyThreadsKeepTheBudgetExactly) {
   }
 }
 
-TEST_F(Crews, TheWidthFollowsTheRootOfTheVisits) {
+TEST_F(ThreadPools, TheWidthFollowsTheRootOfTheVisits) {
   ASSERT_EQ(run(Game(), {.playouts = 20}), "");
   EXPECT_EQ(search.width(64), 4 + 20 / 5);
   ASSERT_EQ(run(Game(), {.playouts = 1580}), "");
   EXPECT_EQ(search.width(64), 4 + 40 * 8 / 4);
 }
 
-TEST_F(Crews, SearchesOnAtTheMemoryCap) {
+TEST_F(ThreadPools, SearchesOnAtTheMemoryCap) {
   tree_bytes = 300'000;
   Game game;
   for (int ply = 0; ply < 2; ++ply) {
     ASSERT_EQ(run(game, {.playouts = 12'000}), "");
     EXPECT_EQ(search.playouts(), 12'000);
-    game.play(search.choices()[0].move);
+    game.play(search.root_moves()[0].move);
   }
   // Batches that are under way when the cap is reached still land.
   EXPECT_GT(most_bytes, tree_bytes / 2);
   EXPECT_LT(most_bytes, tree_bytes + 4 * 64 * 400);
 }
 
-TEST_F(Crews, AFaultLeavesASoundTree) {
+TEST_F(ThreadPools, AFaultLeavesASoundTree) {
   for (const int passes : {0, 1, 30}) {
     cache.clear();
     evaluator.passes_before_fault = passes;
@@ -89,14 +89,14 @@ TEST_F(Crews, AFaultLeavesASoundTree) {
   }
 }
 
-TEST_F(Crews, TheSolverEndsTheSearchWithAWholeLine) {
+TEST_F(ThreadPools, TheSolverEndsTheSearchWithAWholeLine) {
   mate::Solver solver(1 << 20);
   Game game = parse_game("sfen 9/9/9/8k/9/7P1/9/9/K8 b 4G 1");
   search.start(game, {}, {.playouts = 0}).reset();
-  Crew crew(search, {batches, evaluator.batch_size(), 4, &solver, 10'000'000, tree_bytes}, [] {});
-  while (!crew.is_solver_done()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  ThreadPool threads(search, {batches, evaluator.batch_size(), 4, &solver, 10'000'000, tree_bytes}, [] {});
+  while (!threads.is_solver_done()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   ASSERT_TRUE(search.is_solved());
-  const Choice best = search.choices()[0];
+  const RootMove best = search.root_moves()[0];
   const std::vector<Move> line = search.line_after(best.move);
   EXPECT_GT(line.size(), 3U);
   EXPECT_EQ(best.verdict, Verdict::proven(Verdict::kWin, static_cast<int>(line.size())));

@@ -10,28 +10,28 @@
 namespace tokin::selfplay {
 
 // 0 is no limit. Games and positions count those that the file already has.
-struct Limits {
+struct Quota {
   std::int64_t games = 0;
   std::int64_t positions = 0;
   double seconds = 0;
 };
 
-// Hands out games until a limit is in sight, and stores those that are finished. For any thread.
-class Production {
+// One self-play job: hands out games until a limit is in sight, and stores those that are finished. For any thread.
+class Job {
  public:
   // `file` is null to store nothing. `games_per_append` are gathered in memory first.
-  Production(const Settings& settings, std::vector<Game> openings, int shard, const Limits& limits, JobFile* file,
-             int games_per_append);
+  Job(const Settings& settings, std::vector<Game> openings, int shard, const Quota& quota, JobFile* file,
+      int games_per_append);
 
   // Empty when the games under way are expected to reach a limit.
   std::optional<TrainingGame> start_game();
-  void play(TrainingGame& game, Decision decision);
+  void play(TrainingGame& game, SearchResult result);
   void finish_game(const TrainingGame& game);
   // Stores the finished games that are still in memory.
   void flush();
 
   bool is_complete() const;
-  bool is_out_of_time() const { return limits_.seconds > 0 && seconds() >= limits_.seconds; }
+  bool is_out_of_time() const { return quota_.seconds > 0 && seconds() >= quota_.seconds; }
   // Of the nearest limit.
   double fraction() const;
   // Finished games, earlier runs included.
@@ -55,7 +55,7 @@ class Production {
   Settings settings_;
   std::vector<Game> openings_;
   int shard_;
-  Limits limits_;
+  Quota quota_;
   int games_per_append_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::atomic<std::int64_t> positions_made_ = 0;

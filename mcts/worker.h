@@ -19,10 +19,10 @@ struct Counts {
 };
 
 // One thread's playouts in one search: gather() once or more, submit the batch, find_mates() while it runs, wait for
-// it, and apply(). Gatherers of one search may run at the same time, and those of many searches may share a batch.
-class Gatherer {
+// it, and apply(). Workers of one search may run at the same time, and those of many searches may share a batch.
+class Worker {
  public:
-  explicit Gatherer(Search& search) : search_(search) {}
+  explicit Worker(Search& search) : search_(search) {}
 
   // Sends up to `visits` down the tree together, and adds their leaves to the batch, which has room for that many.
   // Returns how many became playouts; the evaluation of a new root counts as one here.
@@ -37,36 +37,36 @@ class Gatherer {
   const Counts& counts() const { return counts_; }
 
  private:
-  static constexpr int kNoStep = -1;
+  static constexpr int kNoEdge = -1;
 
-  // The visits that went down one move in one descent. A step comes after the step that leads to its node.
-  struct Step {
-    Node* node;
-    int child;
-    int previous;
-    int visits;
-    // The child as it was found; then, for a leaf, what the playout has learnt.
-    Move move;
-    Verdict verdict;
-    Node* next;
-    bool collides;
-    bool is_news = false;
-    // What comes back, from the view of the side that plays the move.
+  // What playouts bring back to a move, from the view of the side that plays it.
+  struct Backup {
     int playouts = 0;
     double value_sum = 0;
+    // These two only where they are new.
+    Node* node = nullptr;
+    Verdict verdict;
+  };
+  // The visits that went down one move in one descent. An edge comes after its parent, which leads to its node.
+  struct Edge {
+    Node* node;
+    int child;
+    int parent;
+    int visits;
+    Backup backup;
   };
   struct Leaf {
     Position position;
-    int step;
+    int edge;
     int result;
   };
 
-  void descend(Node& node, const Position& position, int visits, int previous);
+  void descend(Node& node, const Position& position, int visits, int parent);
   void share_out(Node& node, const Position& position, int visits, bool is_root);
-  void reach_leaf(int step, const Position& position);
+  void reach_leaf(int edge, const Position& position);
   Verdict judge_leaf(const Position& position, bool has_legal_move, bool follows_root) const;
   int add_to_batch(const Position& position, const MoveList& moves);
-  void end_with_verdict(Step& step, Color mover, int playouts) const;
+  void end_with_verdict(Backup& backup, Verdict verdict, Color mover, int playouts) const;
   void back_up();
 
   Search& search_;
@@ -75,7 +75,9 @@ class Gatherer {
   History history_;
   std::uint64_t start_count_ = 0;
   std::vector<Share> shares_;
-  std::vector<Step> steps_;
+  std::vector<Edge> edges_;
+  // Copies, made under their nodes' locks, of the children that the present descent is passing through.
+  std::vector<Child> children_;
   std::vector<Leaf> leaves_;
   std::optional<int> root_result_;
   int playouts_ = 0;

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/rules/game.h"
+#include "usi/messages.h"
+
+namespace tokin::match {
+
+// Another USI engine as the player of both sides of training games.
+struct Teacher {
+  std::string command;
+  // NAME=VALUE
+  std::vector<std::string> options;
+  std::int64_t nodes = 0;
+  // Milliseconds a move, in place of the limit on nodes; 0 for none.
+  int byoyomi = 0;
+  // How many copies run; 0 for one a core.
+  int processes = 0;
+};
+
+// A game as its teacher sees it. The caller chooses the opening, says when it is over, and keeps the record.
+class TeacherGame {
+ public:
+  virtual ~TeacherGame() = default;
+
+  virtual const Game& game() const = 0;
+  virtual bool is_over() const = 0;
+  // The move is legal.
+  virtual void play(Move move, std::optional<usi::Score> score, std::int64_t nodes) = 0;
+  virtual void resign() = 0;
+  // Not called for a game that is dropped.
+  virtual void finish() = 0;
+};
+
+struct TeacherGames {
+  // For any thread. Null while the games under way may be enough.
+  std::function<std::unique_ptr<TeacherGame>()> start;
+  std::function<bool()> are_complete;
+};
+
+// Until the games are complete or `keep_going`, which is called several times a second, returns false.
+void play_teacher_games(const Teacher& teacher, const TeacherGames& games, const std::function<bool()>& keep_going);
+
+}  // namespace tokin::match

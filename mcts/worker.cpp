@@ -1,0 +1,217 @@
+#include "mcts/worker.h"
+
+#include <utility>
+
+#include "engine/rules/declaration.h"
+#include "engine/rules/movegen.h"
+
+namespace tokin::mcts {
+
+Counts& Counts::operator+=(const Counts& other) {
+  evaluations += other.evaluations;
+  cache_hits += other.cache_hits;
+  verdicts += other.verdicts;
+  collisions += other.collisions;
+  batch_slots += other.batch_slots;
+  return *this;
+}
+
+int Worker::gather(nn::Batch& batch, int visits) {
+  if (search_.is_finished()) return 0;
+  batch_ = &batch;
+  const Game& game = search_.tree().game();
+  Node* const root = search_.tree().root();
+  if (root == nullptr) {
+    if (!search_.claim_root()) return 0;
+    root_result_ = batch.add(game.position(), legal_moves(game.position()));
+    return 1;
+  }
+  if (std::exchange(start_count_, search_.start_count()) != search_.start_count()) history_ = game.history();
+
+  const int claimed = search_.claim_playouts(visits);
+  if (claimed == 0) return 0;
+  const int before = playouts_;
+  descend(*root, game.position(), claimed, kNoEdge);
+  const int started = playouts_ - before;
+  // They stay in flight until apply(), which steers the next descents elsewhere.
+  counts_.collisions += claimed - started;
+  if (started < claimed) search_.return_playouts(claimed - started);
+  return started;
+}
+
+int Worker::fill(nn::Batch& batch, int leaves) {
+  // Descents that bring the network nothing must end somewhere: the tree is waiting for this batch.
+  constexpr int kMostDescents = 12;
+  const int most_playouts = 2 * leaves - 1;
+  const int load = batch.load() + leaves;
+  int playouts = 0;
+  for (int descent = 0; descent < kMostDescents && batch.load() < load && playouts < most_playouts; ++descent) {
+    playouts += gather(batch, load - batch.load());
+  }
+  return playouts;
+}
+
+void Worker::descend(Node& node, const Position& position, int visits, int parent) {
+  const auto first_edge = static_cast<int>(edges_.size());
+  const auto first_child = static_cast<int>(children_.size());
+  {
+    const std::scoped_lock lock(node);
+    new_bytes_ -= node.bytes();
+    share_out(node, position, visits, parent == kNoEdge);
+    new_bytes_ += node.bytes();
+    for (const Share& share : shares_) {
+      Child& child = node.children()[share.child];
+      edges_.push_back({&node, share.child, parent, share.visits});
+      children_.push_back(child);
+      child.in_flight += share.visits;
+    }
+  }
+  for (int index = 0, count = static_cast<int>(edges_.size()) - first_edge; index < count; ++index) {
+    const Child child = children_[first_child + index];
+    const int edge = first_edge + index;
+    const int share = edges_[edge].visits;
+    const bool collides = child.node == nullptr && child.in_flight > 0;
+    if (!child.verdict.is_open()) {
+      end_with_verdict(edges_[edge].backup, child.verdict, position.mover(), share);
+      playouts_ += share;
+      counts_.verdicts += share;
+    } else if (!collides) {
+      const Position next = position.after(child.move);
+      history_.push(next);
+      if (child.node != nullptr) {
+        descend(*child.node, next, share, edge);
+      } else {
+        reach_leaf(edge, next);
+      }
+      history_.pop();
+    }
+  }
+  children_.resize(first_child);
+}
+
+void Worker::share_out(Node& node, const Position& position, int visits, bool is_root) {
+  const Params& params = search_.params();
+  const float draw_value = params.draw_values[position.mover()];
+  shares_.clear();
+  if (is_root && params.root_policy != nullptr) {
+    if (const auto child = params.root_policy->next_child(node, draw_value)) return shares_.push_back({*child, visits});
+  }
+  share_visits(node, position, visits, is_root ? params.root_puct : params.puct, params.weights, draw_value, shares_);
+}
+
+void Worker::reach_leaf(int edge, const Position& position) {
+  const MoveList moves = legal_moves(position);
+  const Verdict verdict = judge_leaf(position, !moves.empty(), edges_[edge].parent == kNoEdge);
+  ++playouts_;
+  if (verdict.is_open()) {
+    leaves_.push_back({position, edge, add_to_batch(position, moves)});
+  } else {
+    Backup& backup = edges_[edge].backup;
+    backup.verdict = verdict.one_ply_earlier();
+    end_with_verdict(backup, backup.verdict, opponent(position.mover()), 1);
+    ++counts_.verdicts;
+  }
+}
+
+int Worker::add_to_batch(const Position& position, const MoveList& moves) {
+  const int load = batch_->load();
+  const int result = batch_->add(position, moves);
+  ++(batch_->load() > load ? counts_.evaluations : counts_.cache_hits);
+  return result;
+}
+
+Verdict Worker::judge_leaf(const Position& position, bool has_legal_move, bool follows_root) const {
+  const Repetition repetition = history_.repetition();
+  if (const auto outcome = judge(position, repetition, has_legal_move, search_.params().move_limit)) {
+    if (outcome->result == Result::kDraw) return Verdict::proven(Verdict::kDraw);
+    return outcome->result == win_for(position.mover()) ? Verdict::proven(Verdict::kWin, 1)
+                                                        : Verdict::proven(Verdict::kLoss);
+  }
+  if (can_declare_win(position)) return Verdict::proven(Verdict::kWin, 1);
+  if (repetition.opponent_kept_checking || repetition.mover_gained_pieces) return Verdict::assumed(Verdict::kWin);
+  // The mover may have better than repeating, even a mate. That must be known of a move that is about to be played, and
+  // where repeating would be a check, which loses.
+  if (repetition.occurrences == 1 || follows_root || repetition.mover_kept_checking) return {};
+  return Verdict::assumed(Verdict::kDraw);
+}
+
+void Worker::end_with_verdict(Backup& backup, Verdict verdict, Color mover, int playouts) const {
+  backup.playouts = playouts;
+  backup.value_sum = playouts * static_cast<double>(verdict.value(search_.params().draw_values[mover]));
+}
+
+void Worker::find_mates() {
+  const int most_plies = search_.params().leaf_mate_plies;
+  if (most_plies == 0) return;
+  for (const Leaf& leaf : leaves_) {
+    const int plies = std::min(most_plies, search_.plies_left(leaf.position));
+    if (const auto mate = mate::find_short_mate(leaf.position, plies, search_.repeated_keys())) {
+      edges_[leaf.edge].backup.verdict = Verdict::proven(Verdict::kWin, mate->plies).one_ply_earlier();
+    }
+  }
+}
+
+void Worker::apply(const nn::Batch& batch) {
+  std::int64_t new_nodes = 0;
+  const auto make_node = [&](int result) {
+    const nn::Evaluation evaluation = batch.result(result);
+    Node* const node = Node::make(evaluation.value, evaluation.logits, search_.params().weights);
+    ++new_nodes;
+    new_bytes_ += node->bytes();
+    return node;
+  };
+  if (root_result_) search_.set_root(make_node(*std::exchange(root_result_, std::nullopt)));
+  for (const Leaf& leaf : leaves_) {
+    Backup& backup = edges_[leaf.edge].backup;
+    if (backup.verdict.is_open()) {
+      backup.node = make_node(leaf.result);
+      backup.playouts = 1;
+      backup.value_sum = 1 - static_cast<double>(backup.node->value());
+    } else {
+      end_with_verdict(backup, backup.verdict, opponent(leaf.position.mover()), 1);
+    }
+  }
+  search_.tree().count_growth(new_nodes, std::exchange(new_bytes_, 0));
+  back_up();
+  if (playouts_ > 0) search_.finish_playouts(std::exchange(playouts_, 0));
+}
+
+void Worker::abandon() {
+  if (std::exchange(root_result_, std::nullopt)) search_.return_root();
+  for (Edge& edge : edges_) edge.backup = {};
+  children_.clear();
+  search_.tree().count_growth(0, std::exchange(new_bytes_, 0));
+  back_up();
+  search_.return_playouts(std::exchange(playouts_, 0));
+  start_count_ = 0;
+}
+
+void Worker::back_up() {
+  for (; !edges_.empty(); edges_.pop_back()) {
+    const Edge& edge = edges_.back();
+    const Backup& backup = edge.backup;
+    Verdict proof;
+    {
+      const std::scoped_lock lock(*edge.node);
+      Child& child = edge.node->children()[edge.child];
+      child.in_flight -= edge.visits;
+      child.visits += backup.playouts;
+      child.value_sum += backup.value_sum;
+      if (backup.node != nullptr) child.node = backup.node;
+      // Two threads may prove the same move, and the first proof is as good as the second.
+      if (child.verdict.is_open()) child.verdict = backup.verdict;
+      if (backup.verdict.is_proven()) proof = edge.node->verdict();
+    }
+    if (edge.parent == kNoEdge) {
+      if (proof.is_proven()) search_.set_solved();
+      continue;
+    }
+    Backup& above = edges_[edge.parent].backup;
+    above.playouts += backup.playouts;
+    above.value_sum += backup.playouts - backup.value_sum;
+    if (proof.is_proven()) above.verdict = proof.one_ply_earlier();
+  }
+  leaves_.clear();
+}
+
+}  // namespace tokin::mcts

@@ -1,0 +1,1 @@
+tokin_library(player USES tokin_mcts tokin_book)

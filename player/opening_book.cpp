@@ -1,0 +1,33 @@
+#include "player/opening_book.h"
+
+#include "io/error.h"
+
+namespace tokin::player {
+
+void OpeningBook::prepare(const book::Settings& settings) {
+  settings_ = settings;
+  const std::pair source(settings.file, settings.format);
+  if (!settings.own_book || source_ == source) return;
+  source_ = source;
+  try {
+    book_.emplace(settings.file, settings.format);
+  } catch (const Error& error) {
+    listener_.on_message(fmt::format("error: {}; playing without a book", error.what()));
+  }
+}
+
+void OpeningBook::forget_failure() {
+  if (!book_) source_.reset();
+}
+
+std::optional<book::Entry> OpeningBook::probe(const Position& position) {
+  if (!settings_.own_book || !book_) return std::nullopt;
+  try {
+    return book_->choose(position, settings_, random_);
+  } catch (const Error& error) {
+    listener_.on_message(fmt::format("error: {}; searching instead", error.what()));
+    return std::nullopt;
+  }
+}
+
+}  // namespace tokin::player

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <random>
+
+#include "book/book.h"
+#include "player/request.h"
+
+namespace tokin::player {
+
+// The book that the options name. A missing or broken one is reported to the listener, and never stops play.
+class OpeningBook {
+ public:
+  explicit OpeningBook(const Listener& listener) : listener_(listener) {}
+
+  // Tries each file once, unless forget_failure() is called.
+  void prepare(const book::Settings& settings);
+  void forget_failure();
+
+  std::optional<book::Entry> probe(const Position& position);
+
+ private:
+  const Listener& listener_;
+  book::Settings settings_;
+  std::optional<book::Book> book_;
+  // The file and format of the last try at opening it.
+  std::optional<std::pair<std::string, std::string>> source_;
+  std::mt19937_64 random_{std::random_device()()};
+};
+
+}  // namespace tokin::player

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "book/book.h"
+#include "mcts/settings.h"
+#include "mcts/time_budget.h"
+#include "nn/settings.h"
+
+namespace tokin::player {
+
+// What a search runs on, besides the network.
+struct ResourceSettings {
+  int hash_megabytes = 2048;
+  int threads = 0;
+  bool root_mate_search = true;
+
+  template <class Visit>
+  void declare(Visit&& visit) {
+    visit("USI_Hash", hash_megabytes, 1, 1 << 20, "The cap on the tree, the cache and the mate table, in megabytes.");
+    visit("UCT_Threads", threads, 0, 256, "Search threads, each with one batch. 0 chooses by the hardware.");
+    visit("Root_Mate_Search", root_mate_search, "Look for long mates beside the search.");
+  }
+
+  bool operator==(const ResourceSettings&) const = default;
+};
+
+struct PlaySettings {
+  int const_playout = 0;
+  int multi_pv = 1;
+  bool ponder = false;
+  int resign_threshold = 0;
+  int eval_coef = 756;
+  int pv_interval = 500;
+
+  template <class Visit>
+  void declare(Visit&& visit) {
+    visit("Const_Playout", const_playout, 0, 2'000'000'000,
+          "Playouts a move, as the clock allows. 0 goes by the clock.");
+    visit("MultiPV", multi_pv, 1, 593, "How many moves to report.");
+    visit("USI_Ponder", ponder, "Name a reply to think about in the opponent's time.");
+    visit("Resign_Threshold", resign_threshold, 0, 1000, "Resign below this winning chance, per mille.");
+    visit("Eval_Coef", eval_coef, 1, 10'000, "The score is this times the log-odds of winning.");
+    visit("PV_Interval", pv_interval, 0, 3'600'000, "Milliseconds between reports. 0 reports only at the end.");
+  }
+};
+
+struct Options {
+  nn::Settings network;
+  ResourceSettings resources;
+  PlaySettings play;
+  mcts::TimeSettings time;
+  mcts::Settings search;
+  book::Settings book;
+
+  template <class Visit>
+  void declare(Visit&& visit) {
+    network.declare(visit);
+    resources.declare(visit);
+    play.declare(visit);
+    time.declare(visit);
+    search.declare(visit);
+    book.declare(visit);
+  }
+};
+
+}  // namespace tokin::player

@@ -1,0 +1,156 @@
+#include "player/player.h"
+
+#include <utility>
+
+#include "engine/rules/declaration.h"
+#include "engine/rules/movegen.h"
+#include "io/error.h"
+
+namespace tokin::player {
+
+Player::Player(EvaluatorFactory factory, Listener listener)
+    : listener_(std::move(listener)), resources_(std::move(factory), listener_.on_message) {}
+
+Player::~Player() {
+  stop();
+  wait();
+}
+
+void Player::prepare(const Options& options) {
+  if (owes_answer_ && !control_->state().is_stopped) return;
+  wait();
+  options_ = options;
+  // A file that was missing may be there now.
+  book_.forget_failure();
+  load();
+}
+
+void Player::load() {
+  book_.prepare(options_.book);
+  if (resources_.prepare(options_.network, options_.resources)) may_reuse_tree_ = false;
+}
+
+void Player::new_game() {
+  stop();
+  wait();
+  may_reuse_tree_ = false;
+}
+
+void Player::clear_cache() {
+  wait();
+  resources_.clear_cache();
+}
+
+void Player::go(Request request, const Options& options) {
+  const Control::Clock::time_point start = Control::Clock::now();
+  stop();
+  wait();
+  request_ = std::move(request);
+  options_ = options;
+  control_.emplace(request_, start);
+  statistics_ = {};
+  owes_answer_ = true;
+  thread_ = std::thread([this] { serve(); });
+}
+
+void Player::ponder_hit(const ClockTimes& clock) {
+  if (control_) control_->ponder_hit(clock);
+}
+
+void Player::stop() {
+  if (control_) control_->stop();
+}
+
+void Player::wait() {
+  if (thread_.joinable()) thread_.join();
+}
+
+void Player::serve() {
+  if (!request_.game) return give_up();
+  const Game& game = *request_.game;
+  try {
+    if (request_.seeks_mate) return solve_mate(game);
+    load();
+    std::optional<Answer> answer = answer_by_rule(game.position());
+    if (!answer) answer = answer_from_book(game.position());
+    if (!answer) return search(game);
+    if (answer->basis && !control_->state().may_answer) listener_.on_progress(*answer->basis);
+    give(*answer);
+  } catch (const std::exception& error) {
+    listener_.on_message(fmt::format("error: {}", error.what()));
+    if (owes_answer_) give_up();
+  }
+}
+
+void Player::solve_mate(const Game& game) {
+  const std::vector<std::uint64_t> repeated = game.keys_seen(Repetition::kEndsGame - 1);
+  const auto should_stop = [&](std::uint64_t /*nodes*/) {
+    const Control::State state = control_->state();
+    return state.is_stopped || (request_.milliseconds && state.milliseconds >= *request_.milliseconds);
+  };
+  const mate::Solution solution =
+      resources_.solver(options_.resources).solve({game.position(), mate::kMaxMatePlies, repeated}, should_stop);
+  listener_.on_progress({.source = Progress::Source::kMateSolver,
+                         .milliseconds = control_->state().milliseconds,
+                         .nodes = static_cast<std::int64_t>(solution.nodes)});
+  give(solution);
+}
+
+std::optional<Answer> Player::answer_by_rule(const Position& position) const {
+  const auto ending = [](Answer::Kind kind, int plies_to_mate) {
+    const Variation variation{.score = {plies_to_mate, true}};
+    return Answer{.kind = kind, .basis = Progress{Progress::Source::kRules, {variation}}};
+  };
+  if (count_legal_moves(position) == 0) return ending(Answer::Kind::kResign, -1);
+  if (can_declare_win(position) && request_.only_moves.empty()) return ending(Answer::Kind::kDeclareWin, 1);
+  return std::nullopt;
+}
+
+std::optional<Answer> Player::answer_from_book(const Position& position) {
+  if (request_.is_infinite || !request_.only_moves.empty()) return std::nullopt;
+  const std::optional<book::Entry> entry = book_.probe(position);
+  if (!entry) return std::nullopt;
+  Variation variation{.score = {entry->score}, .moves = {entry->move}};
+  if (entry->reply) variation.moves.push_back(entry->reply);
+  return Answer{.move = entry->move,
+                .ponder = options_.play.ponder ? entry->reply : Move{},
+                .basis = Progress{Progress::Source::kBook, {variation}}};
+}
+
+void Player::search(const Game& game) {
+  const Control::Clock::time_point start = Control::Clock::now();
+  mcts::Limits limits = limits_of(request_, options_.play);
+  limits.may_reuse_tree = std::exchange(may_reuse_tree_, true);
+  free_in_background(search_.start(game, options_.search, limits));
+
+  SearchRun run(search_, resources_.thread_config(), request_, options_, *control_);
+  give(run.think(listener_));
+  statistics_ = run.finish(start);
+  if (resources_.recover_after_search(run.has_failed())) may_reuse_tree_ = false;
+}
+
+void Player::give_up() {
+  if (request_.seeks_mate) return give(mate::Solution{mate::Answer::kUnknown});
+  give(Answer{Answer::Kind::kResign});
+}
+
+void Player::give(const Answer& answer) {
+  control_->wait_until_may_answer();
+  owes_answer_ = false;
+  listener_.on_answer(answer);
+}
+
+void Player::give(const mate::Solution& solution) {
+  owes_answer_ = false;
+  listener_.on_mate(solution);
+}
+
+void Player::free_in_background(mcts::Tree::Garbage garbage) {
+  if (!garbage) return;
+  freeing_ = std::async(std::launch::async, [garbage = std::move(garbage), earlier = std::move(freeing_)]() mutable {
+    garbage.reset();
+    earlier = {};
+  });
+}
+
+}  // namespace tokin::player

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <future>
+#include <thread>
+
+#include "player/opening_book.h"
+#include "player/resources.h"
+#include "player/search_run.h"
+
+namespace tokin::player {
+
+// The engine without any protocol. Each go() ends in exactly one answer, whatever fails. One thread calls these
+// functions.
+class Player {
+ public:
+  Player(EvaluatorFactory factory, Listener listener);
+  ~Player();
+
+  // Loads the network and the book, so that go() need not. Does nothing while a go is neither stopped nor answered.
+  // Throws Error.
+  void prepare(const Options& options);
+  // The next search starts from an empty tree.
+  void new_game();
+  void clear_cache();
+
+  // Returns at once, after stopping an earlier go.
+  void go(Request request, const Options& options);
+  // An empty clock leaves that of the request.
+  void ponder_hit(const ClockTimes& clock);
+  void stop();
+  // Until the answer is given and the threads have ended.
+  void wait();
+
+  // Of the latest search; these need wait().
+  const Statistics& statistics() const { return statistics_; }
+  const Resources& resources() const { return resources_; }
+
+ private:
+  void load();
+
+  // On the request's own thread.
+  void serve();
+  void solve_mate(const Game& game);
+  std::optional<Answer> answer_by_rule(const Position& position) const;
+  std::optional<Answer> answer_from_book(const Position& position);
+  void search(const Game& game);
+  void give_up();
+  void give(const Answer& answer);
+  void give(const mate::Solution& solution);
+  void free_in_background(mcts::Tree::Garbage garbage);
+
+  Listener listener_;
+  Resources resources_;
+  OpeningBook book_{listener_};
+  mcts::Search search_;
+  bool may_reuse_tree_ = false;
+  Statistics statistics_;
+  // After search_, whose tree it needs.
+  std::future<void> freeing_;
+
+  // These two change only while no request runs.
+  Request request_;
+  Options options_;
+  std::optional<Control> control_;
+  std::atomic<bool> owes_answer_ = false;
+  std::thread thread_;
+};
+
+}  // namespace tokin::player

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "mcts/thread_pool.h"
+#include "player/control.h"
+#include "player/options.h"
+
+namespace tokin::player {
+
+// The playouts that a request and the options allow.
+mcts::Limits limits_of(const Request& request, const PlaySettings& settings);
+
+// Decides when a request's search has run long enough.
+class StopRule {
+ public:
+  StopRule(const mcts::Search& search, const mcts::ThreadPool& threads, const Request& request, const Options& options)
+      : search_(search), threads_(threads), request_(request), options_(options) {}
+
+  bool should_answer(const Control::State& state);
+  // How long nothing can change but by the search's own doing.
+  std::chrono::milliseconds poll_interval(const Control::State& state) const;
+
+ private:
+  void start_clock(const ClockTimes& clock);
+
+  const mcts::Search& search_;
+  const mcts::ThreadPool& threads_;
+  const Request& request_;
+  const Options& options_;
+  bool has_started_clock_ = false;
+  std::optional<mcts::TimeBudget> budget_;
+  // When even a move that nothing has judged is better than none.
+  std::optional<std::int64_t> last_moment_;
+  std::int64_t pondered_playouts_ = 0;
+  std::optional<std::int64_t> solved_at_;
+};
+
+}  // namespace tokin::player
