@@ -2,8 +2,7 @@
 
 namespace tokin {
 
-Repetition History::repetition() const {
-  const int last = static_cast<int>(entries_.size()) - 1;
+Repetition History::repetition_at(int last) const {
   const Entry& now = entries_[last];
   Repetition result;
   int first = last;

@@ -28,7 +28,9 @@ class History {
   }
   void pop() { entries_.pop_back(); }
 
-  Repetition repetition() const;
+  Repetition repetition() const { return repetition_at(static_cast<int>(entries_.size()) - 1); }
+  // As it was when `last` moves had been played.
+  Repetition repetition_at(int last) const;
 
  private:
   // One hand is enough: the board and that hand leave the rest for the other.

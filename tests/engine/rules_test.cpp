@@ -62,9 +62,39 @@ TEST(Rules, ForbidsDeadPiecesAndTwoPawns) {
 TEST(Rules, DeclarationNeeds28PointsOfBlackAnd27OfWhite) {
   EXPECT_TRUE(can_declare_win(parse_sfen("+R+B+S+N+L+P3/GG2K4/PP7/9/9/9/9/9/4k4 b RB")));
   EXPECT_FALSE(can_declare_win(parse_sfen("+R+B+S+N+L+P3/GG2K4/PP7/9/9/9/9/9/4k4 b R4P")));
-  EXPECT_TRUE(can_declare_win(parse_sfen("4K4/9/9/9/9/9/7pp/4k2gg/3+p+l+n+s+b+r w r4p")));
+  EXPECT_TRUE(can_declare_win(parse_sfen("4K4/9/9/9/9/9/7pp/4k2gg/3+p+l+n+s+b+r w r4p"), kDefaultEnteringKingRule));
   EXPECT_FALSE(can_declare_win(parse_sfen("+R+B+S+N+L+P3/GG2K4/P8/9/9/9/9/9/4k4 b RB9P")));   // Nine pieces.
   EXPECT_FALSE(can_declare_win(parse_sfen("+R+B+S+N+L+P3/GG2K3r/PP7/9/9/9/9/9/4k4 b B9P")));  // In check.
+}
+
+// The names of the rules under which the mover may declare.
+std::string rules_that_allow(std::string_view sfen) {
+  std::string names;
+  for (const std::string_view name : kEnteringKingRuleNames) {
+    if (can_declare_win(parse_sfen(sfen), entering_king_rule_named(name).value_or(EnteringKingRule::kNone)))
+      names += fmt::format("{} ", name);
+  }
+  return names;
+}
+
+TEST(Rules, PiecesOutOfPlayCountForWhiteUnderTheHandicapRules) {
+  // White has 10 points on the board, and 10 are out of play.
+  const std::string board = "9/4K4/9/9/9/9/+p+p+p+p+p+p+p+p+p/4k3g/9 w ";
+  EXPECT_TRUE(can_declare_win(parse_sfen(board + "RB3G4S4N4L2P7p")));
+  EXPECT_EQ(rules_that_allow(board + "RB3G4S4N4L3P6p"), "");
+  EXPECT_EQ(rules_that_allow(board + "RB3G4S4N4L2P7p"), "CSARule27H ");
+  EXPECT_EQ(rules_that_allow(board + "RB3G4S4N3Ll9p"), "CSARule27H ");
+  EXPECT_EQ(rules_that_allow(board + "RB3G4S4N2L2l9p"), "CSARule24H CSARule27H ");
+  EXPECT_EQ(rules_that_allow("+R+B+S+N+L+P3/GG2K4/PP7/9/9/9/9/9/4k4 b RB2P"), "CSARule27 CSARule27H ");
+  EXPECT_EQ(rules_that_allow("+R+B+S+N+L+P3/GG2K4/PP7/9/9/9/9/9/4k4 b RB3P"),
+            "CSARule24 CSARule24H CSARule27 CSARule27H ");
+}
+
+TEST(Rules, ATryIsALegalStepToTheOtherKingsFirstSquare) {
+  EXPECT_EQ(winning_try(parse_sfen("4p4/5K3/9/9/9/9/9/9/k8 b -"), EnteringKingRule::kTry), parse_usi_move("4b5a"));
+  EXPECT_EQ(winning_try(parse_sfen("K8/9/9/9/9/9/9/4k4/9 w -"), EnteringKingRule::kTry), parse_usi_move("5h5i"));
+  EXPECT_FALSE(winning_try(parse_sfen("r8/5K3/9/9/9/9/9/9/k8 b -"), EnteringKingRule::kTry));
+  EXPECT_FALSE(winning_try(parse_sfen("9/5K3/9/9/9/9/9/9/k8 b -"), kDefaultEnteringKingRule));
 }
 
 TEST(Referee, DrawsAtTheFourthOccurrence) {
