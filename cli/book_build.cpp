@@ -2,6 +2,7 @@
 
 #include "book/builder.h"
 #include "cli/commands.h"
+#include "cli/interrupts.h"
 #include "cli/record_input.h"
 #include "io/error.h"
 
@@ -20,19 +21,21 @@ void run_book_build(Arguments arguments) {
   RecordInput input(line);
   if (!line.parse(arguments)) return;
 
+  if (extension_of(out) == "ybb") throw Error("cannot write {}: .ybb books are only read; write a .db book", out);
   const book::Format format = book::choose_format(out, format_choice);
   input.open("Reading", out);
-  OutputFile file(out);
+  const auto file = open_output(out);
   book::Builder builder(settings);
   std::uint64_t games = 0;
   for (GameRecord record; input.next(record); ++games) builder.add(record);
-  const book::BookSize size = builder.write(file, format);
+  const book::BookSize size = builder.write(*file, format);
   if (size.positions == 0) throw Error("no move of the {} games is left for {}", games, out);
-  file.commit();
+  file->commit();
   line.print({{"positions", size.positions},
               {"moves", size.moves},
               {"games", games},
               {"skipped", input.skipped()},
+              {"warnings", input.warnings()},
               {"filtered", input.filtered()}},
              fmt::format("Wrote {} positions with {} moves from {} games to {}; {} skipped, {} filtered out\n",
                          size.positions, size.moves, games, out, input.skipped(), input.filtered()));

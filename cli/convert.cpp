@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "cli/interrupts.h"
 #include "cli/record_input.h"
 #include "io/error.h"
-#include "io/output_file.h"
 
 namespace tokin::cli {
 namespace {
@@ -16,7 +16,7 @@ RecordFormat output_format(const std::string& out, const std::string& choice) {
   if (const auto stated = record_format_named(choice)) return *stated;
   if (extension_of(without_compression(out)) == "txt") return RecordFormat::kUsi;
   const auto format = record_format_of_file(out);
-  if (format && format != RecordFormat::kKif) return *format;
+  if (format && !is_japanese_format(*format)) return *format;
   throw Error("{} does not end in .csa, .usi, .sfen, .hcpe, .hcpe3 or .psv; --out-format can state the format", out);
 }
 
@@ -43,8 +43,8 @@ void run_convert(Arguments arguments) {
   std::string format_choice = "auto";
   bool unfinished_as_draw = false;
   CommandLine line("convert INPUT... --out FILE",
-                   "Converts game records. An input is a CSA, KIF, USI, hcpe, hcpe3 or psv file, a folder, or a 7z,\n"
-                   "zip or tar archive. Any file, the output too, may end in .xz, .zst or .gz.");
+                   "Converts game records. An input is a CSA, KIF, KI2, USI, hcpe, hcpe3 or psv file, a folder, or a\n"
+                   "7z, zip or tar archive. Any file, the output too, may end in .xz, .zst or .gz.");
   line.add_options()("out", po::value(&out)->required()->value_name("FILE"), "The file to write.");
   line.add("out-format", format_choice, kOutputFormatChoices, "Its format; auto goes by the extension.");
   line.add("unfinished-as-draw", unfinished_as_draw,
@@ -54,7 +54,7 @@ void run_convert(Arguments arguments) {
 
   const RecordFormat format = output_format(out, format_choice);
   input.open("Converting", out);
-  OutputFile file(out);
+  const auto file = open_output(out);
   ConvertCounts counts;
   std::string bytes;
   for (GameRecord record; input.next(record);) {
@@ -69,7 +69,7 @@ void run_convert(Arguments arguments) {
       input.skip(error.what());
       continue;
     }
-    file.write(bytes);
+    file->write(bytes);
     counts.add(record, format);
   }
   if (counts.unfinished > 0) {
@@ -78,13 +78,14 @@ void run_convert(Arguments arguments) {
   if (counts.games == 0 || (is_training_format(format) && counts.positions == 0)) {
     throw Error("there is nothing to write to {}", out);
   }
-  file.commit();
+  file->commit();
   if (is_training_format(format) && counts.unscored > 0) {
     spdlog::warn("{} positions without a score are written with 0; --scored-only leaves them out", counts.unscored);
   }
   line.print({{"games", counts.games},
               {"positions", counts.positions},
               {"skipped", input.skipped()},
+              {"warnings", input.warnings()},
               {"filtered", input.filtered()},
               {"unfinished", counts.unfinished},
               {"positions_without_score", counts.unscored},

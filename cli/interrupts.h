@@ -1,10 +1,19 @@
 #pragma once
 
+#include <filesystem>
+#include <memory>
+
+#include "io/output_file.h"
+
 namespace tokin::cli {
 
 // From now on the first SIGINT or SIGTERM is only noted, and a second ends the program. Going past a limit on file size
 // becomes a failed write, like a full disk.
 void catch_interrupts();
 bool was_interrupted();
+
+// For a command that has one output and nothing to save: from now on a signal that ends the program removes the
+// unfinished file first.
+std::unique_ptr<OutputFile> open_output(const std::filesystem::path& path);
 
 }  // namespace tokin::cli

@@ -3,8 +3,20 @@
 #include <spdlog/spdlog.h>
 
 #include "io/error.h"
+#include "io/file_lock.h"
+#include "io/text.h"
 
 namespace tokin::cli {
+namespace {
+
+// A match locks its folder, and keeps its games one level below.
+bool is_in_locked_folder(const std::filesystem::path& file) {
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::canonical(file, error).parent_path();
+  return !error && (FileLock::is_held(folder / ".lock") || FileLock::is_held(folder.parent_path() / ".lock"));
+}
+
+}  // namespace
 
 RecordInput::RecordInput(CommandLine& line) : line_(line) {
   line.add_inputs(inputs_);
@@ -29,10 +41,12 @@ FilterSettings RecordInput::filter_settings() const {
 
 void RecordInput::open(const std::string& label, const std::filesystem::path& output) {
   filter_ = std::make_unique<RecordFilter>(filter_settings());
-  reader_ = std::make_unique<RecordReader>(std::vector<std::filesystem::path>(inputs_.begin(), inputs_.end()),
-                                           record_format_named(format_),
-                                           [this](const std::string& message) { warn(message); });
+  reader_ = std::make_unique<RecordReader>(
+      std::vector<std::filesystem::path>(inputs_.begin(), inputs_.end()), record_format_named(format_),
+      [this](const std::string& message) { warn(skipped_, "skipped ", message); },
+      [this](const std::string& message) { warn(warnings_, "", message); });
   if (reader_->reads(output)) throw Error("the output {} is also an input", path_text(output));
+  if (is_in_locked_folder(output)) throw Error("cannot write {}: a running job has its folder", path_text(output));
   progress_ = std::make_unique<Progress>(label);
 }
 
@@ -47,13 +61,20 @@ bool RecordInput::next(GameRecord& record) {
   return false;
 }
 
-void RecordInput::skip(std::string_view cause) { warn(fmt::format("{}: {}", reader_->place(), cause)); }
+void RecordInput::skip(std::string_view cause) {
+  warn(skipped_, "skipped ", fmt::format("{}: {}", reader_->place(), cause));
+}
 
-void RecordInput::warn(const std::string& message) {
+// Skips and other warnings are counted apart, so that many of one kind do not hide the other.
+void RecordInput::warn(std::uint64_t& count, std::string_view prefix, std::string_view message) {
   constexpr std::uint64_t kMaxWarnings = 100;
   progress_->clear();
-  if (skipped_ == kMaxWarnings && !line_.given("verbose")) spdlog::warn("more are skipped; --verbose names them all");
-  spdlog::log(skipped_++ < kMaxWarnings ? spdlog::level::warn : spdlog::level::debug, "skipped {}", message);
+  if (count == kMaxWarnings && !line_.given("verbose")) {
+    spdlog::warn("more are {}; --verbose names them all", prefix.empty() ? "read with a warning" : "skipped");
+  }
+  // The names in an archive can be any bytes.
+  spdlog::log(count++ < kMaxWarnings ? spdlog::level::warn : spdlog::level::debug, "{}{}", prefix,
+              without_control_codes(message));
 }
 
 }  // namespace tokin::cli

@@ -17,7 +17,7 @@ class RecordInput {
   // Adds the flags.
   explicit RecordInput(CommandLine& line);
 
-  // Call once the line is parsed. Throws if `output` is one of the inputs.
+  // Call once the line is parsed. Throws if `output` is one of the inputs, or a file of a running match.
   void open(const std::string& label, const std::filesystem::path& output = {});
   // The next game that passes the filters; false at the end. Throws if there was none.
   bool next(GameRecord& record);
@@ -29,11 +29,13 @@ class RecordInput {
   // Broken, and left out by the filters.
   std::uint64_t skipped() const { return skipped_; }
   std::uint64_t filtered() const { return filtered_; }
+  // About games that were read.
+  std::uint64_t warnings() const { return warnings_; }
   double seconds() const { return progress_ ? progress_->seconds() : 0; }
 
  private:
   FilterSettings filter_settings() const;
-  void warn(const std::string& message);
+  void warn(std::uint64_t& count, std::string_view prefix, std::string_view message);
 
   const CommandLine& line_;
   std::vector<std::string> inputs_;
@@ -44,6 +46,7 @@ class RecordInput {
   std::unique_ptr<RecordReader> reader_;
   std::unique_ptr<Progress> progress_;
   std::uint64_t skipped_ = 0;
+  std::uint64_t warnings_ = 0;
   std::uint64_t filtered_ = 0;
 };
 

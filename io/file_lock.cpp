@@ -21,6 +21,14 @@ std::unique_ptr<FileLock> FileLock::try_take(const std::filesystem::path& path) 
   }
 }
 
+bool FileLock::is_held(const std::filesystem::path& path) {
+  try {
+    return !boost::interprocess::file_lock(path.string().c_str()).try_lock_sharable();
+  } catch (const boost::interprocess::interprocess_exception&) {
+    return false;  // There is no such file.
+  }
+}
+
 FileLock::FileLock(std::filesystem::path path, boost::interprocess::file_lock lock)
     : path_(std::move(path)), lock_(std::make_unique<boost::interprocess::file_lock>(std::move(lock))) {}
 

@@ -48,6 +48,15 @@ bool ByteStream::fill() {
   return size > 0;
 }
 
+std::string_view ByteStream::peek_before_damage(std::size_t size) {
+  try {
+    return peek(size);
+  } catch (const Error& error) {
+    source_ = [error](char*, std::size_t) -> std::size_t { throw Error("{}", error.what()); };
+    return peek(end_ - begin_);
+  }
+}
+
 std::optional<std::string_view> ByteStream::read_line() {
   const auto is_line_end = [](char letter) { return letter == '\n' || letter == '\r'; };
   std::size_t length = 0;

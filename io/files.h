@@ -40,6 +40,8 @@ class ByteStream {
     while (end_ - begin_ < size && fill()) continue;
     return {buffer_.data() + begin_, std::min(size, end_ - begin_)};
   }
+  // As peek(), but an Error from the source waits until the bytes before it have been read.
+  std::string_view peek_before_damage(std::size_t size);
   std::string_view read(std::size_t size) {
     const std::string_view bytes = peek(size);
     begin_ += bytes.size();

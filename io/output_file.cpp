@@ -9,9 +9,9 @@
 #endif
 
 #include <cerrno>
-#include <random>
 
 #include "io/error.h"
+#include "io/file_lock.h"
 
 namespace tokin {
 
@@ -29,25 +29,31 @@ std::error_code flush_to_disk(const std::filesystem::path& path) {
   return error;
 }
 
-OutputFile::OutputFile(const std::filesystem::path& path) : name_(path_text(path)) {
-  std::error_code error;
-  if (std::filesystem::exists(path, error) && !std::filesystem::is_regular_file(path, error)) {
-    throw Error("cannot write {}: it is not an ordinary file", name_);
-  }
-  path_ = std::filesystem::weakly_canonical(path, error);  // A link stays a link.
-  if (error) throw Error("cannot write {}: {}", name_, error.message());
-  // Hidden, so that it is not read as part of its folder.
-  temporary_ = path_.parent_path() / fmt::format(".tokin-{:08x}.part", std::random_device()());
+OutputFile::OutputFile(const std::filesystem::path& path)
+    : name_(path_text(path)), path_(replaceable(path)), part_(path_) {
   if (is_compressed(name_)) compressor_.emplace(name_, file_);
-  file_.open(temporary_, std::ios::binary);
+  file_.open(part_.path(), std::ios::binary);
   check();
 }
 
-OutputFile::~OutputFile() {
-  compressor_.reset();
-  file_.close();
-  std::error_code ignored;
-  std::filesystem::remove(temporary_, ignored);
+// Returns the path with its links followed, so that a link stays a link.
+std::filesystem::path OutputFile::replaceable(const std::filesystem::path& path) const {
+  using std::filesystem::perms;
+  const auto refusal = [this](std::string_view cause) { return Error("cannot write {}: {}", name_, cause); };
+  std::error_code error;
+  if (const auto status = std::filesystem::status(path, error); std::filesystem::exists(status)) {
+    if (!std::filesystem::is_regular_file(status)) throw refusal("it is not an ordinary file");
+    // Renaming would replace it regardless, and an administrator can open any file.
+    constexpr perms kWrite = perms::owner_write | perms::group_write | perms::others_write;
+    if ((status.permissions() & kWrite) == perms::none) throw refusal("it is read-only");
+    if (!std::ofstream(path, std::ios::app)) throw refusal(std::generic_category().message(errno));
+  }
+  std::filesystem::path target = std::filesystem::weakly_canonical(path, error);
+  if (error) throw refusal(error.message());
+  for (std::filesystem::path lock : {path, target}) {
+    if (FileLock::is_held(lock += ".lock")) throw refusal("a running job is writing it");
+  }
+  return target;
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -64,8 +70,9 @@ void OutputFile::commit() {
   file_.close();
   check();
   // Otherwise a power cut could leave the new name without its bytes.
-  std::error_code error = flush_to_disk(temporary_);
-  if (!error) std::filesystem::rename(temporary_, path_, error);
+  std::error_code error = flush_to_disk(part_.path());
+  // A job may have begun on the file since.
+  if (!error) error = part_.replace(replaceable(path_));
   if (error) throw Error("cannot write {}: {}", name_, error.message());
 }
 

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "io/archive.h"
+#include "io/part_file.h"
 
 namespace tokin {
 
@@ -14,24 +15,27 @@ namespace tokin {
 std::error_code flush_to_disk(const std::filesystem::path& path);
 
 // A file that appears whole or not at all: it has a temporary name until commit(). It is compressed if its name ends
-// in .xz, .zst or .gz.
+// in .xz, .zst or .gz. A file that it replaces passes on its permissions. One that is read-only is refused, and so is
+// one whose NAME.lock another process holds.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
+
+  const std::filesystem::path& temporary_path() const { return part_.path(); }
 
   void write(std::string_view bytes);
   // Replaces any file of that name.
   void commit();
 
  private:
+  std::filesystem::path replaceable(const std::filesystem::path& path) const;
   void check() const;
 
   std::string name_;
   std::filesystem::path path_;
-  std::filesystem::path temporary_;
+  PartFile part_;
   std::ofstream file_;
   std::optional<Compressor> compressor_;
 };

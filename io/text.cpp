@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 
 namespace tokin {
 namespace {
@@ -29,16 +30,38 @@ std::vector<std::string_view> split_words(std::string_view text) {
   return words;
 }
 
+std::string_view consume_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(text.size(), line.size() + 1));
+  return trimmed(line);
+}
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
+std::string without_control_codes(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  std::string shown;
+  while (!text.empty()) {
+    const char* next = text.data();
+    const utf::code_point letter = utf::utf_traits<char>::decode(next, text.data() + text.size());
+    const bool is_valid = letter != utf::illegal && letter != utf::incomplete;
+    const bool is_control = (letter < ' ' && letter != '\t') || (letter >= 0x7F && letter < 0xA0);
+    const std::size_t size = is_valid ? next - text.data() : 1;
+    shown += is_valid && !is_control ? text.substr(0, size) : "?";
+    text.remove_prefix(size);
+  }
+  return shown;
+}
+
 std::string printable(std::string_view text) {
   constexpr std::size_t kLongest = 120;
   constexpr std::size_t kLongestLetter = 4;
   std::size_t size = std::min(text.size(), kLongest);
   const auto is_inside_letter = [&] { return size < text.size() && (text[size] & 0xC0) == 0x80; };
   while (is_inside_letter() && size + kLongestLetter > kLongest + 1) --size;
-  // A zero byte would end the message, and others would command the terminal.
-  std::string shown(text.substr(0, size));
-  std::ranges::replace_if(
-      shown, [](unsigned char byte) { return byte < ' ' && byte != '\t'; }, '?');
+  const std::string shown = without_control_codes(text.substr(0, size));
   return size < text.size() ? shown + "..." : shown;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <charconv>
+#include <initializer_list>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,7 +18,21 @@ std::string_view trimmed(std::string_view text);
 // The runs of text between white space. They point into `text`.
 std::vector<std::string_view> split_words(std::string_view text);
 
-// Users' text as an error message shows it: cut short if it is long, and with ? for control codes.
+// Removes the prefix if it is there.
+inline bool consume(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// Removes the first line and its LF, and returns it trimmed.
+std::string_view consume_line(std::string_view& text);
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
+
+// Text that cannot command a terminal: each control code but the tab, and each byte that is not UTF-8, becomes a ?.
+std::string without_control_codes(std::string_view text);
+// Users' text as an error message shows it: without control codes, and cut short if it is long.
 std::string printable(std::string_view text);
 std::string in_quotes(std::string_view text);
 

@@ -14,4 +14,14 @@ std::string to_csa(const GameRecord& record);
 // One game in CSA 1 to 3.0. An Error names the line, counting from `first_line`.
 GameRecord parse_csa(std::string_view text, std::uint64_t first_line = 1);
 
+// Follows the lines of one game, for files that were joined without a separator.
+class CsaGameBoundary {
+ public:
+  bool begins_next_game(std::string_view line);
+
+ private:
+  bool has_position_ = false;
+  bool has_moves_ = false;
+};
+
 }  // namespace tokin

@@ -40,15 +40,11 @@ std::optional<Move> csa_move(const Position& position, std::string_view text) {
   return before == type || before == unpromoted(type) ? Move::board(from, to, before != type) : Move{};
 }
 
-// "12" or "12.345", times 1000.
-std::optional<std::int64_t> parse_thousandths(std::string_view text) {
-  const std::size_t point = std::min(text.size(), text.find('.'));
-  std::string fraction(text.substr(std::min(text.size(), point + 1), 3));
-  fraction.resize(3, '0');
-  const auto whole = parse_integer<int>(text.substr(0, point));
-  const auto part = parse_integer<unsigned>(fraction);
-  if (!whole || !part) return std::nullopt;
-  return std::int64_t{*whole} * 1000 + (text.starts_with('-') ? -1 : 1) * static_cast<int>(*part);
+// Without an encoding line the standard says Shift_JIS, but many programs write UTF-8. Only the lines before the moves
+// are judged, as floodgate's later comments hold any bytes.
+const char* guess_csa_encoding(std::string_view text) {
+  const std::string_view header = text.substr(0, std::min(text.find("\n+"), text.find("\n-")));
+  return to_utf8(header, kUtf8) == header ? kUtf8 : kShiftJis;
 }
 
 // The P lines.
@@ -103,7 +99,7 @@ class CsaBoard {
     const PieceType type = csa_piece_type(item.substr(2));
     const Square square = csa_square(item);
     if (item == "00AL") {
-      add_the_rest(color);
+      hand_over_the_rest(setup_, color);
     } else if (type != kNoPieceType && type <= kGold && item.starts_with("00")) {
       ++setup_.hands[color][type];
     } else if (type != kNoPieceType && square != kNoSquare && setup_.board[square] == kNoPiece) {
@@ -114,14 +110,6 @@ class CsaBoard {
     return true;
   }
 
-  void add_the_rest(Color color) {
-    for (const PieceType type : kHandOrder) {
-      const auto is_of_type = [&](Piece piece) { return unpromoted(type_of(piece)) == type; };
-      const int elsewhere = std::ranges::count_if(setup_.board, is_of_type) + setup_.hands[opponent(color)][type];
-      setup_.hands[color][type] = std::max(setup_.hands[color][type], kPiecesInSet[type] - elsewhere);
-    }
-  }
-
   Setup setup_;
   std::bitset<9> ranks_;
   bool is_given_ = false;
@@ -130,17 +118,14 @@ class CsaBoard {
 class CsaParser {
  public:
   GameRecord parse(std::string_view text, std::uint64_t first_line) {
+    encoding_ = guess_csa_encoding(text);
     game_.read_lines(text, first_line, [this](std::string_view line) { read_line(line); });
     if (!game_.has_started()) throw Error("line {}: the game has no position and no moves", first_line);
-    if (summary_) game_.record.outcome = summary_;
-    return game_.finish();
+    return game_.finish(summary_);
   }
 
  private:
-  // Without an encoding line the standard says Shift_JIS, but many programs write UTF-8.
-  std::string decoded(std::string_view bytes) const {
-    return encoding_ != nullptr ? to_utf8(trimmed(bytes), encoding_) : to_utf8(trimmed(bytes));
-  }
+  std::string decoded(std::string_view bytes) const { return to_utf8(trimmed(bytes), encoding_); }
 
   // Commas separate statements, except in free text.
   void read_line(std::string_view line) {
@@ -174,7 +159,6 @@ class CsaParser {
     }
     const std::optional<Move> move = csa_move(game_.position(), text);
     if (!move) throw Error("{} is not a CSA move", in_quotes(text));
-    if (has_ended_) throw Error("the move {} comes after the end of the game", in_quotes(text));
     game_.play(*move, text);
   }
 
@@ -187,8 +171,11 @@ class CsaParser {
 
   void read_special_move(std::string_view text) {
     if (!game_.has_started()) game_.start(board_.setup(kBlack));
-    if (!has_ended_) game_.record.outcome = outcome_of(text);
-    has_ended_ = true;
+    if (game_.has_ended()) return;
+    const std::optional<Outcome> outcome = outcome_of(text);
+    const bool is_broken_off = text == "%CHUDAN" || text == "%ERROR" || text == "%FUZUMI" || text == "%MATTA";
+    if (!outcome && !is_broken_off) game_.end_in_unknown_way(text);
+    game_.end(outcome);
   }
 
   std::optional<Outcome> outcome_of(std::string_view text) const {
@@ -206,12 +193,11 @@ class CsaParser {
       return game_.position().in_check() ? game_.mover_wins(Ending::kPerpetualCheck)
                                          : game_.mover_loses(Ending::kPerpetualCheck);
     }
-    if (text == "%CHUDAN" || text == "%ERROR" || text == "%FUZUMI" || text == "%MATTA") return std::nullopt;
-    throw Error("{} is not a CSA ending", in_quotes(text));
+    return std::nullopt;
   }
 
   // The move that a time or a score belongs to.
-  RecordedMove* annotated_move() { return has_ended_ ? nullptr : game_.last_move(); }
+  RecordedMove* annotated_move() { return game_.has_ended() ? nullptr : game_.last_move(); }
 
   void read_comment(std::string_view text) {
     if (consume(text, "**")) return read_score(text);
@@ -224,7 +210,7 @@ class CsaParser {
     }
     if (consume(text, "CSA encoding=") || consume(text, "encoding=")) {
       encoding_ = text.starts_with('S') || text.starts_with('s') ? kShiftJis : kUtf8;
-    } else if (game_.record.moves.empty() && !has_ended_) {
+    } else if (game_.record.moves.empty() && !game_.has_ended()) {
       game_.add_comment(decoded(text));
     }
   }
@@ -265,13 +251,23 @@ class CsaParser {
 
   GameBuilder game_;
   CsaBoard board_;
-  const char* encoding_ = nullptr;
-  bool has_ended_ = false;
+  const char* encoding_ = kUtf8;
   std::optional<Outcome> summary_;
 };
 
 }  // namespace
 
 GameRecord parse_csa(std::string_view text, std::uint64_t first_line) { return CsaParser().parse(text, first_line); }
+
+bool CsaGameBoundary::begins_next_game(std::string_view line) {
+  if (line.empty()) return false;
+  if (is_csa_sign(line[0]) || line[0] == '%') {
+    has_position_ = true;
+    has_moves_ = has_moves_ || line.size() > 1;
+  }
+  if (line.starts_with("$EVENT:")) return has_moves_;
+  return has_position_ && (line[0] == 'V' || line[0] == 'N' || line[0] == 'P' || line.starts_with("'CSA encoding=") ||
+                           line.starts_with("'encoding="));
+}
 
 }  // namespace tokin

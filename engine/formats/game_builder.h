@@ -12,15 +12,14 @@
 
 namespace tokin {
 
-// Removes the prefix if it is there.
-inline bool consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
-  return true;
-}
+// "12" or "12.345", times 1000.
+std::optional<std::int64_t> parse_thousandths(std::string_view text);
 
-// Collects the moves of a text record. An illegal move is held back: it is an error unless it turns out to be the foul
-// that ended the game.
+// Puts into that hand every piece of a set that is nowhere else.
+void hand_over_the_rest(Setup& setup, Color color);
+
+// Collects the moves and the ending of a text record, and lets the rules correct its result. An illegal move is held
+// back: it is an error unless it turns out to be the foul that ended the game.
 class GameBuilder {
  public:
   GameRecord record;
@@ -28,11 +27,11 @@ class GameBuilder {
   // Calls read(line) for each trimmed line that is not empty, and puts the line's number in front of an Error.
   template <class Read>
   void read_lines(std::string_view text, std::uint64_t first_line, Read&& read) {
-    for (line_ = first_line - 1; !text.empty();) {
-      ++line_;
-      const std::string_view line = text.substr(0, text.find('\n'));
-      text.remove_prefix(std::min(text.size(), line.size() + 1));
-      if (const std::string_view content = trimmed(line); !content.empty()) at_latest_line([&] { read(content); });
+    for (std::uint64_t number = first_line; !text.empty(); ++number) {
+      const std::string_view line = consume_line(text);
+      if (line.empty()) continue;
+      line_ = number;
+      at_latest_line([&] { read(line); });
     }
   }
 
@@ -41,16 +40,19 @@ class GameBuilder {
     try {
       action();
     } catch (const Error& error) {
-      if (has_foul()) throw Error("{}", foul_);
-      throw Error("line {}: {}", line_, error.what());
+      throw Error("{}", has_foul() ? foul_ : with_line(error.what()));
     }
   }
 
   void add_comment(std::string_view text);
+  void warn(std::string_view text);
 
-  void start(const Setup& setup);
+  void start(const Setup& setup) { start(Game(Position(setup))); }
+  // With the moves that the game already has.
+  void start(Game game);
   bool has_started() const { return has_started_; }
-  const Position& position() const { return position_; }
+  const Game& game() const { return game_; }
+  const Position& position() const { return game_.position(); }
 
   // `text` is the move as it was written.
   void play(Move move, std::string_view text);
@@ -58,14 +60,23 @@ class GameBuilder {
   // Null before the first move and after a foul.
   RecordedMove* last_move() { return record.moves.empty() || has_foul() ? nullptr : &record.moves.back(); }
 
-  Outcome mover_loses(Ending ending) const { return {win_for(opponent(position_.mover())), ending}; }
-  Outcome mover_wins(Ending ending) const { return {win_for(position_.mover()), ending}; }
+  // The first outcome counts. A game that was broken off has none.
+  void end(std::optional<Outcome> outcome);
+  void end_in_unknown_way(std::string_view text);
+  bool has_ended() const { return has_ended_; }
+  Outcome mover_loses(Ending ending) const { return {win_for(opponent(position().mover())), ending}; }
+  Outcome mover_wins(Ending ending) const { return {win_for(position().mover()), ending}; }
 
-  GameRecord finish();
+  // A server's verdict is on a declaration that it has checked under its own rule, so that is not checked again.
+  GameRecord finish(std::optional<Outcome> server_verdict = std::nullopt);
 
  private:
-  Position position_;
+  std::string with_line(std::string_view text) const;
+
+  Game game_;
   bool has_started_ = false;
+  bool has_ended_ = false;
+  // 0 if no lines are read.
   std::uint64_t line_ = 0;
   // The error that the illegal move would be.
   std::string foul_;

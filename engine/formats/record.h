@@ -45,6 +45,8 @@ struct GameRecord {
   std::vector<std::string> comments;
   // False where the format stores none, as hcpe.
   bool has_move_numbers = true;
+  // What the reader corrected, guessed or left out, for the user to see.
+  std::vector<std::string> warnings;
 
   // The side to move once `ply` moves have been played.
   Color mover_at(std::size_t ply) const { return ply % 2 == 0 ? start.mover() : opponent(start.mover()); }

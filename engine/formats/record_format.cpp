@@ -12,6 +12,7 @@ namespace tokin {
 
 std::optional<RecordFormat> record_format_named(std::string_view name) {
   if (name == "kifu") return RecordFormat::kKif;
+  if (name == "ki2u") return RecordFormat::kKi2;
   if (name == "sfen") return RecordFormat::kUsi;
   if (name == "hcpe2") return RecordFormat::kHcpe;
   const auto* first = kRecordFormatChoices.data() + 1;
@@ -39,26 +40,9 @@ void append_record(std::string& bytes, const GameRecord& record, RecordFormat fo
     case RecordFormat::kPsv:
       return append_psv(bytes, record);
     case RecordFormat::kKif:
-      throw Error("KIF is read, but not written");
+    case RecordFormat::kKi2:
+      throw Error("KIF and KI2 are read, but not written");
   }
-}
-
-GameRecord parse_usi_record(std::string_view line) {
-  constexpr std::array<std::string_view, 6> kLastWords = {"resign", "win", "timeout", "rep_draw", "draw", "break"};
-  const std::string_view last = line.substr(line.find_last_of(" \t") + 1);
-  if (std::ranges::find(kLastWords, last) != kLastWords.end()) line.remove_suffix(last.size());
-  const Game game = parse_game(line);
-  GameRecord record{.start = game.start(), .outcome = game.outcome()};
-  for (const Move move : game.moves()) record.moves.push_back({.move = move});
-  if (record.outcome) return record;
-
-  const Color mover = game.position().mover();
-  if (last == "resign") record.outcome = {win_for(opponent(mover)), Ending::kResignation};
-  if (last == "timeout") record.outcome = {win_for(opponent(mover)), Ending::kTimeUp};
-  if (last == "win") record.outcome = {win_for(mover), Ending::kDeclaration};
-  if (last == "rep_draw") record.outcome = {Result::kDraw, Ending::kRepetition};
-  if (last == "draw") record.outcome = {Result::kDraw, Ending::kUnknown};
-  return record;
 }
 
 }  // namespace tokin

@@ -7,8 +7,8 @@
 namespace tokin {
 
 RecordReader::RecordReader(const std::vector<std::filesystem::path>& inputs, std::optional<RecordFormat> format,
-                           SkipHandler on_skip)
-    : files_(inputs), format_(format), on_skip_(std::move(on_skip)) {}
+                           Handler on_skip, Handler on_warning)
+    : files_(inputs), format_(format), on_skip_(std::move(on_skip)), on_warning_(std::move(on_warning)) {}
 
 bool RecordReader::next(GameRecord& record) {
   while (true) {
@@ -16,6 +16,9 @@ bool RecordReader::next(GameRecord& record) {
       if (!next_or_throw(record)) break;
       broken_in_a_row_ = 0;
       ++games_;
+      for (const std::string& warning : record.warnings) {
+        if (on_warning_) on_warning_(fmt::format("{}: {}", files_.name(), warning));
+      }
       return true;
     } catch (const Error& error) {
       skip(error.what());

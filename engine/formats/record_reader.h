@@ -18,13 +18,15 @@ class RecordReader {
   // After so many broken games in a row the rest of the file is skipped: it is in some other format.
   static constexpr int kMaxBrokenInARow = 1000;
 
-  // Told of each skip, with the file, the place and the cause.
-  using SkipHandler = std::function<void(const std::string& message)>;
+  // Told the file, the place and the cause.
+  using Handler = std::function<void(const std::string& message)>;
 
   // `format` is that of every file. Without it the extensions decide, and other files in folders and archives are
-  // ignored. Throws if an input does not exist.
+  // ignored. `on_warning` hears of what was corrected or left out in a game that is kept. Throws if an input does not
+  // exist.
   explicit RecordReader(const std::vector<std::filesystem::path>& inputs,
-                        std::optional<RecordFormat> format = std::nullopt, SkipHandler on_skip = {});
+                        std::optional<RecordFormat> format = std::nullopt, Handler on_skip = {},
+                        Handler on_warning = {});
 
   // Fills the record, reusing its memory; false at the end. Throws at the end if there was no usable game at all.
   bool next(GameRecord& record);
@@ -45,7 +47,8 @@ class RecordReader {
 
   InputFiles files_;
   std::optional<RecordFormat> format_;
-  SkipHandler on_skip_;
+  Handler on_skip_;
+  Handler on_warning_;
   std::optional<RecordStream> stream_;
   bool stream_is_untouched_ = false;
   int broken_in_a_row_ = 0;

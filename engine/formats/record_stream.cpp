@@ -4,18 +4,11 @@
 
 #include "engine/formats/csa.h"
 #include "engine/formats/kif.h"
+#include "engine/formats/kif_lines.h"
 #include "engine/formats/training_records.h"
 #include "io/error.h"
 
 namespace tokin {
-namespace {
-
-bool is_csa_header(std::string_view line) {
-  return line.starts_with('V') || line.starts_with("N+") || line.starts_with("PI") || line.starts_with("P1") ||
-         line.starts_with("'CSA encoding=") || line.starts_with("'encoding=");
-}
-
-}  // namespace
 
 bool RecordStream::next(GameRecord& record) {
   if (is_lost_) return false;
@@ -33,7 +26,8 @@ std::string RecordStream::place() const {
 bool RecordStream::cut_game() {
   try {
     if (is_training_format(format_)) return cut_entry();
-    return format_ == RecordFormat::kUsi ? cut_line() : cut_text();
+    if (format_ == RecordFormat::kUsi) return cut_line();
+    return format_ == RecordFormat::kCsa ? cut_text<CsaGameBoundary>() : cut_text<KifGameBoundary>();
   } catch (const Error& error) {
     if (!is_training_format(format_)) place_ = std::max<std::uint64_t>(1, stream_.line_number());
     throw Error("{}: {}", place(), error.what());
@@ -42,6 +36,7 @@ bool RecordStream::cut_game() {
 
 bool RecordStream::cut_entry() {
   place_ = stream_.offset();
+  if (format_ == RecordFormat::kPsv) psv_code_.review(stream_);
   const std::size_t size = format_ == RecordFormat::kHcpe  ? kHcpeBytes
                            : format_ == RecordFormat::kPsv ? kPsvBytes
                                                            : hcpe3_size(stream_);
@@ -59,41 +54,48 @@ bool RecordStream::cut_line() {
   return false;
 }
 
-// A KIF file is one game. In CSA a game ends at a separator, or at the next header if files were just joined.
+// A game ends at a separator, or where the next begins if files were just joined.
+template <class Boundary>
 bool RecordStream::cut_text() {
-  const bool is_csa = format_ == RecordFormat::kCsa;
-  text_ = std::exchange(held_line_, {});
-  place_ = stream_.line_number() + (text_.empty() ? 1 : 0);
+  Boundary boundary;
   bool has_content = false;
-  bool has_moves = false;
+  const auto add = [&](std::string_view line) {
+    if (text_.size() > kMaxGameBytes) throw Error("the game is longer than {} bytes", kMaxGameBytes);
+    text_.append(line) += '\n';
+    has_content = has_content || (!line.empty() && !line.starts_with('\'') && line != "/");
+  };
+  text_.clear();
+  place_ = stream_.line_number() + (held_line_.empty() ? 1 : 0);
+  if (const std::string first = std::exchange(held_line_, {}); !first.empty()) {
+    boundary.begins_next_game(first);
+    add(first);
+  }
   while (const auto line = stream_.read_line()) {
-    if (is_csa && *line == "/" && has_content) break;
-    if (is_csa && has_moves && is_csa_header(*line)) {
-      held_line_.assign(*line) += '\n';
+    if (format_ == RecordFormat::kCsa && *line == "/" && has_content) break;
+    if (boundary.begins_next_game(*line)) {
+      held_line_ = *line;
       break;
     }
-    if (text_.size() > kMaxGameBytes) throw Error("the game is longer than {} bytes", kMaxGameBytes);
-    text_.append(*line) += '\n';
-    has_content = has_content || (!line->empty() && !line->starts_with('\'') && *line != "/");
-    has_moves = has_moves || line->substr(0, 1).find_first_of("+-%") == 0;
+    add(*line);
   }
   game_ = text_;
   return has_content;
 }
 
-void RecordStream::parse_game(GameRecord& record) const {
-  if (format_ == RecordFormat::kCsa || format_ == RecordFormat::kKif) {
-    record = format_ == RecordFormat::kCsa ? parse_csa(game_, place_) : parse_kif(game_);
+void RecordStream::parse_game(GameRecord& record) {
+  if (format_ == RecordFormat::kCsa || is_japanese_format(format_)) {
+    record = format_ == RecordFormat::kCsa ? parse_csa(game_, place_) : parse_kif(game_, place_);
     return;
   }
   try {
-    if (format_ == RecordFormat::kHcpe) return decode_hcpe(game_, record);
-    if (format_ == RecordFormat::kHcpe3) return decode_hcpe3(game_, record);
-    if (format_ == RecordFormat::kPsv) return decode_psv(game_, record);
-    record = parse_usi_record(game_);
+    if (format_ == RecordFormat::kHcpe) decode_hcpe(game_, record);
+    if (format_ == RecordFormat::kHcpe3) decode_hcpe3(game_, record);
+    if (format_ == RecordFormat::kPsv) decode_psv(game_, psv_code_, record);
+    if (format_ == RecordFormat::kUsi) record = parse_usi_record(game_);
   } catch (const Error& error) {
     throw Error("{}: {}", place(), error.what());
   }
+  for (std::string& warning : record.warnings) warning = fmt::format("{}: {}", place(), warning);
 }
 
 }  // namespace tokin

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "engine/formats/overrule.h"
 #include "engine/formats/packed_position.h"
 #include "engine/formats/scaled_count.h"
 #include "engine/formats/sfen.h"
+#include "engine/formats/yaneuraou_move.h"
 #include "engine/rules/movegen.h"
 #include "io/error.h"
 #include "io/little_endian.h"
@@ -18,29 +20,6 @@ constexpr std::size_t kHcpe3CandidateBytes = 4;
 
 constexpr std::array<std::pair<int, Ending>, 3> kEndingFlags = {
     {{4, Ending::kRepetition}, {8, Ending::kDeclaration}, {16, Ending::kMoveLimit}}};
-
-constexpr int kYaneuraOuDrop = 1 << 14;
-constexpr int kYaneuraOuPromotion = 1 << 15;
-
-int to_yaneuraou_move(Move move) {
-  if (move.is_drop()) return move.to() | move.dropped() << 7 | kYaneuraOuDrop;
-  return move.to() | move.from() << 7 | (move.promotes() ? kYaneuraOuPromotion : 0);
-}
-
-Move from_yaneuraou_move(int bits) {
-  const Square to = bits & 127;
-  const Square from = bits >> 7 & 127;
-  const bool promotes = (bits & kYaneuraOuPromotion) != 0;
-  if ((bits & kYaneuraOuDrop) == 0) return from < kSquareCount ? Move::board(from, to, promotes) : Move{};
-  return from >= kPawn && from <= kGold && !promotes ? Move::drop(static_cast<PieceType>(from), to) : Move{};
-}
-
-// Some psv files have Apery's promotion bit instead, and 81 + type as the origin of a drop.
-Move from_variant_psv_move(int bits) {
-  const Square from = bits >> 7 & 127;
-  if (from == kSquareCount) return Move{};
-  return Move::from_bits(from < kSquareCount ? bits : bits - (1 << 7));
-}
 
 Result stored_result(const GameRecord& record) { return record.outcome ? record.outcome->result : Result::kDraw; }
 
@@ -80,6 +59,7 @@ void reset_record(GameRecord& record, std::size_t moves, Outcome outcome, bool h
   record.ratings = {};
   record.event.clear();
   record.comments.clear();
+  record.warnings.clear();
   record.has_move_numbers = has_move_numbers;
 }
 
@@ -152,7 +132,7 @@ void decode_hcpe(std::string_view bytes, GameRecord& record) {
   reset_move(record.moves[0], load_legal_move(record.start, &bytes[34]), &bytes[32]);
 }
 
-void decode_psv(std::string_view bytes, GameRecord& record) {
+void decode_psv(std::string_view bytes, PsvMoveCode& code, GameRecord& record) {
   const int number = load_integer<std::uint16_t>(&bytes[36]);
   record.start = unpack_position(bytes, Packing::kPackedSfen, std::max(1, number));
   const auto sign = load_integer<std::int8_t>(&bytes[38]);
@@ -160,9 +140,8 @@ void decode_psv(std::string_view bytes, GameRecord& record) {
   const Result result = sign == 0 ? Result::kDraw : win_for(record.mover_at(sign > 0 ? 0 : 1));
   reset_record(record, 1, {result, Ending::kUnknown}, number != 0);
   const int bits = load_integer<std::uint16_t>(&bytes[34]);
-  Move move = from_yaneuraou_move(bits);
-  if (!is_legal(record.start, move)) move = checked_move(record.start, from_variant_psv_move(bits), bits);
-  reset_move(record.moves[0], move, &bytes[32]);
+  reset_move(record.moves[0], checked_move(record.start, code.decode(bits), bits), &bytes[32]);
+  if (auto warning = code.take_warning()) record.warnings.push_back(std::move(*warning));
 }
 
 std::size_t hcpe3_size(ByteStream& stream) {
@@ -184,7 +163,9 @@ std::size_t hcpe3_size(ByteStream& stream) {
 }
 
 void decode_hcpe3(std::string_view bytes, GameRecord& record) {
-  Position position = record.start = unpack_position(bytes, Packing::kHcp);
+  record.start = unpack_position(bytes, Packing::kHcp);
+  Game game(record.start);
+  const Position& position = game.position();
   reset_record(record, load_integer<std::uint16_t>(&bytes[32]), outcome_of_byte(bytes[34]),
                position.key() == Position().key());
   const char* next = bytes.data() + kHcpe3HeaderBytes;
@@ -198,8 +179,9 @@ void decode_hcpe3(std::string_view bytes, GameRecord& record) {
       candidate = {was_played ? move.move : load_legal_move(position, next), load_integer<std::uint16_t>(next + 2)};
       next += kHcpe3CandidateBytes;
     }
-    position.play(move.move);
+    game.play(move.move);
   }
+  if (auto warning = overrule_result(record.outcome, game)) record.warnings.push_back(std::move(*warning));
 }
 
 }  // namespace tokin

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/formats/psv_move_code.h"
 #include "engine/formats/record.h"
 #include "io/files.h"
 
@@ -24,7 +25,7 @@ void append_hcpe3(std::string& bytes, const GameRecord& record);
 
 // `bytes` is exactly one entry.
 void decode_hcpe(std::string_view bytes, GameRecord& record);
-void decode_psv(std::string_view bytes, GameRecord& record);
+void decode_psv(std::string_view bytes, PsvMoveCode& code, GameRecord& record);
 
 // The size of the game that the stream is at, which may be more than it has left. Throws if the counts are impossible.
 std::size_t hcpe3_size(ByteStream& stream);

@@ -1,6 +1,5 @@
 import gzip
 import io
-import json
 import lzma
 import os
 import shutil
@@ -12,7 +11,7 @@ import zipfile
 import cshogi
 import pytest
 from cshogi import KIF
-from record_samples import HANDICAP, Sample, convert, parse_csa
+from record_samples import HANDICAP, Sample, convert, parse_csa, saved, with_warnings
 
 GAMES = [Sample.random(seed, 60 + 25 * seed) for seed in range(8)] + [Sample.random(9, 91, HANDICAP)]
 BINARY = ["hcpe", "psv", "hcpe3"]
@@ -24,18 +23,6 @@ def encoded(kind, games=GAMES):
     if kind == "usi":
         return "".join(game.usi() + "\n" for game in games).encode()
     return b"".join(getattr(game, kind)() for game in games)
-
-
-def saved(path, data):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    return path
-
-
-def with_warnings(tokin, *arguments):
-    done = tokin.run("convert", *arguments, "--json")
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout), done.stderr
 
 
 @pytest.mark.parametrize(

@@ -81,8 +81,9 @@ def test_the_engine_refuses_a_game_that_is_too_long(tokin):
         ("a.csa", b"'" + b"x" * 9999 + b"\n", 2000, "the game is longer than 16777216 bytes"),
         ("a.csa", b"'\n'\n'\nV2\n", 1_500_000, "more than 10000 comments"),
         ("a.kif", b"*\n", 5_000_000, "more than 10000 comments"),
+        ("a.kif", b"x\n", 5_000_000, "more than 1000 faults"),
     ],
-    ids=["moves", "bytes", "csa-comments", "kif-comments"],
+    ids=["moves", "bytes", "csa-comments", "kif-comments", "kif-warnings"],
 )
 def test_a_game_that_is_too_large(refusal, tmp_path, name, piece, count, cause):
     (tmp_path / name).write_bytes(piece * count)

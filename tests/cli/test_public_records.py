@@ -14,9 +14,12 @@ WINNERS = {
     "jishogi_kachi.csa": cshogi.BLACK_WIN,
     "uchifuzume.csa": cshogi.BLACK_WIN,
     "shogi-server_uchifuzume.csa": cshogi.BLACK_WIN,
+    # The server called these perpetual checks draws.
+    "oute_sennichite.csa": cshogi.WHITE_WIN,
+    "shogi-server_oute_sennichite3.csa": cshogi.WHITE_WIN,
 }
 # Moves and winner, for the files that cshogi cannot read.
-DIAGRAMS = {"kifu_for_iphone.kif": (3, 1), "shogidokoro.kifu": (19, 0), "taichitsume.kif": (7, 1)}
+DIAGRAMS = {"kifu_for_iphone.kif": (3, 1), "shogidokoro.kifu": (19, 1), "taichitsume.kif": (7, 1)}
 
 
 @pytest.mark.parametrize("folder", ["floodgate/csa", "games/wcsc28", "formats/csa", "formats/endings"])

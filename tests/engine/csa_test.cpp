@@ -50,7 +50,6 @@ TEST(Csa, NamesTheLineOfAFault) {
   EXPECT_ERROR(csa_game("+7776KI\n%TORYO"), "line 6: '+7776KI' is illegal");
   EXPECT_ERROR(csa_game("\n+7776"), "line 7: '+7776' is not a CSA move");
   EXPECT_ERROR(csa_game("%TORYO\n+7776FU"), "line 7: the move '+7776FU' comes after the end");
-  EXPECT_ERROR(csa_game("%WHAT"), "line 6: '%WHAT' is not a CSA ending");
   EXPECT_ERROR(parse_csa("P1-KY\n", 40), "line 40: cannot read the pieces");
   EXPECT_ERROR(parse_csa("P+11FU\n+\n"), "line 2: Black's pawn on 1a can never move");
   EXPECT_ERROR(parse_csa("+7776FU\n"), "line 1: the first position is missing");
@@ -59,7 +58,7 @@ TEST(Csa, NamesTheLineOfAFault) {
 TEST(Csa, KeepsEveryOutcome) {
   for (int ending = 0; ending <= static_cast<int>(Ending::kUnknown); ++ending) {
     for (const Result result : {Result::kDraw, Result::kBlackWins, Result::kWhiteWins}) {
-      GameRecord record = test::random_record(ending, 100 + ending);
+      GameRecord record = test::random_record(ending, 20 + ending);
       record.outcome = {result, static_cast<Ending>(ending)};
       const GameRecord read = parse_csa(to_csa(record));
       EXPECT_EQ(read.moves, record.moves);

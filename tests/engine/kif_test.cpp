@@ -1,5 +1,6 @@
 #include "engine/formats/kif.h"
 
+#include "engine/formats/japanese_notation.h"
 #include "engine/formats/sfen.h"
 #include "tests/support/errors.h"
 
@@ -59,22 +60,90 @@ TEST(Kif, ReadsEndings) {
   EXPECT_EQ(outcome("2 切れ負け"), (Outcome{Result::kBlackWins, Ending::kTimeUp}));
   EXPECT_EQ(outcome("2 反則勝ち"), (Outcome{Result::kWhiteWins, Ending::kIllegalMove}));
   EXPECT_EQ(outcome("2 ３五歩(33)\n3 反則勝ち"), (Outcome{Result::kBlackWins, Ending::kIllegalMove}));
-  EXPECT_EQ(outcome("2 入玉勝ち"), (Outcome{Result::kWhiteWins, Ending::kDeclaration}));
+  EXPECT_EQ(outcome("2 入玉勝ち"), (Outcome{Result::kBlackWins, Ending::kIllegalMove}));  // The king is at home.
+  EXPECT_EQ(outcome("△投了"), (Outcome{Result::kBlackWins, Ending::kResignation}));
+  EXPECT_EQ(outcome("まで1手で後手の反則により先手の勝ち"), (Outcome{Result::kBlackWins, Ending::kIllegalMove}));
+  EXPECT_EQ(outcome("まで１手で先手の時間切れ負け"), (Outcome{Result::kWhiteWins, Ending::kTimeUp}));
+  EXPECT_EQ(outcome("2 接続切れ\nまで1手で先手の勝ち"), (Outcome{Result::kBlackWins, Ending::kUnknown}));
+  EXPECT_EQ(outcome("2 ３五歩(33)\n*反則手にて終局"), (Outcome{Result::kBlackWins, Ending::kIllegalMove}));
+  EXPECT_EQ(outcome("*時間切れにて終局\n2 ３四歩(33)"), std::nullopt);
   EXPECT_EQ(outcome("まで1手で千日手"), (Outcome{Result::kDraw, Ending::kRepetition}));
   EXPECT_EQ(outcome("まで1手で後手の勝ち"), (Outcome{Result::kWhiteWins, Ending::kUnknown}));
+  EXPECT_EQ(outcome("*時間切れ\n2 中断"), (Outcome{Result::kBlackWins, Ending::kTimeUp}));
+  EXPECT_EQ(outcome("*時間切れが心配"), std::nullopt);
   EXPECT_EQ(outcome("2 中断"), std::nullopt);
 }
 
 TEST(Kif, NamesTheLineOfAFault) {
   EXPECT_ERROR(kif_game("1 ７五歩(77)\n2 投了"), "line 3: '1 ７五歩(77)' is illegal");
-  EXPECT_ERROR(kif_game("1 ７六歩\n"), "line 3: '1 ７六歩' is not a KIF move");
+  EXPECT_ERROR(kif_game("1 ７六\n"), "line 3: '1 ７六' is not a move");
+  EXPECT_ERROR(kif_game("▲５八金\n"), "line 3: '▲５八金' could be any of 4i5h 6i5h");
+  EXPECT_ERROR(kif_game("▲７六歩 ▲３四歩\n"), "line 3: '▲３四歩' is illegal");
+  EXPECT_ERROR(kif_game("▲３八金右\n"), "line 3: '▲３八金右' is illegal");
+  EXPECT_ERROR(kif_game("1 ７六歩(77)\n次は ３四歩(33)\n"), "line 4: cannot read the moves");
+  EXPECT_ERROR(parse_kif("誰かの持駒：角\n"), "line 1: cannot read the hand");
   EXPECT_ERROR(kif_game("1 ７六歩(77)\n3 ２六歩(27)\n"), "line 4: move 3 follows move 1");
   EXPECT_ERROR(kif_game("", "その他"), "line 2: the handicap 'その他' is unknown");
   EXPECT_ERROR(parse_kif("hello\n"), "this is not KIF");
 }
 
-TEST(Kif, MovesWithoutNumbersAreNotTakenForAnEmptyGame) {
-  EXPECT_ERROR(parse_kif("手合割：平手\n▲７六歩 △３四歩\n"), "line 2: the moves are in KI2");
+TEST(Kif, HandicapsHaveSeveralSpellings) {
+  for (const auto& [name, usual] : {std::pair("飛落ち", "飛車落ち"),
+                                    {"角行落", "角落ち"},
+                                    {"飛車香落ち", "飛香落ち"},
+                                    {"２枚落ち", "二枚落ち"},
+                                    {"10枚落", "十枚落ち"},
+                                    {"左香落ち", "香落ち"}}) {
+    EXPECT_EQ(kif_game("", name).start.key(), kif_game("", usual).start.key()) << name;
+  }
+}
+
+// Two kings, and a Black gold on 5e.
+std::string bare_diagram() {
+  std::string text = "| ・ ・ ・ ・v玉 ・ ・ ・ ・|\n";
+  for (int rank = 2; rank < 9; ++rank) text += fmt::format("| ・ ・ ・ ・ {} ・ ・ ・ ・|\n", rank == 5 ? "金" : "・");
+  return text + "| ・ ・ ・ ・ 玉 ・ ・ ・ ・|\n";
+}
+
+TEST(Kif, HandsAndTheSideToMoveHaveSeveralSpellings) {
+  for (const auto& [lines, fields] : {std::pair("先手持駒:歩18\n後手の持ち駒　角、金２", "b 18Pb2g 1"),
+                                      {"☗の持駒：歩十 香二\n☖持駒：なし\n手番：後手", "w 2L10P 1"},
+                                      {"持駒：金三\n玉方の持駒：残り全部", "b 3G2r2b4s4n4l18p 1"},
+                                      {"△５二玉", "w - 1"},
+                                      {"12 ５二玉(51)", "w - 12"},
+                                      {"手合割：角落ち", "w - 1"},
+                                      {"手数＝8  △５四歩  まで\n後手の持駒：なし\n▲同　金", "b - 9"}}) {
+    EXPECT_EQ(to_sfen(parse_kif(bare_diagram() + lines).start), fmt::format("4k4/9/9/9/4G4/9/9/9/4K4 {}", fields));
+  }
+}
+
+TEST(Kif, ABareMoveIsADropOnlyIfNoPieceCanMakeItOrOthersGiveOrigins) {
+  const auto moves = [](const char* text) {
+    return to_usi(parse_kif("先手の持駒：金\n" + bare_diagram() + text).game().moves());
+  };
+  EXPECT_EQ(moves("▲５四金"), "5e5d");
+  EXPECT_EQ(moves("▲１四金"), "G*1d");
+  EXPECT_EQ(moves("1 ５四金\n2 ４一玉(51)"), "G*5d 5a4a");
+}
+
+TEST(Kif, LeftAndRightPassOverAPieceThatItsMotionWouldName) {
+  const Position position = parse_sfen("4k4/9/9/9/3G1G3/5G3/9/9/4K4 b - 1");
+  std::string_view text = "５五金右";
+  EXPECT_EQ(to_usi(japanese::moves_that_fit(japanese::take_move(text).value_or(japanese::WrittenMove{}), position,
+                                            kNoSquare)),
+            "4e5e");
+}
+
+TEST(Kif, WhatIsLeftOutGetsAWarning) {
+  for (const auto& [rest, warning] : {std::pair("2 雨天順延", "line 4: the ending '雨天順延' is unknown"),
+                                      {"2 投了\n実は ３四歩", "line 5: '実は ３四歩' is not understood"},
+                                      {"まで9手で先手の勝ち", "counts more moves than there are"},
+                                      {"2 投了\nまで1手で後手の勝ち", "contradicts the ending before it"},
+                                      {"2 ３五歩(33)\n3 反則勝ち", "White loses by it"}}) {
+    const GameRecord record = kif_game(fmt::format("1 ７六歩(77)\n{}", rest));
+    EXPECT_EQ(record.moves.size(), 1);
+    EXPECT_THAT(record.warnings, testing::ElementsAre(testing::HasSubstr(warning)));
+  }
 }
 
 }  // namespace

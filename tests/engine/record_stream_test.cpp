@@ -68,6 +68,16 @@ TEST(RecordStream, DamagedBytesGiveLegalGamesOrAnErrorWithItsPlace) {
   }
 }
 
+TEST(RecordStream, FindsEveryKifGameEvenWithoutHeaders) {
+  const auto count = [](const std::string& text) { return games_in(text, RecordFormat::kKif).size(); };
+  const std::string kif = "1 ７六歩(77)\n2 ３四歩(33)\n";
+  const std::string ki2 = "▲７六歩\nまで1手で先手の勝ち\n";
+  EXPECT_EQ(count(kif + kif + "3 投了\n" + kif), 3);
+  EXPECT_EQ(count(ki2 + "変化：1手\n" + ki2 + ki2), 2);
+  EXPECT_EQ(count(kif + "変化：1手\n手数----指手--\n" + kif + "終了日時：0\n"), 1);
+  EXPECT_EQ(count(kif + "変化：1手\n" + kif + "手数----指手--\n" + kif), 2);
+}
+
 TEST(Hcpe3, KeepsCandidatesAndScalesTheirVisitsToFit) {
   GameRecord record = test::random_record(2, 2);
   const MoveList moves = legal_moves(record.start);

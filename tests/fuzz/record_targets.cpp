@@ -2,6 +2,7 @@
 
 #include "engine/formats/record_stream.h"
 #include "io/encoding.h"
+#include "io/text.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/random_games.h"
@@ -32,6 +33,13 @@ void check_record(const GameRecord& record) {
   check_position(position);
   const std::string text = fmt::format("{} {} {}", record.names[kBlack], record.names[kWhite], record.event);
   require(to_utf8(text, kUtf8) == text, "a record's text is UTF-8");
+  for (const std::string& warning : record.warnings) {
+    require(warning.starts_with("line ") || warning.starts_with("byte "), "a warning names its place");
+    require(warning.size() < 1000 && without_control_codes(warning) == warning, "a warning is one short line of text");
+  }
+  if (const auto ruled = record.game().outcome(); ruled && record.moves.size() > 1) {
+    require(record.outcome && record.outcome->result == ruled->result, "the rules decide the result");
+  }
 }
 
 void check_round_trip(const GameRecord& record, RecordFormat format) {
@@ -58,7 +66,7 @@ bool check_records(std::string_view bytes) {
   const std::vector<GameRecord> records = usable_records(bytes, kFormat);
   for (const GameRecord& record : records) {
     check_record(record);
-    check_round_trip(record, kFormat == RecordFormat::kKif ? RecordFormat::kCsa : kFormat);
+    check_round_trip(record, is_japanese_format(kFormat) ? RecordFormat::kCsa : kFormat);
   }
   return !records.empty();
 }
@@ -92,6 +100,7 @@ std::vector<std::string> sfen_seeds() {
   std::vector<std::string> seeds = written_seeds<RecordFormat::kUsi>();
   seeds.emplace_back("# comment\r\nposition startpos moves 7g7f 3c3d 8h2b+ resign\r\n");
   seeds.emplace_back("R8/2K1S1SSk/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP3g3n17p 1");
+  seeds.emplace_back("startpos moves 7g7f 3c3d 8h3c+ 9c9d win\nstartpos moves 7g7f rain");
   seeds.emplace_back("9/8k/9/7P1/9/9/9/9/9 b 2G");
   seeds.emplace_back("startpos moves 5i5h 5a5b 5h5i 5b5a 5i5h 5a5b 5h5i 5b5a 5i5h 5a5b 5h5i 5b5a rep_draw");
   return seeds;
@@ -118,6 +127,18 @@ std::vector<std::string> kif_seeds() {
           "\x8e\xe8\x8d\x87\x8a\x84\x81\x46\x95\xbd\x8e\xe8\r\n1 \x82\x56\x98\x5a\x95\xe0(77)\r\n"};
 }
 
+std::vector<std::string> ki2_seeds() {
+  const std::string game =
+      "先手：a\n▲７六歩 △３四歩\n*c\n☗２二角不成☖同　銀 ▲５八金右 △５二金左上\n▲55角 "
+      "△２二同銀\nまで8手で先手の反則勝ち\n";
+  std::string problem =
+      "玉方の持ち駒：残り全部\n持駒：金2、歩十\n手数＝8 △５二歩 まで\n| ・ ・ ・ ・v玉 ・ ・ ・ ・|\n";
+  for (int rank = 2; rank <= 9; ++rank)
+    problem += rank == 3 ? "| ・ ・ ・ 銀 銀 銀 ・ ・ ・|\n" : "| ・ ・ ・ ・ ・ ・ ・ ・ ・|\n";
+  return {game + "変化：2手\n△８四歩\n" + game, problem + "▲同銀直成\nまで9手詰\n",
+          "手合割：２枚落\n1 ６二銀（71）(0:1:2.5/0:0:2)\n*時間切れにて終局\n#KIF\n1.７六歩 2.３四歩 3 雨天\n"};
+}
+
 }  // namespace
 
 std::vector<Target> record_targets() {
@@ -125,6 +146,7 @@ std::vector<Target> record_targets() {
   return {{"sfen", check_records<kUsi>, sfen_seeds},
           {"csa", check_records<kCsa>, csa_seeds},
           {"kif", check_records<kKif>, kif_seeds},
+          {"ki2", check_records<kKi2>, ki2_seeds},
           {"hcpe", check_records<kHcpe>, written_seeds<kHcpe>},
           {"hcpe3", check_records<kHcpe3>, written_seeds<kHcpe3>},
           {"psv", check_records<kPsv>, written_seeds<kPsv>}};

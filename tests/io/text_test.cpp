@@ -7,6 +7,12 @@ namespace {
 
 TEST(Text, AQuoteHasNoControlCodes) { EXPECT_EQ(in_quotes(std::string_view("a\0\x1b[2J\n", 7)), "'a??[2J?'"); }
 
+TEST(Text, EscapeCodesOfEveryKindAreReplaced) {
+  EXPECT_EQ(without_control_codes("\x7F|\xC2\x9B|\x9B|\xC0\x9B|\xE6\x9B"), "?|?|?|??|??");
+  const std::string harmless = std::string(200, 'x') + "\t曛é";  // The bytes of 曛 end in 9B.
+  EXPECT_EQ(without_control_codes(harmless), harmless);
+}
+
 TEST(Text, AQuoteIsCutBetweenLetters) {
   const std::string start(118, 'x');
   EXPECT_EQ(in_quotes(start + "歩"), "'" + start + "...'");

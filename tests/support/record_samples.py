@@ -1,5 +1,6 @@
 """Small games made with cshogi, to read and write in every format."""
 
+import json
 import random
 from dataclasses import dataclass
 
@@ -78,3 +79,22 @@ def convert(tokin, inputs, out, *flags):
 
 def parse_csa(data):
     return CSA.Parser.parse_str(data.decode("utf-8-sig", "replace").replace("\r", ""))
+
+
+def saved(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data if isinstance(data, bytes) else data.encode())
+    return path
+
+
+def with_warnings(tokin, *arguments):
+    done = tokin.run("convert", *arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout), done.stderr
+
+
+def read_back(tokin, source, folder):
+    """The games as cshogi reads them from our CSA, and the warnings. None may be skipped."""
+    result, warnings = with_warnings(tokin, source, "--out", folder / "read.csa")
+    assert result["skipped"] == 0, warnings
+    return parse_csa((folder / "read.csa").read_bytes()), warnings
