@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "book/sorted_table.h"
 #include "engine/formats/scaled_count.h"
 #include "io/error.h"
 #include "io/little_endian.h"
@@ -11,63 +12,36 @@ namespace {
 
 constexpr std::size_t kAperyEntryBytes = 16;
 
+std::uint64_t stored_apery_key(std::string_view row) { return load_integer<std::uint64_t>(row.data()); }
+
 class AperyBook : public EntrySource {
  public:
-  AperyBook(std::ifstream file, std::uint64_t size) : file_(std::move(file)), count_(size / kAperyEntryBytes) {
+  AperyBook(std::ifstream file, std::uint64_t size)
+      : file_(std::move(file)), table_{file_, 0, size / kAperyEntryBytes, kAperyEntryBytes, stored_apery_key} {
     if (size % kAperyEntryBytes != 0) {
-      throw Error("byte {}: the file ends inside an entry; it is cut short, or no Apery book", offset(count_));
+      throw Error("byte {}: the file ends inside an entry; it is cut short, or no Apery book",
+                  table_.offset(table_.rows));
     }
-    check_order();
+    table_.check_order("Apery");
   }
 
   std::vector<Entry> find(const Position& position) override {
     const std::uint64_t key = apery_key(position);
-    std::uint64_t first = 0;
-    for (std::uint64_t last = count_; first < last;) {
-      const std::uint64_t middle = first + (last - first) / 2;
-      if (read(middle).first < key) {
-        first = middle + 1;
-      } else {
-        last = middle;
-      }
-    }
     std::vector<Entry> entries;
-    for (; first < count_ && entries.size() < kMaxLegalMoves; ++first) {
-      const auto [stored_key, entry] = read(first);
-      if (stored_key != key) break;
-      entries.push_back(entry);
+    for (std::uint64_t index = table_.lower_bound(key); index < table_.rows && entries.size() < kMaxLegalMoves;
+         ++index) {
+      const std::string row = table_.row(index);
+      if (stored_apery_key(row) != key) break;
+      entries.push_back({.move = Move::from_bits(load_integer<std::uint16_t>(&row[8])),
+                         .score = load_integer<std::int32_t>(&row[12]),
+                         .count = load_integer<std::uint16_t>(&row[10])});
     }
     return entries;
   }
 
  private:
-  static std::uint64_t offset(std::uint64_t index) { return index * kAperyEntryBytes; }
-
-  std::pair<std::uint64_t, Entry> read(std::uint64_t index) {
-    std::array<char, kAperyEntryBytes> bytes{};
-    file_.clear();
-    file_.seekg(static_cast<std::streamoff>(offset(index)));
-    if (!file_.read(bytes.data(), bytes.size())) throw Error("byte {}: the file cannot be read", offset(index));
-    return {load_integer<std::uint64_t>(bytes.data()),
-            {.move = Move::from_bits(load_integer<std::uint16_t>(&bytes[8])),
-             .score = load_integer<std::int32_t>(&bytes[12]),
-             .count = load_integer<std::uint16_t>(&bytes[10])}};
-  }
-
-  // A few samples are enough to tell a book from the other things that are called .bin.
-  void check_order() {
-    constexpr std::uint64_t kSamples = 64;
-    std::uint64_t previous = 0;
-    for (std::uint64_t sample = 0; sample <= kSamples; ++sample) {
-      const std::uint64_t index = (count_ - 1) * sample / kSamples;
-      const std::uint64_t key = read(index).first;
-      if (key < previous) throw Error("byte {}: the keys are not sorted, so this is no Apery book", offset(index));
-      previous = key;
-    }
-  }
-
   std::ifstream file_;
-  std::uint64_t count_;
+  SortedTable<std::uint64_t> table_;
 };
 
 }  // namespace

@@ -1,10 +1,13 @@
 #include "book/book.h"
 
 #include "book/apery.h"
+#include "book/sorted_table.h"
 #include "book/yaneuraou.h"
+#include "book/ybb.h"
 #include "engine/rules/movegen.h"
 #include "io/error.h"
 #include "io/files.h"
+#include "io/text.h"
 
 namespace tokin::book {
 namespace {
@@ -39,12 +42,39 @@ const Entry& draw_by_count(const std::vector<Entry>& entries, std::mt19937_64& r
   return *entry;
 }
 
+// Whether the move loses by perpetual check, only gives pieces away, or heads for a draw. Escaping from a perpetual
+// check does none of these.
+bool repeats_in_vain(const Game& game, Move move) {
+  History history = game.history();
+  history.push(game.position().after(move));
+  const Repetition repetition = history.repetition();
+  if (repetition.opponent_kept_checking || repetition.mover_gained_pieces) return true;
+  return repetition.occurrences > 1 && !repetition.mover_kept_checking;
+}
+
+std::unique_ptr<EntrySource> open_source(std::ifstream file, Format format, bool is_named_ybb) {
+  const std::streamoff size = file.seekg(0, std::ios::end).tellg();
+  if (size <= 0) throw Error("there is no position in it");
+  const std::string start = read_bytes_at(file, 0, std::min<std::streamoff>(size, 32));
+  const bool is_text = trimmed(start).starts_with("#YANEURAOU-DB");
+  if (start.starts_with(kYbbSignature)) return open_ybb(std::move(file), size);
+  if (format == Format::kApery) {
+    if (is_text) throw Error("this is a YaneuraOu book, not Apery's; rename it to .db or state its format");
+    return open_apery(std::move(file), size);
+  }
+  return is_named_ybb && !is_text ? open_ybb(std::move(file), size) : open_yaneuraou(std::move(file), size);
+}
+
 }  // namespace
 
 std::optional<Format> format_of_file(const std::filesystem::path& path) {
   const std::string extension = extension_of(path_text(path));
   if (extension == "bin") return Format::kApery;
-  if (extension == "db") return Format::kYaneuraOu;
+  if (extension == "db" || extension == "ybb") return Format::kYaneuraOu;
+  if (extension == "sbk" || extension == "bbk") {
+    throw Error("{} is a {} book (.{}), which is not read; convert it to YaneuraOu's .db", path_text(path),
+                extension == "sbk" ? "ShogiGUI" : "GNU Shogi", extension);
+  }
   return std::nullopt;
 }
 
@@ -52,16 +82,15 @@ Format choose_format(const std::filesystem::path& path, std::string_view choice)
   if (choice == "apery") return Format::kApery;
   if (choice == "yaneuraou") return Format::kYaneuraOu;
   if (const auto format = format_of_file(path)) return *format;
-  throw Error("{} ends in neither .db (YaneuraOu) nor .bin (Apery); rename it or state its format", path_text(path));
+  throw Error("{} ends in neither .db or .ybb (YaneuraOu) nor .bin (Apery); rename it or state its format",
+              path_text(path));
 }
 
 Book::Book(const std::filesystem::path& path, std::string_view format) : name_(path_text(path)) {
   std::ifstream file = open_file(path);
   const Format kind = choose_format(path, format);
   try {
-    const std::streamoff size = file.seekg(0, std::ios::end).tellg();
-    if (size <= 0) throw Error("there is no position in it");
-    source_ = kind == Format::kApery ? open_apery(std::move(file), size) : open_yaneuraou(std::move(file), size);
+    source_ = open_source(std::move(file), kind, extension_of(name_) == "ybb");
   } catch (const Error& error) {
     throw Error("{}: {}", name_, error.what());
   }
@@ -93,12 +122,18 @@ std::vector<Entry> Book::probe(const Position& position, bool try_turned_board) 
   return entries;
 }
 
-std::optional<Entry> Book::choose(const Position& position, const Settings& settings, std::mt19937_64& random) {
-  if (position.move_number() > settings.max_ply) return std::nullopt;
-  std::vector<Entry> entries = probe(position, settings.turned_board);
-  std::int64_t lowest = settings.min_score;
-  for (const Entry& entry : entries) lowest = std::max(lowest, std::int64_t{entry.score} - settings.score_margin);
-  std::erase_if(entries, [&](const Entry& entry) { return entry.score < lowest; });
+std::optional<Entry> Book::choose(const Game& game, const Settings& settings, std::mt19937_64& random) {
+  if (game.position().move_number() > settings.max_ply) return std::nullopt;
+  std::vector<Entry> entries = probe(game.position(), settings.turned_board);
+  // A move that repeats still sets the standard: the search is better than a poor second choice.
+  std::int64_t lowest = INT64_MIN;
+  for (const Entry& entry : entries) {
+    if (entry.has_score) lowest = std::max(lowest, std::int64_t{entry.score} - settings.score_margin);
+  }
+  std::erase_if(entries, [&](const Entry& entry) {
+    return entry.score < settings.min_score || (entry.has_score && entry.score < lowest) ||
+           repeats_in_vain(game, entry.move);
+  });
   if (entries.empty()) return std::nullopt;
   return settings.best_move ? entries.front() : draw_by_count(entries, random);
 }

@@ -9,14 +9,16 @@
 #include <string_view>
 
 #include "book/entry.h"
+#include "engine/rules/game.h"
 
 namespace tokin::book {
 
+// YaneuraOu's books are text or binary, which their first bytes show.
 enum class Format { kApery, kYaneuraOu };
 
 constexpr std::array<std::string_view, 3> kFormatChoices = {"auto", "apery", "yaneuraou"};
 
-// By the extension: .bin or .db.
+// By the extension: .bin, .db or .ybb. Throws for that of a book which is not read.
 std::optional<Format> format_of_file(const std::filesystem::path& path);
 // By one of kFormatChoices. Throws if that is "auto" and the extension does not tell.
 Format choose_format(const std::filesystem::path& path, std::string_view choice);
@@ -30,13 +32,13 @@ struct Settings {
   bool best_move = true;
   int max_ply = kNoLimit;
   int min_score = -3000;
-  int score_margin = kNoLimit;
+  int score_margin = 200;
   bool turned_board = true;
 
   template <class Visit>
   void declare(Visit&& visit) {
     visit("OwnBook", own_book, "Play from the opening book.");
-    visit("Book_File", file, "A YaneuraOu (.db) or Apery (.bin) book.");
+    visit("Book_File", file, "A YaneuraOu (.db, .ybb) or Apery (.bin) book.");
     visit("Book_Format", format, kFormatChoices, "The book's format; auto goes by the extension.");
     visit("Best_Book_Move", best_move, "Play the move with the highest count; if false, draw one by the counts.");
     visit("Max_Book_Ply", max_ply, 0, kNoLimit, "The last move number at which the book is used.");
@@ -58,7 +60,12 @@ class Book {
   std::vector<Entry> probe(const Position& position, bool try_turned_board = true);
 
   // Empty when out of the book. Follows all settings but own_book, file and format, which are the caller's.
-  std::optional<Entry> choose(const Position& position, const Settings& settings, std::mt19937_64& random);
+  // A move that the search would judge as a repetition, lost or drawn, is left for the search to weigh.
+  std::optional<Entry> choose(const Game& game, const Settings& settings, std::mt19937_64& random);
+  // As if the position had no past.
+  std::optional<Entry> choose(const Position& position, const Settings& settings, std::mt19937_64& random) {
+    return choose(Game(position), settings, random);
+  }
 
  private:
   std::vector<Entry> legal_entries(const Position& position);

@@ -17,6 +17,8 @@ struct Entry {
   int score = 0;
   int depth = 0;
   std::uint64_t count = 1;
+  // False if the book leaves the score out, and the 0 above stands for nothing.
+  bool has_score = true;
 
   bool operator==(const Entry&) const = default;
 };

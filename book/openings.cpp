@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "engine/formats/sfen.h"
+#include "engine/formats/usi_record.h"
 #include "io/error.h"
 #include "io/files.h"
 
@@ -10,7 +11,7 @@ namespace tokin::book {
 namespace {
 
 Game parse_opening(std::string_view line, int max_plies) {
-  const Game whole = parse_game(line);
+  const Game whole = parse_game(without_usi_ending(line));
   Game opening(whole.start());
   for (const Move move : whole.moves()) {
     if (std::ssize(opening.moves()) < max_plies) opening.play(move);
@@ -20,7 +21,8 @@ Game parse_opening(std::string_view line, int max_plies) {
 }
 
 Game draw_opening(Book& book, std::mt19937_64& random, int max_plies) {
-  const Settings weighted{.best_move = false};
+  // Every line of the book may be drawn, and a seed gives the lines that a stored match began with.
+  const Settings weighted{.best_move = false, .score_margin = Settings::kNoLimit};
   Game opening;
   while (std::ssize(opening.moves()) < max_plies) {
     const auto entry = book.choose(opening.position(), weighted, random);

@@ -13,7 +13,8 @@ namespace tokin::book {
 constexpr int kDefaultOpeningPlies = 24;
 
 // A list with one "startpos moves ...", "position ..." or SFEN a line, in the file's order, each cut after `max_plies`
-// of its moves. Blank lines and those that begin with # are ignored; any other bad line is an Error.
+// of its moves. Blank lines, those that begin with #, and a last word such as "resign" are ignored; any other bad line
+// is an Error.
 std::vector<Game> read_openings(const std::filesystem::path& path, int max_plies = kDefaultOpeningPlies);
 
 // Up to `count` different lines from the even position, each move drawn by its count, until the book ends or
@@ -21,7 +22,7 @@ std::vector<Game> read_openings(const std::filesystem::path& path, int max_plies
 std::vector<Game> draw_openings(Book& book, std::size_t count, std::uint64_t seed,
                                 int max_plies = kDefaultOpeningPlies);
 
-// Draws from a .db or .bin book, and reads any other file as a list, whole.
+// Draws from a .db, .ybb or .bin book, and reads any other file as a list, whole.
 std::vector<Game> load_openings(const std::filesystem::path& path, std::size_t count, std::uint64_t seed,
                                 int max_plies = kDefaultOpeningPlies);
 

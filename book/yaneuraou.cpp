@@ -1,5 +1,7 @@
 #include "book/yaneuraou.h"
 
+#include <fmt/format.h>
+
 #include "engine/formats/sfen.h"
 #include "io/error.h"
 #include "io/files.h"
@@ -8,18 +10,17 @@
 namespace tokin::book {
 namespace {
 
-constexpr std::string_view kPositionPrefix = "sfen ";
-
 bool is_book_comment(std::string_view text) { return text.starts_with('#') || text.starts_with("//"); }
 
 bool is_absent(std::string_view field) {
   return field.empty() || field == "none" || field == "None" || field == "resign" || field == "win";
 }
 
-// An SFEN without its move number.
-std::string_view without_number(std::string_view sfen) {
-  const std::size_t space = sfen.rfind(' ');
-  return parse_integer<int>(sfen.substr(space + 1)) ? sfen.substr(0, space) : sfen;
+// An SFEN without its move number, and with single spaces.
+std::string without_number(std::string_view sfen) {
+  std::vector<std::string_view> words = split_words(sfen);
+  if (words.size() > 3) words.resize(3);
+  return fmt::format("{}", fmt::join(words, " "));
 }
 
 template <class Integer>
@@ -30,15 +31,35 @@ void parse_book_number(std::string_view field, Integer& value) {
   value = *number;
 }
 
-// "move reply score depth count". Each space ends a field, because ShogiHome leaves fields empty.
-Entry parse_book_move(std::string_view line) {
-  std::array<std::string_view, 5> fields;
-  for (std::string_view& field : fields) {
-    if (is_book_comment(line)) break;
-    field = line.substr(0, line.find_first_of(" \t"));
+using BookFields = std::array<std::string_view, 5>;
+
+// Extra spaces mean nothing, except that ShogiHome leaves fields empty: "7g7f none   8" has a count and no score. That
+// is so if ending a field at each space puts the reply second, or leaves it out, and the last number fifth.
+BookFields book_fields(std::string_view line) {
+  BookFields words;
+  BookFields spaced;
+  std::size_t count = 0;
+  std::size_t last = 0;
+  for (std::size_t index = 0; !line.empty() && !is_book_comment(line) && count < words.size(); ++index) {
+    const std::string_view field = line.substr(0, line.find_first_of(" \t"));
     line.remove_prefix(std::min(line.size(), field.size() + 1));
+    if (field.empty()) continue;
+    const bool is_remark =
+        last == spaced.size() - 1 && !spaced[1].empty() && !is_absent(field) && !parse_integer<std::int64_t>(field);
+    if (is_remark) break;
+    words[count++] = field;
+    if (index < spaced.size()) spaced[index] = field;
+    last = index;
   }
-  Entry entry;
+  const bool lacks_reply = spaced[1].empty() && parse_integer<int>(words[1]);
+  const bool has_empty_fields = lacks_reply ? last < spaced.size() : !spaced[1].empty() && last == spaced.size() - 1;
+  return has_empty_fields ? spaced : words;
+}
+
+// "move reply score depth count"
+Entry parse_book_move(std::string_view line) {
+  const BookFields fields = book_fields(line);
+  Entry entry{.has_score = !is_absent(fields[2])};
   if (!is_absent(fields[0])) entry.move = parse_usi_move(fields[0]);
   if (!is_absent(fields[1])) entry.reply = parse_usi_move(fields[1]);
   parse_book_number(fields[2], entry.score);
@@ -62,10 +83,8 @@ class BookCursor {
       offset_ = start_ + stream_.offset();
       const auto line = stream_.read_line();
       if (!line) return false;
-      if (line->starts_with(kPositionPrefix)) {
-        sfen_ = line->substr(kPositionPrefix.size());
-        return true;
-      }
+      sfen_ = *line;
+      if (consume(sfen_, "sfen ") || consume(sfen_, "sfen\t")) return true;
       if (!line->empty() && !is_book_comment(*line)) visit(*line);
     }
   }
@@ -135,7 +154,7 @@ class YaneuraOuBook : public EntrySource {
       for (std::uint64_t stretch = 0; stretch < kStretches; ++stretch) {
         const std::uint64_t start = (size_ - length) * stretch / (kStretches - 1);
         for (BookCursor cursor = cursor_from(start); cursor.next_position() && cursor.offset() < start + length;) {
-          const std::string_view sfen = without_number(cursor.sfen());
+          const std::string sfen = without_number(cursor.sfen());
           if (sfen < previous || sfen != without_number(to_sfen(parse_sfen(sfen)))) return false;
           previous = sfen;
         }
@@ -169,7 +188,7 @@ class YaneuraOuBook : public EntrySource {
   }
 
   std::vector<std::uint64_t> search_disk(const Position& position) {
-    const std::string wanted(without_number(to_sfen(position)));
+    const std::string wanted = without_number(to_sfen(position));
     std::uint64_t first = 0;
     for (std::uint64_t last = size_; first < last;) {
       const std::uint64_t middle = first + (last - first) / 2;
@@ -200,7 +219,7 @@ std::unique_ptr<EntrySource> open_yaneuraou(std::ifstream file, std::uint64_t si
 }
 
 void append_yaneuraou(std::string& text, std::string_view sfen, const std::vector<Entry>& entries) {
-  text += fmt::format("{}{}\n", kPositionPrefix, sfen);
+  text += fmt::format("sfen {}\n", sfen);
   for (const Entry& entry : entries) {
     text += fmt::format("{} {} {} {} {}\n", to_usi(entry.move), entry.reply ? to_usi(entry.reply) : "none", entry.score,
                         entry.depth, entry.count);

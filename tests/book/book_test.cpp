@@ -10,6 +10,7 @@
 #include "tests/support/errors.h"
 #include "tests/support/random_games.h"
 #include "tests/support/scratch_folder.h"
+#include "tests/support/ybb_books.h"
 
 namespace tokin::book {
 namespace {
@@ -21,6 +22,10 @@ constexpr std::string_view kEvenSfen = "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPP
 
 Entry entry_of(std::string_view move, std::uint64_t count, int score = 0) {
   return {.move = parse_usi_move(move), .score = score, .count = count};
+}
+
+Entry unscored(std::string_view move, std::uint64_t count) {
+  return {.move = parse_usi_move(move), .count = count, .has_score = false};
 }
 
 Position position_after(const std::string& moves) { return parse_game("startpos moves " + moves).position(); }
@@ -71,10 +76,13 @@ class EitherBook : public testing::TestWithParam<Format> {
   // How often each move is chosen; "none" when out of the book.
   static std::map<std::string, int> choices(Book& book, const Settings& settings, int draws = 1,
                                             const Position& position = {}) {
+    return choices(book, settings, draws, Game(position));
+  }
+  static std::map<std::string, int> choices(Book& book, const Settings& settings, int draws, const Game& game) {
     std::mt19937_64 random(1);
     std::map<std::string, int> counts;
     for (int draw = 0; draw < draws; ++draw) {
-      const auto entry = book.choose(position, settings, random);
+      const auto entry = book.choose(game, settings, random);
       ++counts[entry ? to_usi(entry->move) : "none"];
     }
     return counts;
@@ -102,7 +110,7 @@ TEST_P(EitherBook, FindsEveryPositionAndNoOther) {
 }
 
 TEST_P(EitherBook, TheBestMoveHasTheHighestCountThenTheHighestScore) {
-  Book book = open({{{}, {entry_of("1g1f", 2, 900), entry_of("7g7f", 5, 10), entry_of("2g2f", 5, 20)}}});
+  Book book = open({{{}, {entry_of("1g1f", 2, 90), entry_of("7g7f", 5, 10), entry_of("2g2f", 5, 20)}}});
   EXPECT_THAT(moves_of(book.probe({})), ElementsAre("2g2f", "7g7f", "1g1f"));
   EXPECT_THAT(choices(book, {}, 20), only("2g2f"));
 }
@@ -135,6 +143,37 @@ TEST_P(EitherBook, LowScoresAreLeftOut) {
   EXPECT_THAT(choices(book, {.score_margin = 100}), only("7g7f"));
   EXPECT_THAT(choices(book, {.score_margin = 99}), only("2g2f"));
   EXPECT_THAT(choices(book, {.min_score = 51}), only("none"));
+}
+
+TEST_P(EitherBook, ByDefaultAMoveFarBelowAnotherIsLeftOut) {
+  Book book = open({{{}, {entry_of("8g8f", 2, -900), entry_of("2g2f", 1, 50)}}});
+  EXPECT_THAT(choices(book, {}), only("2g2f"));
+  EXPECT_THAT(choices(book, {.best_move = false}, 50), only("2g2f"));
+}
+
+TEST_P(EitherBook, RepetitionsAreLeftToTheSearch) {
+  const auto choice = [&](const std::string& line, const char* move) {
+    const Game game = parse_game(line);
+    Book book = open({{game.position(), {entry_of(move, 1)}}});
+    EXPECT_THAT(choices(book, {}, 1, game.position()), only(move));
+    return choices(book, {}, 1, game).begin()->first;
+  };
+  const std::string checks = "7k1/9/7R1/9/9/9/9/9/K8 w - 1 moves ";
+  const std::string cycle = "2a1a 2c1c 1a2a 1c2c ";
+  EXPECT_EQ(choice(checks + cycle + cycle + "2a1a 2c1c 1a2a", "1c2c"), "none");
+  EXPECT_EQ(choice(checks + "2a1a 2c1c 1a2a", "1c2c"), "none");
+  EXPECT_EQ(choice(checks + cycle, "2a1a"), "2a1a");  // The other side is checking.
+  EXPECT_EQ(choice("startpos moves 5i5h 5a5b 5h5i", "5b5a"), "none");
+  // The same board again, with Black's pawn in White's hand.
+  EXPECT_EQ(choice("4k4/9/9/9/9/9/9/9/4K4 w P 1 moves 5a4a P*4b 4a4b 5i4h 4b5a", "4h5i"), "none");
+}
+
+TEST_P(EitherBook, ARepetitionGivesWayOnlyToAGoodMove) {
+  const Game game = parse_game("startpos moves 5i5h 5a5b 5h5i");
+  for (const auto& [score, expected] : {std::pair(-20, "3c3d"), {-900, "none"}}) {
+    Book book = open({{game.position(), {entry_of("5b5a", 9), entry_of("3c3d", 1, score)}}});
+    EXPECT_THAT(choices(book, {}, 1, game), only(expected));
+  }
 }
 
 TEST_P(EitherBook, IllegalMovesAreNeverGiven) {
@@ -193,8 +232,49 @@ TEST(YaneuraOuBook, ReadsFilesAsTheyAreSaved) {
                                                 "sfen 4k4/9/9/9/9/9/9/9/4K4 b pPG 0\r\nG*5e none",
                                                 kEvenSfen)));
   EXPECT_THAT(book.probe({}), ElementsAre(Entry{parse_usi_move("7g7f"), parse_usi_move("3c3d"), 10, 20, 5},
-                                          entry_of("2g2f", 4), entry_of("5g5f", 3), entry_of("1g1f", 1)));
+                                          unscored("2g2f", 4), unscored("5g5f", 3), unscored("1g1f", 1)));
   EXPECT_THAT(moves_of(book.probe(parse_sfen("4k4/9/9/9/9/9/9/9/4K4 b GPp 9"))), ElementsAre("G*5e"));
+}
+
+TEST(YaneuraOuBook, ExtraSpacesShiftNoField) {
+  const test::ScratchFolder folder;
+  for (const auto& [line, expected] : {std::pair("9g9f  none  7  0  5", entry_of("9g9f", 5, 7)),
+                                       {"9g9f none  7 0 5", entry_of("9g9f", 5, 7)},
+                                       {"9g9f\tnone 7 0 \t5  # note", entry_of("9g9f", 5, 7)},
+                                       {"9g9f  none  7", entry_of("9g9f", 1, 7)},
+                                       {"9g9f none  7", entry_of("9g9f", 1, 7)},
+                                       {"9g9f none 7  5", entry_of("9g9f", 5, 7)},
+                                       {"9g9f  7 0 5", entry_of("9g9f", 5, 7)},
+                                       {"9g9f none   5 a note", unscored("9g9f", 5)}}) {
+    EXPECT_THAT(Book(folder.write("book.db", fmt::format("sfen  {}  1\n{}", kEvenSfen, line))).probe({}),
+                ElementsAre(expected))
+        << line;
+  }
+}
+
+TEST(YaneuraOuBook, AMissingScoreIsNeitherHighNorLow) {
+  const test::ScratchFolder folder;
+  std::mt19937_64 random(1);
+  for (const char* moves : {"7g7f none none none 2\n2g2f none 500 0 1", "7g7f none -500 0 2\n2g2f none none none 1"}) {
+    Book book(folder.write("book.db", fmt::format("sfen {}\n{}", kEvenSfen, moves)));
+    EXPECT_EQ(book.choose(Game(), {}, random).value_or(Entry{}).move, parse_usi_move("7g7f"));
+  }
+}
+
+TEST(YbbBook, FindsEveryPositionAndNoOther) {
+  const test::ScratchFolder folder;
+  for (const bool has_depths : {false, true}) {
+    Contents contents = random_contents(5, 150);
+    const Contents absent(contents.begin() + 100, contents.end());
+    contents.resize(100);
+    for (auto& [position, entries] : contents) {
+      for (Entry& entry : entries) entry = {.move = entry.move, .score = entry.score, .depth = has_depths ? 12 : 0};
+    }
+    Book book(folder.write("book.YBB", test::ybb_bytes(contents, has_depths)));
+    for (const auto& [position, entries] : contents) EXPECT_EQ(book.probe(position), entries);
+    for (const auto& [position, entries] : absent) EXPECT_THAT(book.probe(position), IsEmpty());
+    EXPECT_THAT(book.probe(parse_sfen("4k4/9/9/9/9/9/9/9/9 b G 1")), IsEmpty());
+  }
 }
 
 TEST(YaneuraOuBook, TheMoveNumberDecidesBetweenEntriesOfOnePosition) {
@@ -248,6 +328,15 @@ TEST(Book, AFaultNamesTheFileThePlaceAndTheCause) {
   EXPECT_ERROR(open("a.db", "sfen 9/9 b - 1\n"), "a.db: line 1: the board '9/9' does not have 9 ranks");
   EXPECT_ERROR(open("a.db", "\n" + std::string(ByteStream::kMaxLineBytes + 1, 'x')),
                "a.db: line 2: the line is longer");
+  const std::string ybb = test::ybb_bytes(random_contents(4, 50), false);
+  for (const std::size_t size : {std::size_t{20}, std::size_t{200}, ybb.size() - 1}) {
+    EXPECT_ERROR(open("a.ybb", ybb.substr(0, size)), fmt::format("a.ybb: byte {}: the file is cut short", size));
+  }
+  EXPECT_ERROR(open("a.ybb", std::string(ybb).replace(14, 1, "2")), "a later version of .ybb");
+  EXPECT_ERROR(open("a.ybb", apery), "this is no .ybb book");
+  EXPECT_ERROR(open("a.bin", std::string(kYaneuraOuHeader)), "this is a YaneuraOu book");
+  EXPECT_ERROR(open("a.sbk", apery), "a.sbk is a ShogiGUI book");
+  EXPECT_ERROR(load_openings(folder.path() / "a.sbk", 1, 1), "a.sbk is a ShogiGUI book");
   EXPECT_ERROR(open("a.book", apery), "a.book ends in neither .db");
   EXPECT_ERROR(Book(folder.path() / "absent.db"), "cannot open");
   EXPECT_THAT(Book(folder.path() / "a.book", "apery").probe(random_contents(4, 50)[0].first), testing::Not(IsEmpty()));

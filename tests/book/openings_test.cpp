@@ -19,6 +19,12 @@ TEST(Openings, ReadsEveryFormOfLineAndCutsIt) {
                                           "sfen 4k4/9/9/9/9/9/9/9/4K4 w G 24"));
 }
 
+TEST(Openings, ALastWordIsIgnored) {
+  const test::ScratchFolder folder;
+  const auto openings = read_openings(folder.write("list.sfen", "position startpos moves 2g2f 8c8d 2f2e 8d8e resign"));
+  EXPECT_EQ(to_usi(openings.at(0)), "startpos moves 2g2f 8c8d 2f2e 8d8e");
+}
+
 TEST(Openings, NamesTheFileAndLineOfAFault) {
   const test::ScratchFolder folder;
   const auto read = [&](const std::string& text) { return read_openings(folder.write("list.txt", text)); };

@@ -8,12 +8,13 @@
 #include "tests/fuzz/targets.h"
 #include "tests/support/random_games.h"
 #include "tests/support/scratch_folder.h"
+#include "tests/support/ybb_books.h"
 
 namespace tokin::fuzz {
 namespace {
 
 // The first byte of an input chooses one, and the rest is the file.
-constexpr std::array<const char*, 3> kBookNames = {"book.db", "book.bin", "openings.sfen"};
+constexpr std::array<const char*, 4> kBookNames = {"book.db", "book.bin", "openings.sfen", "book.ybb"};
 
 // Only a large book is searched on disk, unless told.
 void search_on_disk(const std::filesystem::path& path, std::size_t size, const std::vector<Game>& openings) {
@@ -26,7 +27,7 @@ bool check_book(std::string_view bytes) {
   static const test::ScratchFolder folder;
   if (bytes.empty()) return false;
   const std::filesystem::path path =
-      folder.write(kBookNames[static_cast<unsigned char>(bytes[0]) % 3], bytes.substr(1));
+      folder.write(kBookNames[static_cast<unsigned char>(bytes[0]) % kBookNames.size()], bytes.substr(1));
   const std::vector<Game> openings =
       accepted([&] { return book::load_openings(path, 1, 1, 6); }).value_or(std::vector<Game>{});
   for (const Game& opening : openings) {
@@ -51,10 +52,13 @@ std::vector<std::string> book_seeds() {
     }
     std::string text = '\0' + std::string(book::kYaneuraOuHeader);
     std::map<std::uint64_t, std::vector<book::Entry>> by_key;
+    std::vector<std::pair<Position, std::vector<book::Entry>>> contents;
     for (const auto& [sfen, entries] : by_sfen) {
+      contents.emplace_back(parse_sfen(sfen), entries);
       book::append_yaneuraou(text, sfen, entries);
       by_key[book::apery_key(parse_sfen(sfen))] = entries;
     }
+    seeds.push_back('\3' + test::ybb_bytes(contents, plies % 2 == 0));
     std::string binary = "\1";
     for (const auto& [key, entries] : by_key) book::append_apery(binary, key, entries);
     seeds.insert(seeds.end(), {text, binary, fmt::format("\2# list\n{}\n\n{}\n", to_usi(game), to_sfen(position))});

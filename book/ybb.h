@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <fstream>
+#include <memory>
+#include <string_view>
+
+#include "book/entry.h"
+
+// YaneuraOu's binary .ybb books: an index that is sorted by packed position, and then the moves.
+namespace tokin::book {
+
+// A version follows it.
+constexpr std::string_view kYbbSignature = "YANE-BINBOOK-";
+
+// Searches the file on disk. The format has no counts and no replies.
+std::unique_ptr<EntrySource> open_ybb(std::ifstream file, std::uint64_t size);
+
+}  // namespace tokin::book
