@@ -62,10 +62,6 @@ class Book {
   // Empty when out of the book. Follows all settings but own_book, file and format, which are the caller's.
   // A move that the search would judge as a repetition, lost or drawn, is left for the search to weigh.
   std::optional<Entry> choose(const Game& game, const Settings& settings, std::mt19937_64& random);
-  // As if the position had no past.
-  std::optional<Entry> choose(const Position& position, const Settings& settings, std::mt19937_64& random) {
-    return choose(Game(position), settings, random);
-  }
 
  private:
   std::vector<Entry> legal_entries(const Position& position);

@@ -25,7 +25,7 @@ Game draw_opening(Book& book, std::mt19937_64& random, int max_plies) {
   const Settings weighted{.best_move = false, .score_margin = Settings::kNoLimit};
   Game opening;
   while (std::ssize(opening.moves()) < max_plies) {
-    const auto entry = book.choose(opening.position(), weighted, random);
+    const auto entry = book.choose(Game(opening.position()), weighted, random);
     if (!entry) break;
     Game longer = opening;
     longer.play(entry->move);

@@ -1,6 +1,7 @@
 #include "mcts/puct.h"
 
 #include <cmath>
+#include <numbers>
 
 #include "engine/rules/movegen.h"
 
@@ -49,6 +50,12 @@ class Scorer {
   float exploration_;
 };
 
+// From 0. Multiples of the golden ratio spread any run of turns evenly.
+int line_of_turn(std::int64_t turn, int lines) {
+  const double fraction = std::fmod(static_cast<double>(turn) * std::numbers::phi, 1.0);
+  return std::min(lines, static_cast<int>(std::pow(lines + 1, fraction))) - 1;
+}
+
 }  // namespace
 
 void share_visits(Node& node, const Position& position, int visits, const Puct& puct, const PolicyWeights& weights,
@@ -89,6 +96,45 @@ void share_visits(Node& node, const Position& position, int visits, const Puct& 
   }
   for (int index = 0; index < count; ++index) {
     if (given[index] > 0) shares.push_back({index, given[index]});
+  }
+}
+
+void share_among_lines(const Node& root, int lines, int visits, const Puct& puct, float draw_value,
+                       std::vector<Share>& shares) {
+  struct Contender {
+    const Child* child;
+    int index;
+    float score;
+    int given = 0;
+
+    bool is_unvisited() const { return child->visits + child->in_flight + given == 0; }
+  };
+  const Scorer scorer(root, visits, puct, draw_value);
+  std::vector<Contender> ranked;
+  std::int64_t turn = 0;
+  for (int index = 0; index < std::ssize(root.children()); ++index) {
+    const Child& child = root.children()[index];
+    turn += child.visits + child.in_flight;
+    if (child.verdict.proves(Verdict::kWin)) {
+      --lines;
+    } else if (child.verdict.kind() != Verdict::kLoss) {
+      ranked.push_back({&child, index, scorer.of(child, 0)});
+    }
+  }
+  if (ranked.empty()) return;
+  std::ranges::stable_sort(ranked, ranks_before, [](const Contender& move) -> const Child& { return *move.child; });
+  lines = std::clamp(lines, 1, static_cast<int>(ranked.size()));
+
+  for (; visits > 0; --visits, ++turn) {
+    auto chosen = std::ranges::find_if(ranked.begin(), ranked.begin() + lines, &Contender::is_unvisited);
+    if (chosen == ranked.begin() + lines) {
+      chosen =
+          std::ranges::max_element(ranked.begin() + line_of_turn(turn, lines), ranked.end(), {}, &Contender::score);
+    }
+    chosen->score = scorer.of(*chosen->child, ++chosen->given);
+  }
+  for (const Contender& move : ranked) {
+    if (move.given > 0) shares.push_back({move.index, move.given});
   }
 }
 

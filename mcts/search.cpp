@@ -14,6 +14,12 @@ std::array<float, 2> draw_values(const Settings& settings, Color searcher) {
   return {static_cast<float>(black) / 1000, static_cast<float>(1000 - black) / 1000};
 }
 
+bool proves_every_line(const Node& root, int lines) {
+  const auto wins = [](const Child& child) { return child.verdict.proves(Verdict::kWin); };
+  return std::ranges::count_if(root.children(), wins) >= lines ||
+         std::ranges::all_of(root.children(), &Verdict::is_proven, &Child::verdict);
+}
+
 }  // namespace
 
 bool is_close_race(std::span<const RootMove> root_moves, const Settings& settings) {
@@ -32,7 +38,8 @@ Tree::Garbage Search::start(const Game& game, const Settings& settings, const Li
   const int move_limit = position.move_number() > settings.draw_ply ? kNoMoveLimit : settings.draw_ply;
   const std::array<float, 2> draws = draw_values(settings, position.mover());
 
-  const bool tree_fits = settings == settings_ && draws == params_.draw_values && move_limit == params_.move_limit;
+  const bool tree_fits = settings == settings_ && draws == params_.draw_values && move_limit == params_.move_limit &&
+                         limits.entering_king_rule == params_.entering_king_rule;
   Tree::Garbage garbage = tree_.move_root(game, limits.may_reuse_tree && tree_fits && !restricts && !is_restricted_);
 
   if (settings.softmax_temperature != settings_.softmax_temperature) {
@@ -47,6 +54,8 @@ Tree::Garbage Search::start(const Game& game, const Settings& settings, const Li
   params_.move_limit = move_limit;
   params_.leaf_mate_plies = settings.leaf_mate_plies;
   params_.root_policy = limits.root_policy;
+  params_.lines = std::max(1, std::min(limits.lines, static_cast<int>(allowed_moves_.size())));
+  params_.entering_king_rule = limits.entering_king_rule;
   repeated_keys_ = game.keys_seen(2);
   is_restricted_ = restricts;
   may_extend_ = limits.may_extend;
@@ -63,7 +72,7 @@ Tree::Garbage Search::start(const Game& game, const Settings& settings, const Li
   claimed_ = 0;
   playouts_ = 0;
   is_spent_ = legal.empty() || (root != nullptr && budget_ == 0);
-  is_solved_ = root != nullptr && root->verdict().is_proven();
+  is_solved_ = root != nullptr && proves_every_line(*root, params_.lines);
   was_extended_ = false;
   mate_line_.clear();
 
@@ -129,6 +138,12 @@ void Search::finish_playouts(int count) {
   }
 }
 
+void Search::note_proof() {
+  Node& root = *tree_.root();
+  const std::scoped_lock lock(root);
+  if (proves_every_line(root, params_.lines)) is_solved_ = true;
+}
+
 std::vector<RootMove> Search::root_moves() const {
   std::vector<Child> children;
   Node* const root = tree_.root();
@@ -163,7 +178,7 @@ void Search::add_mate(const std::vector<Move>& line, int plies) {
   if (!mate_line_.empty() && plies > mate_plies_) return;
   mate_line_ = line;
   mate_plies_ = plies;
-  is_solved_ = true;
+  if (params_.lines == 1) is_solved_ = true;
 }
 
 int Search::plies_left(const Position& position) const {

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "engine/rules/declaration.h"
 #include "mcts/puct.h"
 #include "mcts/root_policy.h"
 #include "mcts/settings.h"
@@ -28,6 +29,9 @@ struct Limits {
   RootPolicy* root_policy = nullptr;
   // A mate this short ends the search before it starts. Never less deep than at a leaf.
   int root_mate_plies = 0;
+  // How many of the best moves are wanted. Each of them is searched, and a proof of one does not end the search.
+  int lines = 1;
+  EnteringKingRule entering_king_rule = kRefereeEnteringKingRule;
 };
 
 // A move at the root, from the mover's view.
@@ -51,6 +55,8 @@ struct Params {
   int move_limit = kNoMoveLimit;
   int leaf_mate_plies = 0;
   RootPolicy* root_policy = nullptr;
+  int lines = 1;
+  EnteringKingRule entering_king_rule = kRefereeEnteringKingRule;
 };
 
 // One tree and its budget of playouts; Workers do the playouts. It has no clock and no threads of its own. Apart from
@@ -60,7 +66,7 @@ class Search {
   // No Worker may have unapplied leaves. A position with no legal move is finished at once.
   [[nodiscard]] Tree::Garbage start(const Game& game, const Settings& settings, const Limits& limits);
 
-  // Nothing is left to do: the playouts are spent, or the result is proven.
+  // Nothing is left to do: the playouts are spent, or the result of every line is proven.
   bool is_finished() const { return is_spent_ || is_solved_; }
   bool is_solved() const { return is_solved_; }
   bool was_extended() const { return was_extended_; }
@@ -103,7 +109,7 @@ class Search {
   void return_playouts(int unused) { claimed_ -= unused; }
 
   // The root's moves prove its result.
-  void set_solved() { is_solved_ = true; }
+  void note_proof();
 
  private:
   void prepare_root(Node& root);

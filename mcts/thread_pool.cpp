@@ -10,10 +10,31 @@ ThreadPool::ThreadPool(Search& search, const Config& config, std::function<void(
       config_(config),
       on_change_(std::move(on_change)),
       is_solver_done_(config.solver == nullptr || search.is_restricted()) {
-  for (int thread = 0; thread < std::ssize(config.batches); ++thread)
-    threads_.emplace_back([this, thread] { work(thread); });
-  if (!is_solver_done_) threads_.emplace_back([this] { solve(); });
-  threads_.emplace_back([this] { keep_within_memory(); });
+  for (int thread = 0; thread < std::ssize(config.batches); ++thread) launch([this, thread] { work(thread); });
+  if (!is_solver_done_) launch([this] { solve(); });
+  launch([this] { keep_within_memory(); });
+}
+
+void ThreadPool::launch(std::function<void()> job) {
+  try {
+    threads_.emplace_back([this, job = std::move(job)] {
+      try {
+        job();
+      } catch (const std::exception& error) {
+        fail(error.what());
+      }
+    });
+  } catch (const std::exception& error) {
+    fail(std::string("cannot start a thread: ") + error.what());
+  }
+}
+
+void ThreadPool::fail(const std::string& reason) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (fault_.empty()) fault_ = reason;
+  }
+  on_change_();
 }
 
 void ThreadPool::stop() {
@@ -82,11 +103,7 @@ void ThreadPool::work(int thread) {
     }
   } catch (const std::exception& error) {
     worker.abandon();
-    {
-      const std::scoped_lock lock(mutex_);
-      if (fault_.empty()) fault_ = error.what();
-    }
-    on_change_();
+    fail(error.what());
   }
   const std::scoped_lock lock(mutex_);
   counts_ += worker.counts();

@@ -40,6 +40,10 @@ class ThreadPool {
   Counts counts() const;
 
  private:
+  // That the job throws is a fault, and so is a thread that cannot start.
+  void launch(std::function<void()> job);
+  void fail(const std::string& reason);
+
   void work(int thread);
   // Returns the size of the thread's next batch, or 0 if it is time to end.
   int wait_for_room(int thread);

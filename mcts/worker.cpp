@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "engine/rules/declaration.h"
 #include "engine/rules/movegen.h"
 
 namespace tokin::mcts {
@@ -96,6 +95,8 @@ void Worker::share_out(Node& node, const Position& position, int visits, bool is
   if (is_root && params.root_policy != nullptr) {
     if (const auto child = params.root_policy->next_child(node, draw_value)) return shares_.push_back({*child, visits});
   }
+  if (is_root && params.lines > 1) share_among_lines(node, params.lines, visits, params.root_puct, draw_value, shares_);
+  if (!shares_.empty()) return;
   share_visits(node, position, visits, is_root ? params.root_puct : params.puct, params.weights, draw_value, shares_);
 }
 
@@ -127,7 +128,8 @@ Verdict Worker::judge_leaf(const Position& position, bool has_legal_move, bool f
     return outcome->result == win_for(position.mover()) ? Verdict::proven(Verdict::kWin, 1)
                                                         : Verdict::proven(Verdict::kLoss);
   }
-  if (can_declare_win(position)) return Verdict::proven(Verdict::kWin, 1);
+  const EnteringKingRule rule = search_.params().entering_king_rule;
+  if (can_declare_win(position, rule) || winning_try(position, rule)) return Verdict::proven(Verdict::kWin, 1);
   if (repetition.opponent_kept_checking || repetition.mover_gained_pieces) return Verdict::assumed(Verdict::kWin);
   // The mover may have better than repeating, even a mate. That must be known of a move that is about to be played, and
   // where repeating would be a check, which loses.
@@ -203,7 +205,7 @@ void Worker::back_up() {
       if (backup.verdict.is_proven()) proof = edge.node->verdict();
     }
     if (edge.parent == kNoEdge) {
-      if (proof.is_proven()) search_.set_solved();
+      if (proof.is_proven()) search_.note_proof();
       continue;
     }
     Backup& above = edges_[edge.parent].backup;

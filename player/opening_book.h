@@ -16,7 +16,7 @@ class OpeningBook {
   void prepare(const book::Settings& settings);
   void forget_failure();
 
-  std::optional<book::Entry> probe(const Position& position);
+  std::optional<book::Entry> probe(const Game& game);
 
  private:
   const Listener& listener_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "book/book.h"
+#include "engine/rules/declaration.h"
 #include "mcts/settings.h"
 #include "mcts/time_budget.h"
 #include "nn/settings.h"
@@ -30,16 +31,23 @@ struct PlaySettings {
   int resign_threshold = 0;
   int eval_coef = 756;
   int pv_interval = 500;
+  std::string entering_king{kEnteringKingRuleNames[static_cast<int>(kDefaultEnteringKingRule)]};
+
+  EnteringKingRule entering_king_rule() const {
+    return entering_king_rule_named(entering_king).value_or(kDefaultEnteringKingRule);
+  }
 
   template <class Visit>
   void declare(Visit&& visit) {
     visit("Const_Playout", const_playout, 0, 2'000'000'000,
           "Playouts a move, as the clock allows. 0 goes by the clock.");
-    visit("MultiPV", multi_pv, 1, 593, "How many moves to report.");
+    visit("MultiPV", multi_pv, 1, 593, "How many moves to search and report. More than 1 weakens play.");
     visit("USI_Ponder", ponder, "Name a reply to think about in the opponent's time.");
     visit("Resign_Threshold", resign_threshold, 0, 1000, "Resign below this winning chance, per mille.");
     visit("Eval_Coef", eval_coef, 1, 10'000, "The score is this times the log-odds of winning.");
     visit("PV_Interval", pv_interval, 0, 3'600'000, "Milliseconds between reports. 0 reports only at the end.");
+    visit("EnteringKingRule", entering_king, kEnteringKingRuleNames,
+          "How an entered king wins. The rules with H count a handicap's pieces for its giver.");
   }
 };
 

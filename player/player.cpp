@@ -72,7 +72,7 @@ void Player::serve() {
     if (request_.seeks_mate) return solve_mate(game);
     load();
     std::optional<Answer> answer = answer_by_rule(game.position());
-    if (!answer) answer = answer_from_book(game.position());
+    if (!answer) answer = answer_from_book(game);
     if (!answer) return search(game);
     if (answer->basis && !control_->state().may_answer) listener_.on_progress(*answer->basis);
     give(*answer);
@@ -102,13 +102,20 @@ std::optional<Answer> Player::answer_by_rule(const Position& position) const {
     return Answer{.kind = kind, .basis = Progress{Progress::Source::kRules, {variation}}};
   };
   if (count_legal_moves(position) == 0) return ending(Answer::Kind::kResign, -1);
-  if (can_declare_win(position) && request_.only_moves.empty()) return ending(Answer::Kind::kDeclareWin, 1);
+  const EnteringKingRule rule = options_.play.entering_king_rule();
+  const std::vector<Move>& allowed = request_.only_moves;
+  if (can_declare_win(position, rule) && allowed.empty()) return ending(Answer::Kind::kDeclareWin, 1);
+  if (const Move step = winning_try(position, rule);
+      step && (allowed.empty() || std::ranges::count(allowed, step) > 0)) {
+    const Variation variation{.score = {1, true}, .moves = {step}};
+    return Answer{.move = step, .basis = Progress{Progress::Source::kRules, {variation}}};
+  }
   return std::nullopt;
 }
 
-std::optional<Answer> Player::answer_from_book(const Position& position) {
+std::optional<Answer> Player::answer_from_book(const Game& game) {
   if (request_.is_infinite || !request_.only_moves.empty()) return std::nullopt;
-  const std::optional<book::Entry> entry = book_.probe(position);
+  const std::optional<book::Entry> entry = book_.probe(game);
   if (!entry) return std::nullopt;
   Variation variation{.score = {entry->score}, .moves = {entry->move}};
   if (entry->reply) variation.moves.push_back(entry->reply);

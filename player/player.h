@@ -42,7 +42,7 @@ class Player {
   void serve();
   void solve_mate(const Game& game);
   std::optional<Answer> answer_by_rule(const Position& position) const;
-  std::optional<Answer> answer_from_book(const Position& position);
+  std::optional<Answer> answer_from_book(const Game& game);
   void search(const Game& game);
   void give_up();
   void give(const Answer& answer);

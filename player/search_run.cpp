@@ -71,6 +71,8 @@ Progress SearchRun::progress(std::span<const mcts::RootMove> root_moves, std::in
                   .nodes = search_.playouts(),
                   .per_mille_full = std::clamp<std::int64_t>(search_.tree().bytes() * 1000 / tree_bytes_, 0, 1000)};
   for (const mcts::RootMove& move : root_moves.first(std::min<std::size_t>(root_moves.size(), settings_.multi_pv))) {
+    // A move that nothing has judged has the position's value, which says something of the first choice alone.
+    if (move.visits == 0 && move.verdict.is_open() && !report.variations.empty()) continue;
     report.variations.push_back({score_of_move(move, settings_.eval_coef), search_.line_after(move.move)});
     if (settings_.multi_pv > 1) report.variations.back().rank = static_cast<int>(report.variations.size());
   }

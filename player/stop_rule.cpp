@@ -26,7 +26,9 @@ bool has_const_playout(const Request& request, const PlaySettings& settings) {
 }  // namespace
 
 mcts::Limits limits_of(const Request& request, const PlaySettings& settings) {
-  mcts::Limits limits{.only_moves = request.only_moves};
+  mcts::Limits limits{.only_moves = request.only_moves,
+                      .lines = settings.multi_pv,
+                      .entering_king_rule = settings.entering_king_rule()};
   if (request.playouts) limits.playouts = *request.playouts;
   if (has_const_playout(request, settings)) {
     limits.playouts = settings.const_playout;

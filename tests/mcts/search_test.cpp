@@ -74,6 +74,50 @@ TEST_F(Searching, FindsWhatThePolicyMisses) {
   EXPECT_NEAR(best.value, 0.7, 0.02);
 }
 
+TEST_F(Searching, EveryWantedLineGetsItsShare) {
+  // Two moves take the horse, and the policy sees no others.
+  evaluator.value = [](const Position&) { return 0.5F; };
+  evaluator.logit = [](const Position&, Move move) { return to_usi(move).ends_with("2b") ? 20.0F : 0.0F; };
+  const Game game = parse_game("startpos moves 7g7f 3c3d 8h2b+");
+  ASSERT_EQ(run(game, {.playouts = 500})[9].visits, 0U);
+  for (const int width : {1, 16}) {
+    const auto root_moves = run(game, {.playouts = 500, .may_reuse_tree = false, .lines = 10}, width);
+    EXPECT_EQ(test::root_visits(search), 500);
+    for (int line = 0; line < 10; ++line) {
+      EXPECT_GE(root_moves[line].visits, 5U) << line;
+      EXPECT_EQ(to_usi(root_moves[line].move).ends_with("2b"), line < 2) << line;
+    }
+  }
+  EXPECT_EQ(run(game, {.playouts = 10, .may_reuse_tree = false, .lines = 10})[9].visits, 1U);
+}
+
+TEST_F(Searching, TheOtherLinesGoOnAfterAMate) {
+  const Game game = parse_game("sfen 8k/9/8P/9/9/9/9/9/K8 b Gr2b 1");
+  for (const bool may_reuse_tree : {false, true}) {
+    const auto root_moves = run(game, {.playouts = 300, .may_reuse_tree = may_reuse_tree, .lines = 3});
+    EXPECT_EQ(root_moves[0].verdict, Verdict::proven(Verdict::kWin, 1));
+    EXPECT_EQ(search.playouts(), 300);
+    EXPECT_GT(root_moves[2].visits, 10U);
+  }
+  const auto losses = run(parse_game("sfen 8k/9/6GPP/9/9/9/9/9/K8 w 2G 1"), {.playouts = 1000, .lines = 3});
+  EXPECT_TRUE(search.is_solved());
+  EXPECT_TRUE(losses[0].verdict.proves(Verdict::kLoss));
+}
+
+TEST_F(Searching, FollowsTheEnteringKingRule) {
+  const auto wins_in_three = [&](std::string_view game, EnteringKingRule rule) {
+    const RootMove best = run(parse_game(game), {.playouts = 3000, .entering_king_rule = rule})[0];
+    return best.verdict == Verdict::proven(Verdict::kWin, 3);
+  };
+  evaluator.logit = [](const Position&, Move move) { return to_usi(move).starts_with("8d8c") ? 20.0F : 0.0F; };
+  const std::string_view near_declaration = "sfen +R+B+S+N+L+P3/GG2K4/P8/1P7/9/9/9/9/4k4 b RB 1";
+  EXPECT_TRUE(wins_in_three(near_declaration, EnteringKingRule::k27Points));
+  EXPECT_FALSE(wins_in_three(near_declaration, EnteringKingRule::kNone));
+  const std::string_view near_try = "sfen 9/9/4K4/9/9/9/9/9/k8 b - 1";
+  EXPECT_TRUE(wins_in_three(near_try, EnteringKingRule::kTry));
+  EXPECT_FALSE(wins_in_three(near_try, EnteringKingRule::k27Points));
+}
+
 TEST_F(Searching, KeepsTheSubtreeOfTheMovesPlayed) {
   Game game;
   const Move move = run(game, {.playouts = 2000})[0].move;

@@ -35,6 +35,11 @@ TEST_F(Players, AnAnswerCarriesTheSearchThatItRestsOn) {
   EXPECT_EQ(answer.ponder, basis.variations[0].moves.at(1));
 }
 
+TEST_F(Players, AMoveThatWasNotSearchedIsNotShown) {
+  options.play.multi_pv = 10;
+  EXPECT_EQ(ask({.playouts = 4}).basis.value_or(Progress()).variations.size(), 4U);
+}
+
 TEST_F(Players, AMatedSideResignsWithoutASearch) {
   const Answer answer = ask({.game = parse_game("sfen 4k4/4G4/4P4/9/9/9/9/9/K8 w - 1")});
   EXPECT_EQ(answer.kind, Answer::Kind::kResign);
