@@ -14,11 +14,13 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
+# Static where the system has that, so that an upgrade of Boost leaves the program working.
 set(Boost_USE_STATIC_LIBS ON)
-if(POLICY CMP0167)
-  cmake_policy(SET CMP0167 NEW)  # FindBoost is gone; Boost brings its own description.
+find_package(Boost 1.74 CONFIG QUIET COMPONENTS program_options filesystem)
+if(NOT Boost_FOUND)
+  set(Boost_USE_STATIC_LIBS OFF)
+  find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options filesystem)
 endif()
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options filesystem)
 
 # In dependency order: a folder uses only those before it.
 foreach(folder io engine nn mcts book player usi selfplay match cli train)

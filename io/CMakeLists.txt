@@ -1,6 +1,6 @@
 find_package(LibArchive REQUIRED)
 
-tokin_library(io USES fmt::fmt Threads::Threads)
+tokin_library(io USES Boost::headers fmt::fmt Threads::Threads)
 target_link_libraries(tokin_io PRIVATE LibArchive::LibArchive Boost::filesystem ${CMAKE_DL_LIBS})
 # Programs that start no other need none of Boost.Process.
 set_source_files_properties(child_process.cpp command.cpp program.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -13,11 +13,14 @@ endif()
 if(NOT WIN32)
   find_package(Iconv REQUIRED)
   target_link_libraries(tokin_io PRIVATE Iconv::Iconv)
-elseif(LibArchive_LIBRARY MATCHES "lib[a-z_]+\\.a$")
+endif()
+if(LibArchive_LIBRARY MATCHES "lib[a-z_]+\\.a$")
   # A static library does not say what it needs.
   find_package(LibLZMA REQUIRED)
   find_package(ZLIB REQUIRED)
   find_library(ZSTD_LIBRARY zstd REQUIRED)
-  target_link_libraries(LibArchive::LibArchive INTERFACE LibLZMA::LibLZMA ZLIB::ZLIB ${ZSTD_LIBRARY} bcrypt)
+  find_package(BZip2 QUIET)
+  target_link_libraries(LibArchive::LibArchive INTERFACE LibLZMA::LibLZMA ZLIB::ZLIB ${ZSTD_LIBRARY}
+                        $<$<BOOL:${BZIP2_FOUND}>:${BZIP2_LIBRARY_RELEASE}> $<$<BOOL:${WIN32}>:bcrypt>)
   target_compile_definitions(LibArchive::LibArchive INTERFACE LIBARCHIVE_STATIC)
 endif()

@@ -9,6 +9,22 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/write.hpp>
+#include <boost/version.hpp>
+#include <csignal>
+#include <mutex>
+
+// Never its environment.hpp, whose look-ups read past the end of a short variable.
+#if BOOST_VERSION >= 108600
+#include <boost/process/v1/args.hpp>
+#include <boost/process/v1/async_pipe.hpp>
+#include <boost/process/v1/child.hpp>
+#include <boost/process/v1/exe.hpp>
+#include <boost/process/v1/extend.hpp>
+#include <boost/process/v1/group.hpp>
+#include <boost/process/v1/io.hpp>
+#include <boost/process/v1/start_dir.hpp>
+namespace bp = boost::process::v1;
+#else
 #include <boost/process/args.hpp>
 #include <boost/process/async_pipe.hpp>
 #include <boost/process/child.hpp>
@@ -17,14 +33,12 @@
 #include <boost/process/group.hpp>
 #include <boost/process/io.hpp>
 #include <boost/process/start_dir.hpp>
-#include <csignal>
-#include <mutex>
+namespace bp = boost::process;
+#endif
 
 #include "io/text.h"
 
 namespace tokin {
-
-namespace bp = boost::process;
 
 #ifdef _WIN32
 struct DeafToCtrlC : bp::extend::handler {

@@ -1,6 +1,10 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
-set(Protobuf_USE_STATIC_LIBS ON)
-find_package(Protobuf REQUIRED)
+# Only Protobuf's own description knows that recent versions need Abseil. Debian's version has none.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  set(Protobuf_USE_STATIC_LIBS ON)
+  find_package(Protobuf MODULE REQUIRED)
+endif()
 find_file(ONNX_SCHEMA onnx.proto PATH_SUFFIXES onnx REQUIRED)
 
 # The schema alone reads ONNX files; the ONNX library proper would add its operator set to the program.

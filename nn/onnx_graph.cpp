@@ -70,7 +70,7 @@ const onnx::GraphProto& parse_graph(const fs::path& file, google::protobuf::Aren
   checked_size(file);
   ModelStream stream(file, arena);
   google::protobuf::io::CopyingInputStreamAdaptor blocks(&stream);
-  auto* model = google::protobuf::Arena::CreateMessage<onnx::ModelProto>(&arena);
+  auto* model = onnx::ModelProto::default_instance().New(&arena);
   const bool is_parsed = model->ParseFromZeroCopyStream(&blocks);
   if (stream.has_outgrown_file()) throw Error("it has far more parts than a network of its size");
   if (!is_parsed || !model->has_graph()) throw Error("it is truncated, or not an ONNX file");

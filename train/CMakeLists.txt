@@ -3,7 +3,7 @@ file(GLOB sources CONFIGURE_DEPENDS binding/*.cpp)
 add_library(tokin_binding MODULE ${sources})
 target_link_libraries(tokin_binding PRIVATE tokin_nn)
 set_target_properties(tokin_binding PROPERTIES PREFIX "")
-if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT Protobuf_DIR)
   # Debian's static protobuf cannot go into a shared library. Named first, the shared one answers in its place.
   find_library(SHARED_PROTOBUF_LITE libprotobuf-lite.so REQUIRED)
   target_link_libraries(tokin_binding PRIVATE ${SHARED_PROTOBUF_LITE})
