@@ -20,11 +20,12 @@ install_packages() {
 install_build_packages() {
   install_packages cmake g++ ninja-build libarchive-dev libboost-dev libboost-filesystem-dev \
     libboost-program-options-dev libeigen3-dev libfmt-dev libgmock-dev libgtest-dev libonnx-dev libprotobuf-dev \
-    libspdlog-dev nlohmann-json3-dev protobuf-compiler
+    libspdlog-dev nlohmann-json3-dev protobuf-compiler python3
 }
 
 # The compiler takes up to 2 GB for a library.
 build_jobs() {
+  if [ -n "${CMAKE_BUILD_PARALLEL_LEVEL:-}" ]; then echo "$CMAKE_BUILD_PARALLEL_LEVEL" && return; fi
   local by_memory=$(($(getconf _PHYS_PAGES) * $(getconf PAGE_SIZE) / 2000000000))
   echo $((by_memory < 1 ? 1 : by_memory < $(nproc) ? by_memory : $(nproc)))
 }
