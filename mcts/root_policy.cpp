@@ -10,6 +10,7 @@ void RootNoise::prepare(Node& root) {
   // Shared among the moves, so that the noise favours a handful of them however many there are.
   constexpr double kConcentration = 10;
   priors_ = priors_of(root);
+  if (share_ == 0) return;
   std::vector<Child>& children = root.children();
   std::gamma_distribution<double> gamma(kConcentration / static_cast<double>(children.size()));
   std::vector<double> noise(children.size());

@@ -21,8 +21,10 @@ class RootPolicies : public ::testing::Test {
 };
 
 TEST_F(RootPolicies, NoiseMovesItsShareOfThePriors) {
+  const std::mt19937_64 untouched = random;
   RootNoise none(0, random);
   const std::vector<Child> plain = run(none, 0).children();
+  EXPECT_EQ(random, untouched);
   RootNoise noise(0.25F, random);
   const std::vector<Child>& noisy = run(noise, 0).children();
   float total = 0;
