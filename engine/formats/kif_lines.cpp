@@ -127,7 +127,7 @@ bool KifGameBoundary::begins_next_game(std::string_view bytes) {
   const std::optional<KifLine::Kind> before = stage_;
   // A variation may have a heading of its own, and may begin at move 1.
   stage_ = line.kind == KifLine::kHeading && before == KifLine::kVariation ? KifLine::kVariation : line.kind;
-  if (line.kind == KifLine::kHeading) return before && before != KifLine::kVariation;
+  if (line.kind == KifLine::kHeading) return before.value_or(KifLine::kVariation) != KifLine::kVariation;
   if (line.kind != KifLine::kMoves) return false;
   std::string_view moves = line.value;
   const std::optional<int> number = take_kif_entry(moves).number;

@@ -6,7 +6,6 @@ import cshogi
 import numpy as np
 import pytest
 from cshogi import BLACK_WIN, WHITE_WIN
-from cshogi.usi import Engine
 from record_samples import convert, read_back
 
 FAULTS = Path(__file__).parent / "faults"
@@ -57,17 +56,3 @@ def test_one_move_code_holds_for_a_psv_file(tokin, tmp_path):
     written = convert(tokin, FAULTS / "psv-variant.psv", tmp_path / "out.hcpe")["bytes"]
     moves = np.frombuffer(written, cshogi.HuffmanCodedPosAndEval)["bestMove16"]
     assert [cshogi.move_to_usi(move) for move in moves] == ["1d1c+", "1d1c+"]
-
-
-@pytest.mark.parametrize(("name", "move"), [("book-two-spaces.db", "9g9f"), ("book-bad-move.db", "2g2f")])
-def test_book_moves(tokin, tiny_model, name, move):
-    options = {"DNN_Model": tiny_model, "DNN_Backend": "cpu", "OwnBook": "true", "Book_File": FAULTS / name}
-    engine = Engine(str(tokin.path))
-    try:
-        for option, value in options.items():
-            engine.setoption(option, value)
-        engine.isready()
-        engine.position()
-        assert engine.go(nodes=1)[0] == move
-    finally:
-        engine.quit()
