@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(tokin VERSION 0.1.0 LANGUAGES CXX)
 
-set(TOKIN_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO, ON or OFF")
+set(TOKIN_CUDA AUTO CACHE STRING "Build the GPU kernels: AUTO, ON or OFF")
+set(TOKIN_CUDNN AUTO CACHE STRING "Also build the cuDNN back end: AUTO, ON or OFF")
 set(TOKIN_ARCH native CACHE STRING "Processor to build for (-march); empty for the compiler's default")
 set(TOKIN_SANITIZE "" CACHE STRING "Sanitizers to build with (-fsanitize)")
 option(TOKIN_TESTS "Build the tests" ON)

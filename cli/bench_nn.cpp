@@ -12,33 +12,23 @@
 namespace tokin::cli {
 namespace {
 
-// The kernels that can run the network in the settings' precision.
-std::vector<std::string> kernels_to_compare(const nn::Network& network, nn::Settings settings) {
+// The kernels that have the settings' precision.
+std::vector<std::string> kernels_to_compare(const nn::Settings& settings) {
   if (settings.backend == "cpu") return {settings.kernel};
-  const bool cudnn_has_it = settings.precision != "fp8-tc";
-  const bool tower_has_it = settings.precision == "fp16-tc" || settings.precision == "fp8-tc";
-  const auto is_wanted = [&](std::string_view kernel) {
-    return settings.kernel == "auto" || settings.kernel == kernel;
-  };
   std::vector<std::string> kernels;
-  if (cudnn_has_it && is_wanted("cudnn")) kernels.emplace_back("cudnn");
-  if (!tower_has_it || !is_wanted("tower")) return kernels;
-  settings.kernel = "tower";
-  try {
-    make_evaluator(network, settings);
-    kernels.emplace_back("tower");
-  } catch (const Error& error) {
-    spdlog::info("left out: {}", error.what());
+  for (const nn::GpuBackend& backend : nn::gpu_backends()) {
+    const bool is_wanted = settings.kernel == "auto" || settings.kernel == backend.name;
+    if (is_wanted && backend.support.precisions.contains(settings.precision)) kernels.emplace_back(backend.name);
   }
   return kernels;
 }
 
-// 0 if it cannot be measured, as for lack of memory: the network's own figures are still worth having.
+// 0 if it cannot be measured, as without cuBLAS: the network's own figures are still worth having.
 double ceiling_or_zero(const nn::Settings& settings, double seconds) {
   try {
-    return gpu_ceiling(settings, seconds);
+    return nn::matrix_ceiling(settings, seconds);
   } catch (const Error& error) {
-    spdlog::warn("no ceiling for {}: {}", settings.precision, error.what());
+    spdlog::info("no ceiling for {}: {}", settings.precision, error.what());
     return 0;
   }
 }
@@ -63,13 +53,13 @@ void run_bench_nn(Arguments arguments) {
   nn::Settings probe = settings;
   probe.batch_size = 1;
   const nn::Attributes attributes = make_evaluator(network, probe)->attributes();
-  const int gpus = attributes.shares_cores ? 0 : attributes.devices;
-  settings.backend = gpus > 0 ? "cuda" : "cpu";
+  settings.backend = attributes.shares_cores ? "cpu" : "cuda";
+  const bool on_gpu = settings.backend == "cuda";
   std::vector<std::string_view> precisions(nn::kPrecisions.begin(), nn::kPrecisions.end());
-  const std::string chosen = gpus > 0 ? settings.precision : "fp32";
-  if (gpus == 0 || line.given("precision")) precisions = {chosen};
+  const std::string chosen = on_gpu ? settings.precision : "fp32";
+  if (!on_gpu || line.given("precision")) precisions = {chosen};
   if (settings.batch_size > 0) sizes.push_back(settings.batch_size);
-  if (sizes.empty()) sizes = gpus > 0 ? std::vector{1, 32, 128, 256, 1024} : std::vector{1, 8, 32};
+  if (sizes.empty()) sizes = on_gpu ? std::vector{1, 32, 128, 256, 1024} : std::vector{1, 8, 32};
   const int in_flight = attributes.batches_in_flight;
 
   Json rows = Json::array();
@@ -90,7 +80,7 @@ void run_bench_nn(Arguments arguments) {
                     {"positions_per_second", rate},
                     {"tflops", teraflops}});
     std::string comparison;
-    if (gpus > 0) rows.back()["kernel"] = mode.kernel;
+    if (on_gpu) rows.back()["kernel"] = mode.kernel;
     if (ceiling > 0) {
       rows.back().update({{"ceiling_tflops", ceiling}, {"share_of_ceiling", teraflops / ceiling}});
       comparison = fmt::format("{:>8.0f} {:>5.0f}%", ceiling, 100 * teraflops / ceiling);
@@ -101,13 +91,18 @@ void run_bench_nn(Arguments arguments) {
   for (const std::string_view precision : precisions) {
     nn::Settings mode = settings;
     mode.precision = precision;
-    const std::vector<std::string> kernels = kernels_to_compare(network, mode);
-    const double ceiling = gpus > 0 && !kernels.empty() ? ceiling_or_zero(mode, seconds) : 0;
+    const std::vector<std::string> kernels = kernels_to_compare(mode);
+    const double ceiling = on_gpu && !kernels.empty() ? ceiling_or_zero(mode, seconds) : 0;
     for (const std::string& kernel : kernels) {
       mode.kernel = kernel;
-      for (const int size : sizes) {
-        mode.batch_size = std::clamp(size, 1, nn::kMaxBatchSize);
-        add_row(mode, ceiling);
+      try {
+        for (const int size : sizes) {
+          mode.batch_size = std::clamp(size, 1, nn::kMaxBatchSize);
+          add_row(mode, ceiling);
+        }
+      } catch (const Error& error) {
+        if (!on_gpu || (line.given("kernel") && line.given("precision"))) throw;
+        spdlog::warn("leaving out {} in {}: {}", kernel, precision, error.what());
       }
     }
   }

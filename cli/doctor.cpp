@@ -63,7 +63,8 @@ std::string system_fact(const char* file, std::string_view key) {
 
 std::string describe_processor() {
   const std::string name = system_fact("/proc/cpuinfo", "model name");
-  return fmt::format("{}, {} threads", name.empty() ? "unknown" : name, std::thread::hardware_concurrency());
+  return fmt::format("{}, {} threads, {}", name.empty() ? "unknown" : name, std::thread::hardware_concurrency(),
+                     nn::cpu_instructions());
 }
 
 std::string describe_settings(nn::Settings settings) {
@@ -76,13 +77,17 @@ std::string describe_settings(nn::Settings settings) {
 
 std::string_view gpu_remedy(std::string_view obstacle) {
   const auto mentions = [&](std::string_view words) { return obstacle.find(words) != std::string_view::npos; };
-  if (mentions("built without CUDA")) {
-    return "For a GPU, install CUDA 12 or later and cuDNN 9, then build again with -DTOKIN_CUDA=ON.";
+  if (mentions("driver is")) {
+    return "Install or update NVIDIA's driver, restart, and see that nvidia-smi lists the GPU.";
   }
-  if (mentions("cannot be loaded")) {
-    return "Install cuBLAS and cuDNN 9 for this build's CUDA, or add their folder to LD_LIBRARY_PATH.";
+  if (mentions("built without CUDA")) return "Take the download, or build again with -DTOKIN_CUDA=ON.";
+  if (mentions("cudnn: it needs compute"))
+    return "The GPU is older than Turing (RTX 20, GTX 16). Choose the cpu back end.";
+  if (mentions("mma: it has") || mentions("mma: the network")) {
+    return "Choose another precision or network. The rest need a build with cuDNN, and cuDNN 9 and cuBLAS in "
+           "LD_LIBRARY_PATH.";
   }
-  if (mentions("driver")) return "Install or update NVIDIA's driver, restart, and see that nvidia-smi lists the GPU.";
+  if (mentions("cannot be loaded")) return "Add the folder of cuDNN 9 and cuBLAS to LD_LIBRARY_PATH.";
   return "See that nvidia-smi lists the GPU, that CUDA_VISIBLE_DEVICES does not hide it, and that it has free memory.";
 }
 
@@ -126,7 +131,7 @@ std::unique_ptr<nn::Evaluator> check_evaluator(Checkup& checkup, const nn::Netwo
   if (needs_gpu) settings.backend = "auto";
   try {
     std::string obstacle;
-    auto evaluator = make_evaluator(network, settings, [&](const std::string& text) { obstacle = text; });
+    auto evaluator = nn::make_evaluator(network, settings, [&](const std::string& text) { obstacle = text; });
     if (!obstacle.empty() && needs_gpu) {
       checkup.fail("gpu", obstacle.substr(0, obstacle.rfind(';')), gpu_remedy(obstacle));
       return nullptr;
@@ -167,12 +172,12 @@ std::vector<float> probabilities_of(nn::Evaluator& evaluator, std::span<const Po
 void check_outputs(Checkup& checkup, const nn::Network& network, nn::Evaluator& evaluator, std::string_view precision,
                    std::span<const Position> positions) {
   constexpr std::string_view kRemedy =
-      "Try --precision fp32 --kernel cudnn. If that fails too, update the driver and cuDNN, or use --backend cpu.";
+      "Try --precision fp16-tc --sums fp32. If that fails too, update the driver, or use --backend cpu.";
   const double limit = evaluator.attributes().shares_cores || precision == "fp32" ? 1e-3
-                       : precision == "fp8-tc"                                    ? 0.15
+                       : precision.ends_with("8-tc")                              ? 0.15
                                                                                   : 0.02;
   try {
-    const auto reference = make_evaluator(network, {.backend = "cpu", .batch_size = 1}, {});
+    const auto reference = nn::make_evaluator(network, {.backend = "cpu", .batch_size = 1}, {});
     const std::vector<float> expected = probabilities_of(*reference, positions);
     double difference = 0;
     // Several GPUs take batches in turn.
@@ -205,9 +210,9 @@ void run_doctor(Arguments arguments) {
   Checkup checkup;
   checkup.pass("program", fmt::format("Tokin {} in {}", TOKIN_VERSION, path_text(program_folder())));
   checkup.pass("processor", describe_processor());
-  if (const auto versions = settings.backend == "cpu" ? std::nullopt : cuda_versions()) {
-    if (!versions->driver.empty()) checkup.pass("driver", fmt::format("runs CUDA up to {}", versions->driver));
-    checkup.pass("cudnn", versions->cudnn);
+  if (settings.backend != "cpu") {
+    if (const std::string cuda = nn::driver_version(); !cuda.empty()) checkup.pass("driver", "runs CUDA up to " + cuda);
+    if (const std::string cudnn = nn::cudnn_version(); !cudnn.empty()) checkup.pass("cudnn", cudnn);
   }
   checkup.pass("settings", describe_settings(settings));
   const std::vector<Position> positions = check_openings(checkup);

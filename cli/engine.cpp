@@ -13,7 +13,7 @@ namespace tokin::cli {
 void run_engine() {
   // GUIs never read standard error, and a full pipe would block the engine.
   spdlog::set_level(spdlog::level::off);
-  usi::run_engine(std::cin, std::cout, "Tokin " TOKIN_VERSION, load_and_announce);
+  usi::run_engine(std::cin, std::cout, "Tokin " TOKIN_VERSION, nn::load_evaluator);
 }
 
 void run_options(Arguments arguments) {

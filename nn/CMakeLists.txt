@@ -16,17 +16,21 @@ add_custom_command(OUTPUT ${generated}/onnx.pb.cc ${generated}/onnx.pb.h DEPENDS
 set_source_files_properties(${generated}/onnx.pb.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-w$<SEMICOLON>-O1>)
 
-tokin_library(nn FOLDERS cpu USES tokin_engine Threads::Threads)
-# A unit of their own, which the CUDA library can leave out: static Protobuf cannot go into a shared library.
+tokin_library(nn FOLDERS cpu cuda tower tower/hopper tower/mma USES tokin_engine Threads::Threads)
+target_sources(tokin_nn PRIVATE cudnn/backend.cpp)
+# Units of their own, which the cuDNN library can leave out: static Protobuf cannot go into a shared library.
+file(GLOB basics *.cpp cpu/*.cpp cuda/*.cpp)
 file(GLOB importer onnx_*.cpp)
-file(GLOB rest *.cpp cpu/*.cpp)
-set_source_files_properties(${rest} PROPERTIES UNITY_GROUP nn)
+file(GLOB_RECURSE backends tower/*.cpp)
+set_source_files_properties(${basics} PROPERTIES UNITY_GROUP nn)
 set_source_files_properties(${importer} PROPERTIES UNITY_GROUP onnx)
+set_source_files_properties(${backends} cudnn/backend.cpp factory.cpp PROPERTIES UNITY_GROUP backends)
 set_target_properties(tokin_nn PROPERTIES UNITY_BUILD_MODE GROUP)
 target_sources(tokin_nn PRIVATE ${generated}/onnx.pb.cc)
 target_include_directories(tokin_nn SYSTEM PRIVATE ${generated})
-target_link_libraries(tokin_nn PRIVATE Boost::headers Eigen3::Eigen protobuf::libprotobuf-lite)
+target_link_libraries(tokin_nn PRIVATE Boost::headers Eigen3::Eigen spdlog::spdlog protobuf::libprotobuf-lite)
 
-if(TOKIN_CUDA)
-  add_subdirectory(cuda)
+include(tower/kernels.cmake)
+if(TOKIN_CUDA AND TOKIN_CUDNN)
+  add_subdirectory(cudnn)
 endif()

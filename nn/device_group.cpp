@@ -6,19 +6,6 @@
 
 namespace tokin::nn {
 
-Attributes gpu_attributes(int multiprocessors, int batch_size, int smallest_batch) {
-  // A thread of the search finds about as many leaves as nine multiprocessors evaluate.
-  constexpr int kMultiprocessorsPerThread = 9;
-  constexpr int kRatePerMultiprocessor = 3500;
-  return {.batch_size = batch_size,
-          .smallest_batch = std::min(smallest_batch, batch_size),
-          .batches_in_flight = 4,
-          .search_threads = std::clamp(multiprocessors / kMultiprocessorsPerThread, 4, 14),
-          .rough_rate = kRatePerMultiprocessor * multiprocessors,
-          .shares_cores = false,
-          .may_be_lost = true};
-}
-
 DeviceGroup::DeviceGroup(std::vector<std::unique_ptr<Evaluator>> devices)
     : devices_(std::move(devices)), attributes_(devices_.front()->attributes()) {
   for (const auto& device : std::span(devices_).subspan(1)) {

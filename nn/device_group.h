@@ -7,9 +7,6 @@
 
 namespace tokin::nn {
 
-// Of one GPU, on a host with cores to spare.
-Attributes gpu_attributes(int multiprocessors, int batch_size, int smallest_batch);
-
 // Several GPUs as one evaluator: successive batches belong to successive devices.
 class DeviceGroup final : public Evaluator {
  public:

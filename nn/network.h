@@ -2,13 +2,15 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string>
+#include <variant>
 #include <vector>
+
+#include "nn/activation.h"
 
 // A network as plain numbers, with batch norms folded in wherever they can be. Channels come last in every tensor.
 namespace tokin::nn {
-
-enum class Activation { kNone, kRelu, kSwish };
 
 // activation(weights * input + bias).
 struct Layer {
@@ -36,23 +38,37 @@ struct Norm {
   Activation activation = Activation::kNone;
 };
 
-// Squeeze-and-excitation: each channel is multiplied by sigmoid(excite(squeeze(the channels' means))).
-struct Gate {
+// Each channel is multiplied by sigmoid(excite(squeeze(the channels' means))).
+struct SqueezeExcitation {
   Layer squeeze;
   Layer excite;
 };
 
-// activation(input + gate(second(first(norm(input))))). `second` has an activation only before a gate.
+// From the trunk's channels to as many. A back end visits these, and knows no kinds of block.
+using Operation = std::variant<Layer, Norm, SqueezeExcitation>;
+
+// For std::visit.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+// activation(input + branch(input)). The branch ends without an activation, and a SqueezeExcitation comes only there.
 struct Block {
-  std::optional<Norm> norm;
-  Layer first;
-  Layer second;
-  std::optional<Gate> gate;
+  std::vector<Operation> branch;
   Activation activation = Activation::kNone;
 };
 
+// The ways in which a trunk can differ from the plain ResNet, whose blocks are two 3x3 convolutions and which has one
+// activation throughout. A back end must name each that it runs.
+enum class Feature { kPreActivation, kSqueezeExcitation, kOtherConvolutions, kMixedActivations };
+const char* name_of(Feature feature);
+
 struct Network {
-  // One 3x3 convolution over Features::at(), into which dlshogi's three are merged.
+  // One 3x3 convolution over Features::at(), into which dlshogi's three are merged. The flags are the same on every
+  // square, and have weights only on the centre tap.
   Layer stem;
   std::vector<Block> blocks;
   std::optional<Norm> final_norm;
@@ -67,11 +83,12 @@ struct Network {
   Layer value_output;
 
   int channels() const { return stem.outputs; }
+  std::set<Feature> features() const;
   // Multiplications and additions for one position.
   double flops() const;
   // Such as "10x192 relu".
   std::string summary() const;
-  // The same function, with the channel counts of all but the last layers of the value and the gates rounded up.
+  // The same function, with the channel counts of all but the last layers of the value and the squeezes rounded up.
   Network padded(int multiple) const;
 };
 

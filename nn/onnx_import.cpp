@@ -121,7 +121,7 @@ Found<Norm> read_trunk_norm(const Node& node, int channels) {
   return found;
 }
 
-Found<Gate> read_gate(const Node& product, int channels) {
+Found<SqueezeExcitation> read_squeeze_excitation(const Node& product, int channels) {
   const int side = product.operand(0).is("Sigmoid") ? 0 : 1;
   const Node& sigmoid = product.operand(side);
   if (!sigmoid.is("Sigmoid")) refuse(product, "a squeeze-and-excitation gate");
@@ -151,23 +151,20 @@ Found<Block> read_block(const Node& node, int channels) {
   const Node& skip = sum->operand(1 - side);
 
   Block block{.activation = activation};
-  if (branch->is("Mul") && read_activation(*branch).part == Activation::kNone) {
-    Found<Gate> gate = read_gate(*branch, channels);
-    block.gate = std::move(gate.part);
-    branch = gate.input;
-  }
-  for (Layer* layer : {&block.second, &block.first}) {
+  const auto prepend = [&](auto found) {
+    block.branch.emplace(block.branch.begin(), std::move(found.part));
+    branch = found.input;
+  };
+  if (branch->is("Mul") && read_activation(*branch).part == Activation::kNone)
+    prepend(read_squeeze_excitation(*branch, channels));
+  for (int layer = 0; layer < 2; ++layer) {
     Found<Layer> found = read_layer(*branch);
     require_shape(found.part, channels, 9, channels, *branch);
-    if (layer == &block.second && !block.gate) require_linear(found.part, *branch);
-    *layer = std::move(found.part);
-    branch = found.input;
+    if (block.branch.empty()) require_linear(found.part, *branch);
+    prepend(std::move(found));
   }
-  if (branch != &skip) {
-    Found<Norm> norm = read_trunk_norm(*branch, channels);
-    if (norm.input != &skip) refuse(*norm.input, "the input of the residual block");
-    block.norm = std::move(norm.part);
-  }
+  if (branch != &skip) prepend(read_trunk_norm(*branch, channels));
+  if (branch != &skip) refuse(*branch, "the input of the residual block");
   return {std::move(block), &skip};
 }
 

@@ -8,14 +8,18 @@ namespace tokin::nn {
 
 constexpr int kMaxBatchSize = 4096;
 constexpr std::array<std::string_view, 3> kBackends = {"auto", "cuda", "cpu"};
-constexpr std::array<std::string_view, 5> kPrecisions = {"fp32", "fp32-tc", "fp16", "fp16-tc", "fp8-tc"};
-constexpr std::array<std::string_view, 3> kKernels = {"auto", "tower", "cudnn"};
+constexpr std::array<std::string_view, 6> kPrecisions = {"fp32", "fp32-tc", "fp16", "fp16-tc", "fp8-tc", "int8-tc"};
+constexpr std::array<std::string_view, 4> kKernels = {"auto", "tower", "mma", "cudnn"};
+constexpr std::array<std::string_view, 3> kSums = {"auto", "fp32", "fp16"};
+constexpr std::array<std::string_view, 3> kArchitectures = {"auto", "turing", "ampere"};
 
 struct Settings {
   std::string model;
   std::string backend = "auto";
   std::string precision = "fp16-tc";
   std::string kernel = "auto";
+  std::string sums = "auto";
+  std::string architecture = "auto";
   std::string devices = "0";
   int batch_size = 0;
   int cpu_threads = 0;
@@ -23,11 +27,13 @@ struct Settings {
   template <class Visit>
   void declare(Visit&& visit) {
     visit("DNN_Model", model, "The ONNX network. Empty for the one that comes with Tokin.");
-    visit("DNN_Backend", backend, kBackends, "Where the network runs. auto takes the GPU if there is one.");
+    visit("DNN_Backend", backend, kBackends, "Where the network runs. auto takes the GPU if it works.");
     visit("DNN_Precision", precision, kPrecisions,
           "The GPU's arithmetic; tc uses Tensor Cores. The CPU always uses fp32.");
     visit("DNN_Kernel", kernel, kKernels,
-          "The GPU's code: tower is Tokin's own, for Hopper in fp16-tc and fp8-tc. auto takes it where it fits.");
+          "The GPU's code: tower for Hopper, mma for any card, or cudnn. auto takes the first that runs.");
+    visit("DNN_Sums", sums, kSums, "What the mma kernel adds up in under fp16-tc. auto takes the card's faster one.");
+    visit("DNN_Architecture", architecture, kArchitectures, "For tests: run the mma kernel as an older card would.");
     visit("DNN_Devices", devices, "The GPUs to use, such as 0 or 0,1.");
     visit("DNN_Batch_Size", batch_size, 0, kMaxBatchSize,
           "The most positions in one batch. 0 chooses by the hardware.");

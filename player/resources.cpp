@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "io/error.h"
+
 namespace tokin::player {
 namespace {
 
@@ -26,19 +28,25 @@ bool Resources::prepare(const nn::Settings& network, const ResourceSettings& siz
     }
     backend_ = factory_(settings, notify_);
   }
-  if (batches_.empty()) {
-    const nn::Attributes attributes = backend_->attributes();
-    cache_bytes_ = std::min({hash_bytes(sizes) / 8, 1024 * kMegabyte, attributes.largest_cache_bytes()});
-    cache_ = std::make_unique<nn::CachedEvaluator>(*backend_, cache_bytes_);
-    const bool chooses = sizes.threads == 0 || avoids_gpu_;
-    std::vector<std::unique_ptr<nn::Batch>> batches(chooses ? attributes.search_threads : sizes.threads);
-    for (auto& batch : batches) batch = cache_->make_batch();
-    batches_ = std::move(batches);
-    batch_size_ =
-        std::min(attributes.batch_size, std::max(2, attributes.most_under_way / static_cast<int>(batches_.size())));
+  try {
+    if (batches_.empty()) make_batches();
+  } catch (const Error& error) {
+    if (network.backend != "auto" || !backend_->attributes().may_be_lost) throw;
+    return fall_back(fmt::format("the GPU has failed ({})", error.what()));
   }
   solver(sizes);
   return loads;
+}
+
+void Resources::make_batches() {
+  const nn::Attributes attributes = backend_->attributes();
+  cache_bytes_ = std::min({hash_bytes(sizes_) / 8, 1024 * kMegabyte, attributes.largest_cache_bytes()});
+  cache_ = std::make_unique<nn::CachedEvaluator>(*backend_, cache_bytes_);
+  const int threads = sizes_.threads == 0 || avoids_gpu_ ? attributes.search_threads : sizes_.threads;
+  std::vector<std::unique_ptr<nn::Batch>> batches(threads);
+  for (auto& batch : batches) batch = cache_->make_batch();
+  batches_ = std::move(batches);
+  batch_size_ = std::min(attributes.batch_size, std::max(2, attributes.most_under_way / threads));
 }
 
 void Resources::drop_batches() {
@@ -50,7 +58,11 @@ bool Resources::recover_after_search(bool has_failed) {
   // One bad position spoils one search, but after most CUDA errors the GPU stays lost to this process.
   faults_in_a_row_ = has_failed ? faults_in_a_row_ + 1 : 0;
   if (faults_in_a_row_ < 2 || !backend_->attributes().may_be_lost) return false;
-  notify_("the GPU has failed twice in a row; falling back to the CPU");
+  return fall_back("the GPU has failed twice in a row");
+}
+
+bool Resources::fall_back(const std::string& cause) {
+  notify_(cause + "; falling back to the CPU");
   drop_batches();
   backend_.reset();
   avoids_gpu_ = true;

@@ -5,11 +5,12 @@
 
 #include "mcts/thread_pool.h"
 #include "nn/cache.h"
+#include "nn/factory.h"
 #include "player/options.h"
 
 namespace tokin::player {
 
-using Notify = std::function<void(const std::string&)>;
+using nn::Notify;
 // Loads the network that the settings name on the back end that they ask for, and may have something to tell the user.
 using EvaluatorFactory = std::function<std::unique_ptr<nn::Evaluator>(const nn::Settings&, const Notify&)>;
 
@@ -33,7 +34,9 @@ class Resources {
   mate::Solver& solver(const ResourceSettings& sizes);
 
  private:
+  void make_batches();
   void drop_batches();
+  bool fall_back(const std::string& cause);
 
   EvaluatorFactory factory_;
   Notify notify_;

@@ -32,10 +32,17 @@ endif()
 target_include_directories(${program} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(${program} PRIVATE tokin_usi Boost::headers)
 
+find_package(Eigen3 REQUIRED NO_MODULE)
+target_link_libraries(nn_tests PRIVATE Eigen3::Eigen)
 if(TARGET tokin_cuda)
-  target_link_libraries(nn_tests PRIVATE tokin_cuda tokin_tower_packing)
-  target_compile_definitions(nn_tests PRIVATE TOKIN_HAS_CUDA)
+  add_dependencies(nn_tests tokin_cuda)
 endif()
+
+# Stands in for NVIDIA's driver, under the driver's name.
+add_library(stand_in_driver MODULE programs/stand_in_driver.cpp)
+target_include_directories(stand_in_driver PRIVATE ${PROJECT_SOURCE_DIR})
+set_target_properties(stand_in_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in
+                      OUTPUT_NAME cuda SUFFIX .so.1)
 
 # The tests that use threads, with only the sources that they need: sanitized code compiles slowly.
 if(TOKIN_SANITIZE)

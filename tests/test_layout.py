@@ -65,14 +65,14 @@ def test_the_search_sees_only_the_evaluator():
     assert not files_with(r'#include "nn/(?!evaluator\.h|logit_codes\.h)', within="mcts/")
 
 
-def test_only_the_cuda_back_end_sees_cuda():
+def test_only_the_cudnn_back_end_needs_nvidias_headers():
     cuda_header = r"#include <cu(da|dnn|blas)"
     assert files_with(cuda_header)
-    assert not files_with(cuda_header, outside="nn/cuda/")
+    assert not files_with(cuda_header, outside="nn/cudnn/")
 
 
-def test_only_the_program_chooses_a_back_end():
-    assert not files_with('#include "nn/(cpu|cuda)/', outside=("nn/", "cli/"))
+def test_only_the_factory_chooses_a_back_end():
+    assert not files_with('#include "nn/(cpu|cuda|cudnn|tower)/', outside="nn/")
 
 
 def test_libraries_leave_standard_output_alone():

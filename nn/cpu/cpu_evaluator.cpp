@@ -33,13 +33,13 @@ class CpuBatch final : public BackendBatch {
     const int leaders = std::min(size, threads);
     shares_.clear();
     for (int thread = 0; thread < leaders; ++thread) {
-      workspaces_[thread].team.assemble();
+      workspaces_[thread].fork_join.assemble();
       shares_.push_back(std::async(std::launch::async, [=, this] {
         run_share(size * thread / leaders, size * (thread + 1) / leaders, workspaces_[thread]);
       }));
     }
     for (int thread = leaders; thread < threads; ++thread) {
-      shares_.push_back(std::async(std::launch::async, &cpu::Team::help, &workspaces_[thread % leaders].team));
+      shares_.push_back(std::async(std::launch::async, &cpu::ForkJoin::help, &workspaces_[thread % leaders].fork_join));
     }
   }
 
@@ -49,7 +49,7 @@ class CpuBatch final : public BackendBatch {
   }
 
   void run_share(int begin, int end, cpu::CpuNetwork::Workspace& workspace) {
-    BOOST_SCOPE_EXIT_ALL(&) { workspace.team.dismiss(); };
+    BOOST_SCOPE_EXIT_ALL(&) { workspace.fork_join.dismiss(); };
     for (; begin < end; begin += kBoardsPerPass) {
       const int boards = std::min(kBoardsPerPass, end - begin);
       network_.run(std::span(requests_).subspan(begin, boards), std::span(responses_).subspan(begin, boards),
@@ -87,6 +87,11 @@ class CpuEvaluator final : public Evaluator {
 };
 
 }  // namespace
+
+Support cpu_support() {
+  return {.precisions = {"fp32"},
+          .features = {Feature::kPreActivation, Feature::kSqueezeExcitation, Feature::kMixedActivations}};
+}
 
 std::unique_ptr<Evaluator> make_cpu_evaluator(const Network& network, const Settings& settings) {
   return std::make_unique<CpuEvaluator>(network, settings);

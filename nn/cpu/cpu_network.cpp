@@ -33,15 +33,14 @@ Eigen::ArrayXf run_dense(const Layer& layer, const float* in) {
 
 void run_norm(const Norm& norm, const Planes& in, Planes& out) {
   out = (in.colwise() * as_column(norm.scale)).colwise() + as_column(norm.shift);
-  activate(span_of(out), norm.activation);
 }
 
-void run_gate(const Gate& gate, Planes& planes) {
-  for (int first = 0; first < planes.cols(); first += kSquares) {
-    auto board = planes.middleCols(first, kSquares);
+void run_squeeze_excitation(const SqueezeExcitation& both, const Planes& in, Planes& out) {
+  for (int first = 0; first < in.cols(); first += kSquares) {
+    const auto board = in.middleCols(first, kSquares);
     const Eigen::ArrayXf means = board.rowwise().mean();
-    const Eigen::ArrayXf factors = sigmoid(run_dense(gate.excite, run_dense(gate.squeeze, means.data()).data()));
-    board.colwise() *= factors;
+    const Eigen::ArrayXf factors = sigmoid(run_dense(both.excite, run_dense(both.squeeze, means.data()).data()));
+    out.middleCols(first, kSquares) = board.colwise() * factors;
   }
 }
 
@@ -54,7 +53,9 @@ CpuNetwork::CpuNetwork(const Network& network, InstructionSet set)
       policy_(network_.policy),
       value_features_(network_.value_features) {
   for (Block& block : network_.blocks) {
-    for (Layer* layer : {&block.first, &block.second}) {
+    for (Operation& operation : block.branch) {
+      auto* const layer = std::get_if<Layer>(&operation);
+      if (layer == nullptr) continue;
       tower_.emplace_back(*layer, set);
       layer->weights = std::vector<float>();
     }
@@ -78,29 +79,48 @@ void CpuNetwork::run(std::span<const Request> requests, std::span<Response> resp
     }
   }
   Planes trunk(workspace.trunk.data(), channels, boards * kSquares);
-  stem_.run(workspace.spare.data(), boards, trunk.data(), workspace.scratch, workspace.team);
-  activate(span_of(trunk), network_.stem.activation, set_);
-  for (std::size_t index = 0; index < network_.blocks.size(); ++index) run_block(index, boards, workspace);
-  if (network_.final_norm) run_norm(*network_.final_norm, trunk, trunk);
+  stem_.run(workspace.spare.data(), boards, trunk.data(), workspace.scratch, workspace.fork_join);
+  activate_trunk(span_of(trunk), network_.stem.activation, workspace);
+  run_blocks(boards, workspace);
+  if (network_.final_norm) {
+    run_norm(*network_.final_norm, trunk, trunk);
+    activate_trunk(span_of(trunk), network_.final_norm->activation, workspace);
+  }
   for (int board = 0; board < boards; ++board)
     run_heads(&trunk(0, board * kSquares), requests[board], responses[board], workspace);
 }
 
-void CpuNetwork::run_block(std::size_t index, int boards, Workspace& workspace) const {
-  const Block& block = network_.blocks[index];
+void CpuNetwork::run_blocks(int boards, Workspace& workspace) const {
   Planes trunk(workspace.trunk.data(), network_.channels(), boards * kSquares);
   Planes branch(workspace.branch.data(), trunk.rows(), trunk.cols());
   Planes spare(workspace.spare.data(), trunk.rows(), trunk.cols());
+  auto convolution = tower_.begin();
+  for (const Block& block : network_.blocks) {
+    const Planes* in = &trunk;
+    for (const Operation& operation : block.branch) {
+      Planes& out = in == &branch ? spare : branch;
+      std::visit(Overloaded{[&](const Layer& layer) {
+                              convolution++->run(in->data(), boards, out.data(), workspace.scratch,
+                                                 workspace.fork_join);
+                              activate_trunk(span_of(out), layer.activation, workspace);
+                            },
+                            [&](const Norm& norm) {
+                              run_norm(norm, *in, out);
+                              activate_trunk(span_of(out), norm.activation, workspace);
+                            },
+                            [&](const SqueezeExcitation& both) { run_squeeze_excitation(both, *in, out); }},
+                 operation);
+      in = &out;
+    }
+    trunk += *in;
+    activate_trunk(span_of(trunk), block.activation, workspace);
+  }
+}
 
-  if (block.norm) run_norm(*block.norm, trunk, branch);
-  tower_[2 * index].run(block.norm ? branch.data() : trunk.data(), boards, spare.data(), workspace.scratch,
-                        workspace.team);
-  activate(span_of(spare), block.first.activation, set_);
-  tower_[2 * index + 1].run(spare.data(), boards, branch.data(), workspace.scratch, workspace.team);
-  activate(span_of(branch), block.second.activation, set_);
-  if (block.gate) run_gate(*block.gate, branch);
-  trunk += branch;
-  activate(span_of(trunk), block.activation, set_);
+void CpuNetwork::activate_trunk(std::span<float> values, Activation activation, const Workspace& workspace) const {
+  if (activation == Activation::kNone) return;
+  if (workspace.before_activation) workspace.before_activation(values);
+  activate(values, activation, set_);
 }
 
 void CpuNetwork::run_heads(const float* trunk, const Request& request, Response& response, Workspace& workspace) const {

@@ -15,7 +15,9 @@ class CpuNetwork {
     AlignedFloats branch;
     AlignedFloats spare;
     AlignedFloats scratch;
-    Team team;
+    ForkJoin fork_join;
+    // If set, it sees each tensor of the trunk that is about to be activated, as [board][square][padded channel].
+    std::function<void(std::span<const float>)> before_activation;
   };
 
   explicit CpuNetwork(const Network& network, InstructionSet set = best_instruction_set());
@@ -23,13 +25,14 @@ class CpuNetwork {
   void run(std::span<const Request> requests, std::span<Response> responses, Workspace& workspace) const;
 
  private:
-  void run_block(std::size_t index, int boards, Workspace& workspace) const;
+  void run_blocks(int boards, Workspace& workspace) const;
+  void activate_trunk(std::span<float> values, Activation activation, const Workspace& workspace) const;
   void run_heads(const float* trunk, const Request& request, Response& response, Workspace& workspace) const;
 
   InstructionSet set_;
   Network network_;
   Convolution stem_;
-  // Two for each block.
+  // For each Layer of the blocks, in turn.
   std::vector<Convolution> tower_;
   PackedMatrix policy_;
   PackedMatrix value_features_;

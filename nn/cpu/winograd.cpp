@@ -157,7 +157,7 @@ Convolution::Convolution(const Layer& layer, InstructionSet set)
   }
 }
 
-void Convolution::run(const float* in, int boards, float* out, AlignedFloats& scratch, Team& team) const {
+void Convolution::run(const float* in, int boards, float* out, AlignedFloats& scratch, ForkJoin& fork_join) const {
   const int tiles = boards * kTilesPerBoard;
   // Both are [point][tile][channel]. The gap keeps a tile's 25 points out of one cache set.
   const int in_stride = tiles * inputs_ + 16;
@@ -169,7 +169,7 @@ void Convolution::run(const float* in, int boards, float* out, AlignedFloats& sc
   vectorize(set_, [&]<class Floats>() {
     for (int tile = 0; tile < tiles; ++tile) scatter_tile<Floats>(in, tile, inputs_, transformed, in_stride);
   });
-  team.for_each(kPoints, [&](int point) {
+  fork_join.for_each(kPoints, [&](int point) {
     matrices_[point].multiply(transformed + point * in_stride, tiles, products + point * out_stride, set_);
   });
   vectorize(set_, [&]<class Floats>() {

@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "nn/cpu/aligned_floats.h"
+#include "nn/cpu/fork_join.h"
 #include "nn/cpu/instruction_set.h"
-#include "nn/cpu/team.h"
 #include "nn/network.h"
 
 namespace tokin::nn::cpu {
@@ -36,7 +36,7 @@ class Convolution {
   explicit Convolution(const Layer& layer, InstructionSet set = best_instruction_set());
 
   // out = convolution(in) + bias, on [board][square][channel]. No activation.
-  void run(const float* in, int boards, float* out, AlignedFloats& scratch, Team& team) const;
+  void run(const float* in, int boards, float* out, AlignedFloats& scratch, ForkJoin& fork_join) const;
 
  private:
   InstructionSet set_;

@@ -7,8 +7,8 @@ import pytest
 NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
 
-def examine(program, *arguments):
-    done = program.run("doctor", "--json", *arguments, env=NO_GPU)
+def examine(program, *arguments, env=NO_GPU):
+    done = program.run("doctor", "--json", *arguments, env=env)
     report = json.loads(done.stdout)
     assert done.returncode == (0 if report["ok"] else 1)
     assert all(("remedy" in check) == (check["status"] != "ok") for check in report["checks"].values())
@@ -39,10 +39,27 @@ def test_a_missing_gpu_is_a_fault_only_when_asked_for(tokin, tiny_model):
     assert "gpu" not in checks
 
 
-def test_each_obstacle_to_cuda_has_its_remedy(bare, tiny_model, tmp_path):
-    assert "-DTOKIN_CUDA=ON" in examine(bare, "--model", tiny_model)[1]["gpu"]["remedy"]
+@pytest.mark.parametrize(
+    ("machine", "flags", "remedy"),
+    [
+        ({"STAND_IN_FAULT": "cuInit"}, [], "CUDA_VISIBLE_DEVICES"),
+        ({"STAND_IN_GPUS": "GTX 1080,61,20,2"}, [], "older than Turing"),
+        ({}, ["--precision", "fp32"], "build with cuDNN"),
+        ({}, ["--kernel", "cudnn"], "LD_LIBRARY_PATH"),
+    ],
+)
+def test_each_obstacle_to_a_gpu_has_its_remedy(bare, build, tiny_model, tmp_path, machine, flags, remedy):
     (tmp_path / "libtokin_cuda.so").write_text("not a library")
-    assert "LD_LIBRARY_PATH" in examine(bare, "--model", tiny_model)[1]["gpu"]["remedy"]
+    environment = {"LD_LIBRARY_PATH": str(build / "stand-in"), **machine}
+    assert remedy in examine(bare, "--model", tiny_model, *flags, env=environment)[1]["gpu"]["remedy"]
+
+
+def test_a_gpu_that_computes_wrongly_is_a_fault(bare, build, tiny_model):
+    ok, checks = examine(bare, "--model", tiny_model, env={"LD_LIBRARY_PATH": str(build / "stand-in")})
+    if "built without CUDA" in checks.get("gpu", {}).get("finding", ""):
+        assert "-DTOKIN_CUDA=ON" in checks["gpu"]["remedy"]
+    else:
+        assert (ok, checks["outputs"]["status"]) == (False, "fault")
 
 
 def test_missing_shipped_files_are_named(bare):

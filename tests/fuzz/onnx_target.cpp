@@ -88,23 +88,23 @@ void check_network(const nn::Network& network) {
     check_numbers(layer.weights, layer.index(outputs, 0, 0));
     check_numbers(layer.bias, outputs);
   };
-  const auto check_norm = [&](const std::optional<nn::Norm>& norm) {
-    if (!norm) return;
-    check_numbers(norm->scale, channels);
-    check_numbers(norm->shift, channels);
+  const auto check_norm = [&](const nn::Norm& norm) {
+    check_numbers(norm.scale, channels);
+    check_numbers(norm.shift, channels);
   };
+  const auto check_operation =
+      nn::Overloaded{check_norm, [&](const nn::Layer& layer) { check_layer(layer, channels, 9, channels); },
+                     [&](const nn::SqueezeExcitation& both) {
+                       check_layer(both.squeeze, both.excite.inputs, 1, channels);
+                       check_layer(both.excite, channels, 1, both.squeeze.outputs);
+                     }};
   const int flags =
       network.stem.inputs == nn::kBoardPlanes + nn::kBasicFlags ? nn::kBasicFlags : nn::kEnteringKingFlags;
   check_layer(network.stem, channels, 9, nn::kBoardPlanes + flags);
   for (const nn::Block& block : network.blocks) {
-    check_norm(block.norm);
-    check_layer(block.first, channels, 9, channels);
-    check_layer(block.second, channels, 9, channels);
-    if (!block.gate) continue;
-    check_layer(block.gate->squeeze, block.gate->excite.inputs, 1, channels);
-    check_layer(block.gate->excite, channels, 1, block.gate->squeeze.outputs);
+    for (const nn::Operation& operation : block.branch) std::visit(check_operation, operation);
   }
-  check_norm(network.final_norm);
+  if (network.final_norm) check_norm(*network.final_norm);
   check_layer(network.policy, nn::kPolicyChannels, 1, channels);
   check_numbers(network.policy_bias, nn::kLabels);
   check_layer(network.value_features, network.value_hidden.inputs, 1, channels);

@@ -40,11 +40,11 @@ TEST_P(OnInstructionSet, AConvolutionMatchesItsDefinitionInAnyBatch) {
 
   const Convolution convolution(layer, GetParam());
   AlignedFloats scratch;
-  Team team;
+  ForkJoin fork_join;
   std::vector<float> alone(kSquares * layer.outputs);
   std::vector<float> together(2 * alone.size());
-  convolution.run(second_board, 1, alone.data(), scratch, team);
-  convolution.run(in.data(), 2, together.data(), scratch, team);
+  convolution.run(second_board, 1, alone.data(), scratch, fork_join);
+  convolution.run(in.data(), 2, together.data(), scratch, fork_join);
   for (int index = 0; index < std::ssize(alone); ++index) {
     ASSERT_NEAR(alone[index], convolved_directly(layer, second_board, index / layer.outputs, index % layer.outputs),
                 1e-4);

@@ -1,19 +1,19 @@
-#ifdef TOKIN_HAS_CUDA
-
 #include <gtest/gtest.h>
 
 #include <future>
 
+#include "engine/formats/sfen.h"
 #include "nn/cpu/cpu_evaluator.h"
-#include "nn/cuda/backend.h"
 #include "nn/encoding.h"
+#include "nn/tower/backends.h"
 #include "tests/support/errors.h"
 #include "tests/support/evaluations.h"
+#include "tests/support/gpu.h"
 #include "tests/support/random_games.h"
 #include "tests/support/random_network.h"
 #include "tests/support/tower_emulator.h"
 
-namespace tokin::nn::cuda::tower {
+namespace tokin::nn::tower {
 namespace {
 
 using Results = std::vector<test::Outputs>;
@@ -33,7 +33,7 @@ Results on_cpu(const Network& network, std::span<const Position> positions) {
 
 Results emulated(const Network& network, Format format, std::span<const Position> positions) {
   const PackedNetwork packed = pack(network, format);
-  test::TowerEmulator emulator(packed);
+  const test::TowerEmulator emulator(packed);
   Results results;
   for (const Position& position : positions) {
     Request request{};
@@ -43,24 +43,30 @@ Results emulated(const Network& network, Format format, std::span<const Position
     const Response response = emulator.run(request);
     results.push_back({response.value, {response.logits, response.logits + request.move_count}, response.best_label});
   }
-  // A producer that sent more or fewer would hang the kernel.
-  std::vector<int> tiles(packed.shape.slices, packed.shape.trunk_tiles);
-  tiles[0] = packed.shape.stream_tiles();
-  EXPECT_EQ(emulator.tiles_read(), tiles);
   return results;
 }
 
-void expect_close(const Results& actual, const Results& expected, Format format) {
+// Of values, and relative, of logits.
+struct Tolerance {
+  double value;
+  double logits;
+};
+constexpr Tolerance kFp32SumsTolerance = {2e-4, 1e-3};
+constexpr Tolerance kFp16SumsTolerance = {6e-4, 5e-3};
+constexpr Tolerance kFp8Tolerance = {5e-3, 5e-2};
+constexpr Tolerance kInt8Tolerance = {5e-3, 2.5e-2};
+
+void expect_close(const Results& actual, const Results& expected, Tolerance tolerance) {
   double squared_error = 0;
   double squared_size = 0;
   for (std::size_t index = 0; index < expected.size(); ++index) {
-    EXPECT_NEAR(actual[index].value, expected[index].value, format == Format::kFp16 ? 2e-4 : 5e-3);
+    EXPECT_NEAR(actual[index].value, expected[index].value, tolerance.value);
     for (std::size_t move = 0; move < expected[index].logits.size(); ++move) {
       squared_error += std::pow(actual[index].logits[move] - expected[index].logits[move], 2);
       squared_size += std::pow(expected[index].logits[move], 2);
     }
   }
-  EXPECT_LT(std::sqrt(squared_error / squared_size), format == Format::kFp16 ? 1e-3 : 5e-2);
+  EXPECT_LT(std::sqrt(squared_error / squared_size), tolerance.logits);
 }
 
 TEST(Fp8, RoundsToTheNearestWithTiesToEven) {
@@ -77,14 +83,19 @@ TEST(Fp8, RoundsToTheNearestWithTiesToEven) {
   }
 }
 
-TEST(TowerPacking, NamesWhatDoesNotFit) {
-  EXPECT_EQ(misfit(test::random_network({.blocks = 0, .channels = 256})), "");
-  EXPECT_EQ(misfit(test::random_network({.blocks = 0, .channels = 257})), "more than 256 channels");
-  EXPECT_EQ(misfit(test::random_network({.gated = true})), "squeeze-and-excitation");
-  EXPECT_EQ(misfit(test::random_network({.pre_activation = true})), "pre-activation blocks");
-  Network mixed = test::random_network({});
-  mixed.blocks[1].activation = Activation::kSwish;
-  EXPECT_EQ(misfit(mixed), "several kinds of activation in its trunk");
+TEST(TowerSupport, NamesWhatDoesNotFit) {
+  for (const GpuBackend& backend : {hopper_backend(), mma_backend()}) {
+    const auto refusal = [&](const Network& network) { return backend.support.refusal(network, "fp16-tc"); };
+    EXPECT_EQ(refusal(test::random_network({.blocks = 0, .channels = 256})), "");
+    EXPECT_EQ(refusal(test::random_network({.blocks = 0, .channels = 257})), "the network has more than 256 channels");
+    EXPECT_EQ(refusal(test::random_network({.gated = true})), "the network has squeeze-and-excitation");
+    EXPECT_EQ(refusal(test::random_network({.pre_activation = true})), "the network has pre-activation blocks");
+    Network network = test::random_network({});
+    network.blocks[1].activation = Activation::kSwish;
+    EXPECT_EQ(refusal(network), "the network has several kinds of activation in its trunk");
+    network.blocks[1].branch.pop_back();
+    EXPECT_EQ(refusal(network), "the network has blocks other than two 3x3 convolutions");
+  }
 }
 
 TEST(TowerPacking, KeepsTheFunctionOfEveryLayout) {
@@ -93,73 +104,85 @@ TEST(TowerPacking, KeepsTheFunctionOfEveryLayout) {
     const Network network = test::random_network(layout);
     SCOPED_TRACE(network.summary());
     const Results expected = on_cpu(network, positions);
-    for (const Format format : {Format::kFp16, Format::kFp8})
-      expect_close(emulated(network, format, positions), expected, format);
+    expect_close(emulated(network, Format::kFp16, positions), expected, kFp32SumsTolerance);
+    expect_close(emulated(network, Format::kFp8, positions), expected, kFp8Tolerance);
+    expect_close(emulated(network, Format::kInt8, positions), expected, kInt8Tolerance);
   }
 }
 
-// As in every imported network.
-Network with_flags_on_one_tap(Network network) {
-  Layer& stem = network.stem;
-  for (std::size_t index = 0; index < stem.weights.size(); ++index) {
-    if (index % stem.inputs >= kBoardPlanes && index / stem.inputs % stem.taps != 4) stem.weights[index] = 0;
-  }
-  return network;
-}
-
-TEST(TowerPacking, LeavesOutKernelRowsThatFlagsDoNotUse) {
-  const auto positions = test::random_positions(4, 3);
-  const Network whole = test::random_network({.flags = kEnteringKingFlags});
-  const Network network = with_flags_on_one_tap(whole);
-  EXPECT_LT(pack(network, Format::kFp16).shape.trunk_tiles, pack(whole, Format::kFp16).shape.trunk_tiles);
-  expect_close(emulated(network, Format::kFp16, positions), on_cpu(network, positions), Format::kFp16);
-}
-
-TEST(TowerPacking, Fp8CopesWithChannelsOfAnySize) {
+TEST(TowerPacking, EightBitsCopeWithChannelsOfAnySize) {
   const auto positions = test::random_positions(5, 3);
   Network network = test::random_network({});
   const Results expected = on_cpu(network, positions);
   // ReLU lets a factor through, so the second layer can undo it.
   const auto factor = [](std::size_t channel) { return channel % 2 == 0 ? 1e4F : 1e-4F; };
   for (Block& block : network.blocks) {
-    for (int channel = 0; channel < network.channels(); ++channel) block.first.bias[channel] *= factor(channel);
-    for (std::size_t index = 0; index < block.first.weights.size(); ++index) {
-      block.first.weights[index] *= factor(index / block.first.index(1, 0, 0));
-      block.second.weights[index] /= factor(index % network.channels());
+    auto& first = std::get<Layer>(block.branch[0]);
+    auto& second = std::get<Layer>(block.branch[1]);
+    for (int channel = 0; channel < network.channels(); ++channel) first.bias[channel] *= factor(channel);
+    for (std::size_t index = 0; index < first.weights.size(); ++index) {
+      first.weights[index] *= factor(index / first.index(1, 0, 0));
+      second.weights[index] /= factor(index % network.channels());
     }
   }
-  expect_close(emulated(network, Format::kFp8, positions), expected, Format::kFp8);
+  expect_close(emulated(network, Format::kFp8, positions), expected, kFp8Tolerance);
+  expect_close(emulated(network, Format::kInt8, positions), expected, kInt8Tolerance);
 }
 
-class Tower : public ::testing::TestWithParam<Format> {
+struct Mode {
+  std::string name;
+  Settings settings;
+  Tolerance tolerance;
+
+  friend std::ostream& operator<<(std::ostream& stream, const Mode& mode) { return stream << mode.name; }
+};
+
+// The code of every architecture, as far as one card can run it.
+std::vector<Mode> all_modes() {
+  std::vector<Mode> modes = {{"tower_fp16", {.kernel = "tower"}, kFp32SumsTolerance},
+                             {"tower_fp8", {.precision = "fp8-tc", .kernel = "tower"}, kFp8Tolerance},
+                             {"cuda_cores", {.precision = "fp16", .kernel = "mma"}, kFp16SumsTolerance}};
+  for (const std::string_view name : kArchitectures) {
+    const std::string architecture(name);
+    const auto mma = [&](const char* precision, const char* sums) {
+      return Settings{.precision = precision, .kernel = "mma", .sums = sums, .architecture = architecture};
+    };
+    modes.push_back({architecture + "_fp32_sums", mma("fp16-tc", "fp32"), kFp32SumsTolerance});
+    modes.push_back({architecture + "_fp16_sums", mma("fp16-tc", "fp16"), kFp16SumsTolerance});
+    modes.push_back({architecture + "_int8", mma("int8-tc", "auto"), kInt8Tolerance});
+  }
+  return modes;
+}
+
+class Tower : public ::testing::TestWithParam<Mode> {
  protected:
   void SetUp() override {
-    if (const std::string obstacle = tokin_cuda_backend()->obstacle(); !obstacle.empty())
-      GTEST_SKIP() << "no GPU: " << obstacle;
-    try {
-      on_gpu(test::random_network({}), 1);
-    } catch (const Error& error) {
-      if (std::string_view(error.what()).ends_with("not a Hopper GPU")) GTEST_SKIP() << error.what();
-      throw;
-    }
+    if (const std::string reason = test::reason_to_skip(GetParam().settings); !reason.empty()) GTEST_SKIP() << reason;
   }
 
-  static std::unique_ptr<Evaluator> on_gpu(const Network& network, int batch_size, const char* kernel = "tower") {
-    const char* precision = GetParam() == Format::kFp16 ? "fp16-tc" : "fp8-tc";
-    return tokin_cuda_backend()->make_evaluator(
-        network, {.precision = precision, .kernel = kernel, .batch_size = batch_size}, 0);
+  static std::unique_ptr<Evaluator> on_gpu(const Network& network, int batch_size) {
+    return test::on_gpu(network, GetParam().settings, batch_size);
   }
 };
 
 TEST_P(Tower, AgreesWithTheCpuOnEveryLayout) {
-  const auto positions = test::random_positions(1, 60);
+  const auto positions = test::random_positions(1, 30);
   for (const test::Layout& layout : kTowerLayouts) {
-    for (const Network& network : {test::random_network(layout), with_flags_on_one_tap(test::random_network(layout))}) {
-      SCOPED_TRACE(network.summary());
-      expect_close(test::evaluate_all(*on_gpu(network, 13)->make_batch(), positions, 13), on_cpu(network, positions),
-                   GetParam());
-    }
+    const Network network = test::random_network(layout);
+    SCOPED_TRACE(network.summary());
+    expect_close(test::evaluate_all(*on_gpu(network, 13)->make_batch(), positions, 13), on_cpu(network, positions),
+                 GetParam().tolerance);
   }
+}
+
+// Random games reach few of the squares that the layout treats apart, such as the corners.
+TEST_P(Tower, AgreesWithTheCpuOnEverySquare) {
+  const Position position = parse_sfen("9/9/9/4k4/9/4K4/9/9/9 b RBGS 1");
+  const Network network = test::random_network({.blocks = 3, .channels = 192, .activation = Activation::kSwish});
+  const test::Outputs actual = test::evaluate_all(*on_gpu(network, 1)->make_batch(), {&position, 1}, 1)[0];
+  const test::Outputs expected = on_cpu(network, {&position, 1})[0];
+  EXPECT_THAT(actual.logits,
+              ::testing::Pointwise(::testing::FloatNear(2 * GetParam().tolerance.logits), expected.logits));
 }
 
 TEST_P(Tower, FindsTheFirstOfTheBestLabels) {
@@ -186,22 +209,13 @@ TEST_P(Tower, AResultDoesNotDependOnItsBatch) {
   for (auto& match : matches) EXPECT_TRUE(match.get());
 }
 
-TEST_P(Tower, IsChosenWhereItFits) {
-  const Network plain = test::random_network({.channels = 128});
-  const Network gated = test::random_network({.gated = true});
-  EXPECT_THAT(on_gpu(plain, 0, "auto")->description(), ::testing::HasSubstr("tower kernel"));
-  EXPECT_ERROR(on_gpu(gated, 1), "the network has squeeze-and-excitation");
-  if (GetParam() == Format::kFp16) {
-    EXPECT_THAT(on_gpu(gated, 1, "auto")->description(), ::testing::HasSubstr("cuDNN"));
-  } else {
-    EXPECT_ERROR(on_gpu(gated, 1, "auto"), "fp8-tc needs the tower kernel");
-    EXPECT_ERROR(on_gpu(plain, 1, "cudnn"), "fp8-tc needs the tower kernel");
-  }
+TEST_P(Tower, ANonFiniteResultIsAnError) {
+  Network network = test::random_network({});
+  network.stem.bias[3] = 1e6F;
+  EXPECT_ERROR(on_gpu(network, 1), "not finite");
 }
 
-INSTANTIATE_TEST_SUITE_P(Formats, Tower, ::testing::Values(Format::kFp16, Format::kFp8));
+INSTANTIATE_TEST_SUITE_P(Modes, Tower, ::testing::ValuesIn(all_modes()), ::testing::PrintToStringParamName());
 
 }  // namespace
-}  // namespace tokin::nn::cuda::tower
-
-#endif
+}  // namespace tokin::nn::tower

@@ -35,21 +35,23 @@ inline nn::Network random_network(const Layout& layout) {
   const int channels = layout.channels;
   const Activation inner = layout.activation;
   const Activation outer = layout.pre_activation ? Activation::kNone : inner;
-  const auto norm = [&] {
-    return layout.pre_activation
-               ? std::optional(nn::Norm{numbers(channels, 1, 0.3F), numbers(channels, 0, 0.3F), inner})
-               : std::nullopt;
-  };
+  const auto norm = [&] { return nn::Norm{numbers(channels, 1, 0.3F), numbers(channels, 0, 0.3F), inner}; };
 
   nn::Network network;
-  network.stem = layer(channels, 9, nn::kBoardPlanes + layout.flags, outer);
-  for (int index = 0; index < layout.blocks; ++index) {
-    nn::Block block{norm(), layer(channels, 9, channels, inner),
-                    layer(channels, 9, channels, layout.gated ? inner : Activation::kNone), std::nullopt, outer};
-    if (layout.gated) block.gate = {layer(5, 1, channels, inner), layer(channels, 1, 5, Activation::kNone)};
-    network.blocks.push_back(block);
+  nn::Layer& stem = network.stem = layer(channels, 9, nn::kBoardPlanes + layout.flags, outer);
+  for (std::size_t index = 0; index < stem.weights.size(); ++index) {
+    if (index % stem.inputs >= nn::kBoardPlanes && index / stem.inputs % stem.taps != 4) stem.weights[index] = 0;
   }
-  network.final_norm = norm();
+  for (int index = 0; index < layout.blocks; ++index) {
+    std::vector<nn::Operation>& branch = network.blocks.emplace_back(nn::Block{.activation = outer}).branch;
+    if (layout.pre_activation) branch.emplace_back(norm());
+    branch.emplace_back(layer(channels, 9, channels, inner));
+    branch.emplace_back(layer(channels, 9, channels, layout.gated ? inner : Activation::kNone));
+    if (layout.gated)
+      branch.emplace_back(
+          nn::SqueezeExcitation{layer(5, 1, channels, inner), layer(channels, 1, 5, Activation::kNone)});
+  }
+  if (layout.pre_activation) network.final_norm = norm();
   network.policy = layer(nn::kPolicyChannels, 1, channels, Activation::kNone);
   network.policy.bias.assign(nn::kPolicyChannels, 0);
   network.policy_bias = numbers(nn::kLabels, 0, 0.2F);

@@ -51,12 +51,13 @@ void hand_over(const nn::Network& network, TakeLayer take) {
   for (std::size_t index = 0; index < network.blocks.size(); ++index) {
     const nn::Block& block = network.blocks[index];
     const std::string name = fmt::format("blocks.{}", index);
-    give(name + ".first", block.first);
-    give(name + ".second", block.second);
+    give(name + ".first", std::get<nn::Layer>(block.branch[0]));
+    give(name + ".second", std::get<nn::Layer>(block.branch[1]));
     give_sum(name + ".sum", {}, block.activation);
-    if (!block.gate) continue;
-    give(name + ".squeeze", block.gate->squeeze);
-    give(name + ".excite", block.gate->excite);
+    if (const auto* both = std::get_if<nn::SqueezeExcitation>(&block.branch.back())) {
+      give(name + ".squeeze", both->squeeze);
+      give(name + ".excite", both->excite);
+    }
   }
   give("policy", network.policy);
   give_sum("policy_bias", network.policy_bias, nn::Activation::kNone);
@@ -116,9 +117,9 @@ TOKIN_EXPORT bool tokin_encode_samples(const StoredSample* samples, const Stored
 TOKIN_EXPORT bool tokin_read_network(const char* path, TakeLayer take, TakeMessage fail) {
   return guarded(fail, [&] {
     const nn::Network network = nn::import_onnx(path_of(path));
-    const auto has_norm = [](const nn::Block& block) { return block.norm.has_value(); };
-    if (network.final_norm || std::ranges::any_of(network.blocks, has_norm)) {
-      throw Error("cannot train {}: it has the pre-activation layout, which Tokin only plays with", path);
+    for (const nn::Feature feature : network.features()) {
+      if (feature != nn::Feature::kSqueezeExcitation && feature != nn::Feature::kMixedActivations)
+        throw Error("cannot train {}: it has {}, which Tokin only plays with", path, name_of(feature));
     }
     hand_over(network, take);
   });

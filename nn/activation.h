@@ -1,0 +1,7 @@
+#pragma once
+
+namespace tokin::nn {
+
+enum class Activation { kNone, kRelu, kSwish };
+
+}  // namespace tokin::nn

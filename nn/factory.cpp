@@ -1,0 +1,159 @@
+#include "nn/factory.h"
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/rules/movegen.h"
+#include "io/error.h"
+#include "io/program.h"
+#include "io/text.h"
+#include "nn/cpu/cpu_evaluator.h"
+#include "nn/cpu/instruction_set.h"
+#include "nn/cuda/driver.h"
+#include "nn/cudnn/backend.h"
+#include "nn/device_group.h"
+#include "nn/onnx_import.h"
+#include "nn/tower/backends.h"
+
+namespace tokin::nn {
+namespace {
+
+// The user named a kernel that can never run this; the CPU would only hide the mistake.
+struct WrongKernel : Error {
+  using Error::Error;
+};
+
+Settings adapted(Settings settings, const GpuBackend& backend, const cuda::Gpu& gpu) {
+  if (!gpu.has_tensor_cores() && settings.precision.ends_with("-tc"))
+    settings.precision = backend.precision_without_tensor_cores;
+  return settings;
+}
+
+std::vector<int> gpu_numbers(const Settings& settings) {
+  constexpr std::size_t kMostDevices = 64;
+  std::string spaced = settings.devices;
+  std::ranges::replace(spaced, ',', ' ');
+  std::vector<int> numbers;
+  for (const std::string_view word : split_words(spaced)) numbers.push_back(parse_integer<int>(word).value_or(-1));
+  if (numbers.empty() || numbers.size() > kMostDevices || std::ranges::min(numbers) < 0) {
+    throw Error("the GPU list {} should be numbers such as 0 or 0,1", in_quotes(settings.devices));
+  }
+  return numbers;
+}
+
+// Why the back end would not even try; empty if it would.
+std::string refusal(const GpuBackend& backend, const Network& network, const Settings& settings, const cuda::Gpu& gpu) {
+  if (gpu.capability < backend.oldest_gpu || gpu.capability > backend.newest_gpu) {
+    return fmt::format("it needs compute capability {:.1f}{}, not {:.1f}", backend.oldest_gpu / 10.0,
+                       backend.newest_gpu > backend.oldest_gpu ? " or later" : "", gpu.capability / 10.0);
+  }
+  return backend.support.refusal(network, adapted(settings, backend, gpu).precision);
+}
+
+// Some failures show only in a pass, and the first search would be too late to choose again.
+void run_trial(Evaluator& evaluator) {
+  const Position position;
+  const auto batch = evaluator.make_batch();
+  batch->add(position, legal_moves(position));
+  batch->submit();
+  batch->wait();
+}
+
+// Throws Error with each back end's reason if none runs. Otherwise appends the failures on the way to `troubles`.
+std::unique_ptr<Evaluator> make_on_gpu(const Network& network, const Settings& settings, int number,
+                                       std::vector<std::string>& troubles) {
+  const cuda::Gpu gpu = cuda::find_gpu(number);
+  std::vector<std::string> reasons;
+  std::vector<std::string> failures;
+  for (const GpuBackend& backend : gpu_backends()) {
+    if (settings.kernel != "auto" && settings.kernel != backend.name) continue;
+    if (const std::string reason = refusal(backend, network, settings, gpu); !reason.empty()) {
+      if (settings.kernel == backend.name) throw WrongKernel("the {} kernel cannot be used: {}", backend.name, reason);
+      spdlog::debug("passing over {}", reasons.emplace_back(fmt::format("{}: {}", backend.name, reason)));
+      continue;
+    }
+    try {
+      auto evaluator = backend.make(network, adapted(settings, backend, gpu), gpu);
+      run_trial(*evaluator);
+      if (!failures.empty()) troubles.push_back(fmt::format("{}, {}", gpu.name, fmt::join(failures, "; ")));
+      return evaluator;
+    } catch (const std::exception& error) {
+      failures.push_back(reasons.emplace_back(fmt::format("{}: {}", backend.name, error.what())));
+    }
+  }
+  throw Error("{}, {}", gpu.name, fmt::join(reasons, "; "));
+}
+
+std::unique_ptr<Evaluator> make_on_cpu(const Network& network, const Settings& settings) {
+  if (const std::string reason = cpu_support().refusal(network, "fp32"); !reason.empty())
+    throw Error("the CPU back end cannot be used: {}", reason);
+  return make_cpu_evaluator(network, settings);
+}
+
+}  // namespace
+
+std::span<const GpuBackend> gpu_backends() {
+  static const std::array backends = {tower::hopper_backend(), tower::mma_backend(), cudnn::backend()};
+  return backends;
+}
+
+std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings& settings, const Notify& notify) {
+  const std::vector<int> numbers = gpu_numbers(settings);
+  if (settings.backend == "cpu") return make_on_cpu(network, settings);
+
+  std::vector<std::unique_ptr<Evaluator>> devices;
+  std::vector<std::string> troubles;
+  for (const int number : numbers) {
+    try {
+      devices.push_back(make_on_gpu(network, settings, number, troubles));
+    } catch (const WrongKernel&) {
+      throw;
+    } catch (const Error& error) {
+      if (settings.backend == "cuda") throw Error("no GPU can be used: {}", error.what());
+      if (std::ranges::count(troubles, error.what()) == 0) troubles.emplace_back(error.what());
+    }
+  }
+  if (devices.empty()) {
+    notify(fmt::format("no GPU can be used ({}); falling back to the CPU", fmt::join(troubles, "; ")));
+    return make_on_cpu(network, settings);
+  }
+  if (!troubles.empty()) notify(fmt::format("a GPU has failed ({}); going on otherwise", fmt::join(troubles, "; ")));
+  return std::make_unique<DeviceGroup>(std::move(devices));
+}
+
+std::filesystem::path model_file(const Settings& settings) {
+  return settings.model.empty() ? shipped_file("models/default.onnx") : std::filesystem::path(settings.model);
+}
+
+std::unique_ptr<Evaluator> load_evaluator(const Settings& settings, const Notify& notify) {
+  const Network network = import_onnx(model_file(settings));
+  auto evaluator = make_evaluator(network, settings, notify);
+  notify(announcement(network, *evaluator));
+  return evaluator;
+}
+
+std::string announcement(const Network& network, const Evaluator& evaluator) {
+  return fmt::format("{} on {}, batches of {}", network.summary(), evaluator.description(), evaluator.batch_size());
+}
+
+std::string driver_version() try { return cuda::version_text(cuda::driver_version()); } catch (const Error&) {
+  return "";
+}
+
+std::string cudnn_version() try { return cudnn::version(); } catch (const Error&) {
+  return "";
+}
+
+std::string_view cpu_instructions() { return cpu::name_of(cpu::best_instruction_set()); }
+
+double matrix_ceiling(const Settings& settings, double seconds) {
+  double teraflops = 0;
+  for (const int number : gpu_numbers(settings))
+    teraflops += cudnn::matrix_ceiling(settings.precision, number, seconds);
+  return teraflops;
+}
+
+}  // namespace tokin::nn

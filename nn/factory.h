@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+
+#include "nn/backend.h"
+
+// The one place that chooses a back end.
+namespace tokin::nn {
+
+// Hears a line for the user.
+using Notify = std::function<void(const std::string&)>;
+
+// In the order in which they are tried.
+std::span<const GpuBackend> gpu_backends();
+
+// Gives each GPU the first back end that accepts the network and evaluates a trial position. Under the back end "auto"
+// a GPU that has none is left out, and without any the CPU takes over; `notify` then hears why, once.
+std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings& settings, const Notify& notify);
+
+std::filesystem::path model_file(const Settings& settings);
+
+// Reads the settings' model, and also tells `notify` what it is and where it runs.
+std::unique_ptr<Evaluator> load_evaluator(const Settings& settings, const Notify& notify);
+
+// Such as "10x192 swish on CPU (2 threads), fp32, batches of 8".
+std::string announcement(const Network& network, const Evaluator& evaluator);
+
+// For tokin doctor. The latest CUDA that the driver runs, and cuDNN's version; empty if they cannot be loaded.
+std::string driver_version();
+std::string cudnn_version();
+std::string_view cpu_instructions();
+
+// The TFLOP/s of large matrix products in the settings' precision, summed over their GPUs. Needs the cuDNN library.
+double matrix_ceiling(const Settings& settings, double seconds);
+
+}  // namespace tokin::nn

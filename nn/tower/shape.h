@@ -1,0 +1,79 @@
+#pragma once
+
+#include "nn/activation.h"
+#include "nn/request.h"
+
+// What both tower kernels, and the host that arranges their weights, agree on. The kernels are compiled without the
+// standard library, so nothing here may use more of it than <cstdint>.
+namespace tokin::nn::tower {
+
+constexpr int kWarpThreads = 32;
+constexpr int kSide = 9;
+constexpr int kKernelSide = 3;
+constexpr int kTaps = kKernelSide * kKernelSide;
+constexpr int kCentreTap = kTaps / 2;
+
+// A network is padded to whole slices of channels.
+constexpr int kSliceChannels = 64;
+constexpr int kFewestSlices = 2;
+constexpr int kMostSlices = 4;
+// The board's planes fill the first slice of the stem's input, but for two flags.
+constexpr int kMostInputSlices = (kBoardPlanes + kEnteringKingFlags + kSliceChannels - 1) / kSliceChannels;
+
+// Of the residual blocks' weights and inputs. The stem, the skip path and the heads are always FP16.
+enum class Format { kFp16, kFp8, kInt8 };
+
+constexpr int bytes_of(Format format) { return format == Format::kFp16 ? 2 : 1; }
+
+// A channel's result is activation(sum * scale + bias + skip). In 8 bits it is stored as result * stored_scale +
+// zero_point, and the zero point is the same for a whole layer.
+struct alignas(16) ChannelTerms {
+  float scale;
+  float bias;
+  float stored_scale;
+  float zero_point;
+};
+constexpr float kLargestInt8Input = 255;
+
+// The heads' convolutions are one slice: the policy's channels, then the value's.
+constexpr int kMostValueChannels = kSliceChannels - kPolicyChannels;
+
+// The value's dense layer runs for several boards at once, in tiles of 16 units by 16 inputs.
+constexpr int kDenseBoards = 8;
+constexpr int kDenseTile = 16;
+// The most tiles that a warp loads at once, to which the layer is padded.
+constexpr int kDenseInputRun = 10;
+constexpr int kDenseUnitRun = 4;
+
+// Where an input of the dense layer lies among those of its kDenseBoards.
+constexpr int dense_input_index(int board, int input) {
+  return (input / kDenseTile * kDenseBoards + board) * kDenseTile + input % kDenseTile;
+}
+
+// A unit of the dense layer: its own bias, and its weight in the value.
+struct DenseUnit {
+  float bias;
+  float weight;
+};
+
+// All of a network but its arrays.
+struct Shape {
+  Format format;
+  int slices;
+  int input_slices;
+  int blocks;
+  Activation activation;
+
+  int value_channels;
+  Activation value_activation;
+  int dense_input_tiles;
+  int dense_unit_tiles;
+  Activation dense_activation;
+  float value_bias;
+
+  constexpr int channels() const { return slices * kSliceChannels; }
+  // Of kDenseBoards boards.
+  constexpr int dense_inputs() const { return dense_input_tiles * kDenseTile * kDenseBoards; }
+};
+
+}  // namespace tokin::nn::tower
