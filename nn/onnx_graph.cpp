@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstring>
 #include <fstream>
+#include <utility>
 
 #include "io/error.h"
 #include "io/text.h"
@@ -94,16 +95,43 @@ double numbers_in_shape(const onnx::TensorProto& tensor) {
   return count;
 }
 
+// Each node after its operands. ONNX asks for that order, but ONNX Runtime's FP16 converter does not keep to it.
+std::vector<const onnx::NodeProto*> in_order_of_use(const onnx::GraphProto& graph) {
+  if (graph.node_size() > kMaxNodes) throw Error("it has more than {} nodes", kMaxNodes);
+  std::map<std::string_view, std::vector<const onnx::NodeProto*>> consumers;
+  for (const onnx::NodeProto& node : graph.node()) {
+    if (!node.output().empty() && !node.output(0).empty()) consumers.try_emplace(node.output(0));
+  }
+  std::vector<const onnx::NodeProto*> ordered;
+  std::map<const onnx::NodeProto*, int> operands_lacking;
+  for (const onnx::NodeProto& node : graph.node()) {
+    if (node.output().empty()) continue;
+    for (const std::string& operand : node.input()) {
+      if (const auto found = consumers.find(operand); found != consumers.end()) {
+        found->second.push_back(&node);
+        ++operands_lacking[&node];
+      }
+    }
+    if (operands_lacking[&node] == 0) ordered.push_back(&node);
+  }
+  for (std::size_t next = 0; next < ordered.size(); ++next) {
+    for (const onnx::NodeProto* consumer : std::exchange(consumers[ordered[next]->output(0)], {})) {
+      if (--operands_lacking[consumer] == 0) ordered.push_back(consumer);
+    }
+  }
+  if (ordered.size() != operands_lacking.size()) throw Error("its nodes form a cycle");
+  return ordered;
+}
+
 // Goes by the shapes, before any weights are read. Tensors may share the bytes of a weights file, and layers may share
 // a tensor, so the size of the files does not bound that of the network.
-void check_size(const onnx::GraphProto& graph) {
-  if (graph.node_size() > kMaxNodes) throw Error("it has more than {} nodes", kMaxNodes);
+void check_size(const onnx::GraphProto& graph, const std::vector<const onnx::NodeProto*>& nodes) {
   std::map<std::string_view, double> sizes;
   double stored = 0;
   double used = 0;
   for (const auto& tensor : graph.initializer()) stored += sizes[tensor.name()] = numbers_in_shape(tensor);
-  for (const onnx::NodeProto& node : graph.node()) {
-    if (node.output().empty()) continue;
+  for (const onnx::NodeProto* const next : nodes) {
+    const onnx::NodeProto& node = *next;
     for (const auto& attribute : node.attribute()) {
       if (attribute.has_t()) stored += sizes[node.output(0)] = numbers_in_shape(attribute.t());
     }
@@ -218,9 +246,9 @@ std::string Node::label() const { return fmt::format("{} {}", printable(op), in_
 Graph::Graph(const fs::path& file) {
   google::protobuf::Arena arena;
   const onnx::GraphProto& graph = parse_graph(file, arena);
-  check_size(graph);
+  const std::vector<const onnx::NodeProto*> ordered = in_order_of_use(graph);
+  check_size(graph, ordered);
 
-  // ONNX lists nodes after their operands, and we take each name once, so the graph has no cycle.
   std::map<std::string, const Node*> producers;
   const auto define = [&](const std::string& name, const Node* node) {
     if (!producers.emplace(name, node).second) throw Error("tensor {} is defined twice", in_quotes(name));
@@ -242,8 +270,8 @@ Graph::Graph(const fs::path& file) {
     Node& node = add(input.name(), "Input");
     for (const auto& size : input.type().tensor_type().shape().dim()) node.shape.push_back(size.dim_value());
   }
-  for (const onnx::NodeProto& proto : graph.node()) {
-    if (proto.output().empty()) continue;
+  for (const onnx::NodeProto* const next : ordered) {
+    const onnx::NodeProto& proto = *next;
     std::vector<const Node*> operands;
     for (const std::string& name : proto.input()) operands.push_back(name.empty() ? nullptr : producer(name));
     if (passes_floats_through(proto) && operands.size() == 1 && operands[0] != nullptr) {

@@ -9,6 +9,7 @@ import pytest
 from network_inputs import input_planes, move_label
 from onnx import helper, numpy_helper
 from onnx_models import random_model
+from onnxruntime.transformers.float16 import convert_float_to_float16
 
 SFENS = [
     "lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL b - 1",
@@ -64,6 +65,26 @@ def assert_agrees_with_onnx_runtime(evaluate, path, sfens=SFENS, planes_of=input
 )
 def test_layouts(evaluate, tmp_path, layout):
     assert_agrees_with_onnx_runtime(evaluate, saved(random_model(**layout), tmp_path))
+
+
+@pytest.mark.parametrize("layout", [{}, {"gated": True, "swish": True, "folded_norms": False}], ids=str)
+@pytest.mark.parametrize("keep_io_types", [True, False])
+def test_a_model_from_onnx_runtimes_fp16_converter(evaluate, tmp_path, layout, keep_io_types):
+    expected = evaluate(saved(random_model(**layout), tmp_path), SFENS)
+    halved = convert_float_to_float16(random_model(**layout), keep_io_types=keep_io_types)
+    for ours, whole in zip(evaluate(saved(halved, tmp_path), SFENS), expected, strict=True):
+        assert ours["value"] == pytest.approx(whole["value"], abs=5e-3)
+        assert ours["logits"] == pytest.approx(whole["logits"], abs=5e-2)
+
+
+def test_the_order_of_nodes_does_not_matter_but_a_cycle_is_refused(tokin, evaluate, tmp_path):
+    model = random_model(gated=True)
+    expected = evaluate(saved(model, tmp_path), SFENS)
+    model.graph.node.sort(key=lambda node: random.Random(node.output[0]).random())
+    assert evaluate(saved(model, tmp_path), SFENS) == expected
+    relu = last_node(model, "Relu")
+    relu.input[0] = relu.output[0]
+    assert "its nodes form a cycle" in refusal(tokin, saved(model, tmp_path))
 
 
 def test_names_and_the_order_of_inputs_and_outputs_do_not_matter(evaluate, tmp_path):
