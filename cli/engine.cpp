@@ -1,5 +1,6 @@
 #include <spdlog/spdlog.h>
 
+#include <cstdlib>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -13,7 +14,8 @@ namespace tokin::cli {
 void run_engine() {
   // GUIs never read standard error, and a full pipe would block the engine.
   spdlog::set_level(spdlog::level::off);
-  usi::run_engine(std::cin, std::cout, "Tokin " TOKIN_VERSION, nn::load_evaluator);
+  // An orderly exit would flush standard output, and so wait for the GUI too.
+  usi::run_engine(std::cin, std::cout, "Tokin " TOKIN_VERSION, nn::load_evaluator, [] { std::_Exit(0); });
 }
 
 void run_options(Arguments arguments) {

@@ -50,15 +50,26 @@ void Player::go(Request request, const Options& options) {
   control_.emplace(request_, start);
   statistics_ = {};
   owes_answer_ = true;
-  thread_ = std::thread([this] { serve(); });
+  try {
+    thread_ = std::thread([this] { serve(); });
+  } catch (const std::system_error& error) {
+    listener_.on_message(fmt::format("error: cannot start a thread: {}", error.what()));
+    give_up_if_unserved();
+  }
+}
+
+void Player::give_up_if_unserved() {
+  if (owes_answer_ && !thread_.joinable() && (request_.seeks_mate || control_->state().may_answer)) give_up();
 }
 
 void Player::ponder_hit(const ClockTimes& clock) {
   if (control_) control_->ponder_hit(clock);
+  give_up_if_unserved();
 }
 
 void Player::stop() {
   if (control_) control_->stop();
+  give_up_if_unserved();
 }
 
 void Player::wait() {

@@ -37,6 +37,8 @@ class Player {
 
  private:
   void load();
+  // Answers a request whose thread could not start, once it may be answered.
+  void give_up_if_unserved();
 
   // On the request's own thread.
   void serve();

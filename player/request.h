@@ -68,7 +68,7 @@ struct Answer {
   std::optional<Progress> basis;
 };
 
-// Called from the Player's threads, one call at a time.
+// Called from any thread, one call at a time.
 struct Listener {
   // For the user. A failure starts with "error: ".
   std::function<void(const std::string&)> on_message = [](const std::string&) {};

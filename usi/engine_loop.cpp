@@ -1,14 +1,15 @@
 #include "usi/engine_loop.h"
 
 #include <limits>
-#include <mutex>
 
 #include "engine/formats/sfen.h"
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
 #include "player/player.h"
+#include "usi/model_settings.h"
 #include "usi/options.h"
+#include "usi/outbox.h"
 #include "usi/translation.h"
 
 namespace tokin::usi {
@@ -16,12 +17,12 @@ namespace {
 
 class EngineLoop {
  public:
-  EngineLoop(std::ostream& output, std::string name, player::EvaluatorFactory factory)
-      : output_(output),
+  EngineLoop(Outbox& outbox, std::string name, player::EvaluatorFactory factory)
+      : outbox_(outbox),
         name_(std::move(name)),
         player_(std::move(factory),
-                {.on_message = [this](const std::string& text) { send(to_line(Info{.text = text})); },
-                 .on_progress = [this](const player::Progress& progress) { send(lines_of(progress)); },
+                {.on_message = [this](const std::string& text) { tell(text); },
+                 .on_progress = [this](const player::Progress& progress) { report(progress); },
                  .on_answer = [this](const player::Answer& answer) { send(lines_of(answer)); },
                  .on_mate = [this](const mate::Solution& solution) { send(checkmate_line(solution)); }}) {}
 
@@ -44,16 +45,18 @@ class EngineLoop {
   }
 
  private:
-  void send(const std::string& line) {
-    const std::scoped_lock lock(output_mutex_);
-    output_ << line << '\n' << std::flush;
-  }
+  void send(const std::string& line) { outbox_.send(line); }
 
   void send(const std::vector<std::string>& lines) {
     for (const std::string& line : lines) send(line);
   }
 
-  void complain(const std::exception& error) { send(to_line(Info{.text = fmt::format("error: {}", error.what())})); }
+  void report(const player::Progress& progress) {
+    if (!outbox_.is_backed_up()) send(lines_of(progress));
+  }
+
+  void tell(const std::string& text) { send(to_line(Info{.text = text})); }
+  void complain(const std::exception& error) { tell(fmt::format("error: {}", error.what())); }
 
   void dispatch(std::string_view command, std::string_view line) {
     if (command == "usi") return introduce();
@@ -74,14 +77,13 @@ class EngineLoop {
     send("usiok");
   }
 
+  void read_model_settings() {
+    for (const std::string& message : model_settings_.read(options_.network.model)) tell(message);
+  }
+
   void get_ready() {
-    model_settings_.clear();
-    try {
-      model_settings_ = read_model_settings(options_.network.model);
-    } catch (const Error& error) {
-      complain(error);
-    }
-    player_.prepare(with_model_settings(options_, model_settings_));
+    read_model_settings();
+    player_.prepare(model_settings_.applied_to(options_));
   }
 
   void set_position(std::string_view line) {
@@ -103,7 +105,9 @@ class EngineLoop {
       player_.wait();
       complain(Error("the last position command was refused"));
     }
-    player_.go(request_of(go, game_), with_model_settings(options_, model_settings_));
+    if (go.depth) tell("warning: depth is ignored, as this search has none; limit it by nodes or movetime");
+    if (model_settings_.model() != options_.network.model) read_model_settings();
+    player_.go(request_of(go, game_), model_settings_.applied_to(options_));
   }
 
   void ponder_hit(std::string_view line) {
@@ -116,23 +120,24 @@ class EngineLoop {
     player_.ponder_hit(clock);
   }
 
-  std::ostream& output_;
-  std::mutex output_mutex_;
+  Outbox& outbox_;
   std::string name_;
   // Empty after a position that could not be read.
   std::optional<Game> game_ = Game();
   player::Options options_;
-  std::vector<SetOption> model_settings_;
+  ModelSettings model_settings_;
   // Last, as its thread sends until it is destroyed.
   player::Player player_;
 };
 
 }  // namespace
 
-void run_engine(std::istream& input, std::ostream& output, const std::string& name, player::EvaluatorFactory factory) {
-  // A tied stream would flush the output outside its mutex.
+void run_engine(std::istream& input, std::ostream& output, const std::string& name, player::EvaluatorFactory factory,
+                std::function<void()> on_unread_output) {
+  // A tied stream would flush the output from this thread.
   input.tie(nullptr);
-  EngineLoop loop(output, name, std::move(factory));
+  Outbox outbox(output, std::move(on_unread_output));
+  EngineLoop loop(outbox, name, std::move(factory));
   // Not a ByteStream, which reads ahead and would wait for lines that the GUI has yet to send.
   const auto buffer = std::make_unique_for_overwrite<char[]>(ByteStream::kMaxLineBytes + 1);
   while (input.getline(buffer.get(), ByteStream::kMaxLineBytes + 1).gcount() > 0 && !input.bad()) {

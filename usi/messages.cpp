@@ -1,6 +1,7 @@
 #include "usi/messages.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <initializer_list>
 
 #include "engine/formats/sfen.h"
@@ -121,6 +122,7 @@ Go parse_go(std::string_view line) {
     });
     if (word == "movetime") go.movetime = reader.number(word);
     if (word == "nodes") go.nodes = reader.number(word);
+    if (word == "depth") go.depth = reader.optional_number();
     if (word == "infinite") go.infinite = true;
     if (word == "ponder") go.ponder = true;
     if (word == "searchmoves") go.searchmoves = reader.moves();
@@ -193,6 +195,12 @@ SetOption parse_assignment(std::string_view text) {
   return setting;
 }
 
+std::optional<bool> parse_check_value(std::string_view text) {
+  if (text == "1" || boost::iequals(text, "true")) return true;
+  if (text == "0" || boost::iequals(text, "false")) return false;
+  return std::nullopt;
+}
+
 Info parse_info(std::string_view line) {
   Info info;
   for (MessageReader reader(line); !reader.done();) {
@@ -213,6 +221,7 @@ std::string to_line(const Go& go) {
   kVisitClock(go.clock, write);
   write(go.mate ? "mate" : "movetime", go.movetime);
   write("nodes", go.nodes);
+  write("depth", go.depth);
   if (go.mate && !go.movetime) line += " mate";
   if (go.infinite) line += " infinite";
   if (!go.searchmoves.empty()) line += " searchmoves " + to_usi(go.searchmoves);

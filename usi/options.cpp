@@ -5,7 +5,6 @@
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "io/error.h"
-#include "io/files.h"
 #include "io/text.h"
 
 namespace tokin::usi {
@@ -33,8 +32,9 @@ void read_option_value(const std::string& text, int& value, int min, int max, co
   value = *number;
 }
 void read_option_value(const std::string& text, bool& value, const char* /*help*/) {
-  if (!boost::iequals(text, "true") && !boost::iequals(text, "false")) throw Error("true or false");
-  value = boost::iequals(text, "true");
+  const std::optional<bool> flag = parse_check_value(text);
+  if (!flag) throw Error("true or false");
+  value = *flag;
 }
 void read_option_value(const std::string& text, std::string& value, const char* /*help*/) { value = text; }
 void read_option_value(const std::string& text, std::string& value, Choices choices, const char* /*help*/) {
@@ -43,19 +43,19 @@ void read_option_value(const std::string& text, std::string& value, Choices choi
   value = *choice;
 }
 
-std::optional<std::string> value_of_option(const player::Options& options, const std::string& name) {
-  for (const DescribedOption& described : describe(options)) {
-    if (boost::iequals(described.option.name, name)) return described.option.default_value;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::vector<DescribedOption> describe(player::Options options) {
   std::vector<DescribedOption> all;
   options.declare([&](const auto&... declaration) { all.push_back(describe_one(declaration...)); });
   return all;
+}
+
+std::optional<std::string> value_of(const player::Options& options, std::string_view name) {
+  for (const DescribedOption& described : describe(options)) {
+    if (boost::iequals(described.option.name, name)) return described.option.default_value;
+  }
+  return std::nullopt;
 }
 
 void set_option(player::Options& options, const SetOption& setting) {
@@ -71,27 +71,6 @@ void set_option(player::Options& options, const SetOption& setting) {
     }
   });
   if (!exists) throw Error("there is no option {}", in_quotes(setting.name));
-}
-
-std::vector<SetOption> read_model_settings(const std::filesystem::path& model) {
-  const std::filesystem::path path = std::filesystem::path(model) += ".ini";
-  if (std::error_code ignored; model.empty() || !std::filesystem::exists(path, ignored)) return {};
-  std::vector<SetOption> settings;
-  read_list(path, [&](std::string_view line, std::uint64_t) {
-    if (line.starts_with(';')) return;
-    settings.push_back(parse_assignment(line));
-    if (!settings.back().value) throw Error("{} is not Name=value", in_quotes(line));
-    with_model_settings({}, {settings.back()});
-  });
-  return settings;
-}
-
-player::Options with_model_settings(player::Options options, const std::vector<SetOption>& settings) {
-  for (const SetOption& setting : settings) {
-    const auto value = value_of_option(options, setting.name);
-    if (value && value == value_of_option({}, setting.name)) set_option(options, setting);
-  }
-  return options;
 }
 
 }  // namespace tokin::usi

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
 #include "player/options.h"
@@ -16,13 +15,10 @@ struct DescribedOption {
 };
 
 std::vector<DescribedOption> describe(player::Options options);
+// Empty if there is no such option.
+std::optional<std::string> value_of(const player::Options& options, std::string_view name);
 
 // Names and words are read in any letter case. Throws Error, and changes nothing, if the name or the value is wrong.
 void set_option(player::Options& options, const SetOption& setting);
-
-// The Name=value lines of the file that dlshogi's networks may have beside them, if there is one.
-std::vector<SetOption> read_model_settings(const std::filesystem::path& model);
-// Applies those whose option exists and still has its default.
-player::Options with_model_settings(player::Options options, const std::vector<SetOption>& settings);
 
 }  // namespace tokin::usi

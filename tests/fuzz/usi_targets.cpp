@@ -5,7 +5,9 @@
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/fake_evaluator.h"
+#include "tests/support/scratch_folder.h"
 #include "usi/engine_loop.h"
+#include "usi/model_settings.h"
 #include "usi/options.h"
 
 namespace tokin::fuzz {
@@ -58,7 +60,7 @@ std::vector<std::string> usi_command_seeds() {
       "usi\r\nisready\r\nusinewgame\r\nquit\r\n",
       "position startpos moves 7g7f\ngo btime 1000 wtime -5 binc 10 winc 10\nstop\ngameover win\n",
       "go ponder btime 0 wtime 0 byoyomi 100\nponderhit byoyomi 9223372036854775807\n",
-      "go nodes 20 movetime -9223372036854775807 searchmoves 7g7f P*5e\n",
+      "go depth 3 nodes 20 movetime -9223372036854775807 searchmoves 7g7f P*5e\n",
       "position sfen R8/2K1S1SS1/4B4/9/9/9/9/9/1L1L1L3 b RBGSNLP 1\ngo nodes 20\n",
       "position sfen 9/8k/9/7P1/9/9/9/9/9 b 2G 1\ngo mate 5\ngo infinite\n",
       "position sfen +R+B+S+N+L+P3/GG2K4/PP7/9/9/9/9/9/4k4 b RBS2N2P2g2sn3l13p 1\ngo\n"};
@@ -102,10 +104,27 @@ std::vector<std::string> usi_reply_seeds() {
           "option name F type filename default <empty>"};
 }
 
+bool check_model_settings(std::string_view bytes) {
+  static const test::ScratchFolder folder;
+  usi::ModelSettings settings;
+  const std::vector<std::string> messages = settings.read(folder.write("net.ini", bytes).replace_extension().string());
+  for (const std::string& message : messages) {
+    require(message.starts_with("error: ") || message.starts_with("warning: "), "a message says how grave it is");
+  }
+  require(settings.applied_to({.play = {.multi_pv = 7}}).play.multi_pv == 7, "the user's choice stands");
+  return messages.empty();
+}
+
+std::vector<std::string> model_settings_seeds() {
+  return {"[net]\r\n; tuned\r\nC_init = 100 # by hand\r\nMate_Root_Search=33\r\n", "MultiPV=2\nOwnBook=1 // on\n"};
+}
+
 }  // namespace
 
 std::vector<Target> usi_targets() {
-  return {{"usi_commands", check_usi_commands, usi_command_seeds}, {"usi_replies", check_usi_reply, usi_reply_seeds}};
+  return {{"usi_commands", check_usi_commands, usi_command_seeds},
+          {"usi_replies", check_usi_reply, usi_reply_seeds},
+          {"model_settings", check_model_settings, model_settings_seeds}};
 }
 
 }  // namespace tokin::fuzz

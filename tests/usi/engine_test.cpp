@@ -178,6 +178,37 @@ TEST_F(Engine, AWrongOptionIsExplained) {
   EXPECT_THAT(until("info")[0], HasSubstr("one of fp32, "));
 }
 
+TEST_F(Engine, CheckOptionsTakeZeroAndOne) {
+  send("setoption name Const_Playout value 200");
+  send("setoption name Search_Extension_Ratio value 10000");
+  send("setoption name Search_Extension value 0");
+  EXPECT_EQ(nodes_of("go"), 200);
+  send("setoption name Search_Extension value 1");
+  EXPECT_EQ(nodes_of("go"), 300);
+}
+
+TEST_F(Engine, SaysThatItIgnoresADepth) {
+  send("go depth 5 nodes 20");
+  EXPECT_THAT(answer({})[0], HasSubstr("warning: depth is ignored"));
+}
+
+TEST_F(Engine, DeclaresOrTriesByTheEnteringKingRule) {
+  const auto best_move = [&](const std::string& rule, const std::string& sfen) {
+    if (!rule.empty()) send("setoption name EnteringKingRule value " + rule);
+    send("position sfen " + sfen);
+    send("go nodes 1");
+    return until("bestmove").back();
+  };
+  const std::string with_28_points = "+R+B+S+N+L+P3/GG2K4/PP7/9/9/9/9/9/4k4 b RB 1";
+  const std::string handicap = "9/4K4/9/9/9/9/+p+p+p+p+p+p+p+p+p/4k3g/9 w RB3G4S4N4L2P7p 1";
+  EXPECT_EQ(best_move("", with_28_points), "bestmove win");
+  EXPECT_NE(best_move("", handicap), "bestmove win");
+  EXPECT_EQ(best_move("CSARule27H", handicap), "bestmove win");
+  EXPECT_NE(best_move("CSARule24", with_28_points), "bestmove win");
+  EXPECT_NE(best_move("NoEnteringKing", with_28_points), "bestmove win");
+  EXPECT_EQ(best_move("TryRule", "9/4K4/9/9/9/9/9/9/k8 b - 1"), "bestmove 5b5a");
+}
+
 TEST_F(Engine, ResignsBelowTheThreshold) {
   send("setoption name Resign_Threshold value 990");
   send("go nodes 50");
