@@ -100,7 +100,7 @@ void run_match(Arguments arguments) {
   line.add_options()("out", po::value(&folder)->required()->value_name("FOLDER"), "Where the match is kept.");
   line.add("games", settings.games, 1, match::kMaxGames, "How many games; with --sprt the default is 20000.");
   line.add("concurrency", settings.concurrency, 1, 256, "How many games are played at once.");
-  line.add("openings", openings, "A list of openings, or a .db or .bin book; by default Tokin's list.");
+  line.add("openings", openings, "A list of openings, or a .db, .ybb or .bin book; by default Tokin's list.");
   line.add("opening-plies", settings.opening_plies, 0, 1000, "Where each opening is cut.");
   line.add("seed", settings.seed, 0, INT32_MAX, "Chooses the openings and their order.");
   line.add_options()("sprt", po::value(&sprt)->value_name("ELO0,ELO1"), "Stop when the games decide between the two.")(

@@ -7,6 +7,7 @@
 #include "cli/interrupts.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
+#include "io/checksum.h"
 #include "io/encoding.h"
 #include "io/error.h"
 #include "io/files.h"
@@ -145,12 +146,16 @@ void run_selfplay(Arguments arguments) {
   if (!openings.empty()) lines = book::load_openings(openings, kLinesFromABook, settings.seed, opening_plies);
   selfplay::JobFile::Conditions conditions = {
       {"--shard", fmt::format("{}/{}", shard.index, shard.count)},
-      {"--model", has_teacher ? "" : selfplay::checksum_of(model_file(options.network()))},
+      {"--model", has_teacher ? "" : checksum_of(model_file(options.network()))},
       {"--opening-plies", std::to_string(opening_plies)},
       {"--teacher-byoyomi", std::to_string(teacher.byoyomi)},
       {"--teacher-option", to_utf8(fmt::format("{}", fmt::join(teacher.options, " ")), kUtf8)},
       {"--teacher", file_name_of(teacher.command)},
       {"--openings", file_name_of(openings)}};
+  if (has_teacher) {
+    for (const auto& [part, checksum] : match::checksums_of_teacher(teacher))
+      conditions["the teacher's " + part] = checksum;
+  }
   add_conditions(conditions, settings);
   add_conditions(conditions, options.search());
   selfplay::JobFile file(out, conditions);

@@ -180,7 +180,7 @@ class ChildProcess::Pipes {
     }
     std::string_view last_words = trimmed(error_tail_);
     last_words.remove_prefix(last_words.rfind('\n') + 1);
-    throw PeerFailure("{}{}", cause, last_words.empty() ? "" : fmt::format(" ({})", last_words));
+    throw PeerFailure("{}{}", cause, last_words.empty() ? "" : fmt::format(" ({})", without_control_codes(last_words)));
   }
 
   std::stop_token stop_;

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "io/encoding.h"
 #include "io/files.h"
 #include "io/text.h"
@@ -23,8 +25,12 @@ std::string doubt_about(const usi::SetOption& setting, const usi::Option* declar
     return fmt::format("takes {} from {} to {}, not {}", setting.name, *declared->min, *declared->max,
                        in_quotes(value));
   }
-  if (declared->type == "check" && value != "true" && value != "false") {
+  if (declared->type == "check" && !usi::parse_check_value(value)) {
     return fmt::format("takes true or false for {}, not {}", setting.name, in_quotes(value));
+  }
+  const auto is_chosen = [&](const std::string& choice) { return boost::iequals(choice, value); };
+  if (declared->type == "combo" && std::ranges::none_of(declared->choices, is_chosen)) {
+    return fmt::format("offers no {} for {}", in_quotes(value), setting.name);
   }
   return "";
 }
@@ -49,7 +55,7 @@ void EngineProcess::prepare() {
 }
 
 void EngineProcess::start() {
-  client_ = std::make_unique<usi::Client>(launch_.command, timeout_, stop_);
+  client_ = std::make_unique<usi::Client>(launch_.command, fmt::format("the {} engine", side_name_), timeout_, stop_);
   profile_ = {to_utf8(client_->name().empty() ? path_text(launch_.command.program.stem()) : client_->name(), kUtf8)};
   for (const usi::Option& option : client_->options()) {
     if (option.type != "button") profile_.options[to_utf8(option.name, kUtf8)] = to_utf8(option.default_value, kUtf8);
@@ -58,6 +64,7 @@ void EngineProcess::start() {
     if (client_->find_option(setting.name) != nullptr || setting.name == "USI_Hash") set_option(setting);
   }
   for (const usi::SetOption& setting : launch_.options) set_option(setting);
+  profile_.files = checksums_of_engine(launch_.command, profile_.options);
   client_->new_game();
 
   if (launch_.needs_warm_up) {
@@ -71,6 +78,9 @@ void EngineProcess::set_option(usi::SetOption setting) {
   const usi::Option* declared = client_->find_option(setting.name);
   if (declared != nullptr) {
     setting.name = declared->name;
+    // Most engines read any other spelling as false.
+    const std::optional<bool> flag = usi::parse_check_value(setting.value.value_or(""));
+    if (flag && declared->type == "check") setting.value = fmt::format("{}", *flag);
     if (setting.value && (declared->type == "string" || declared->type == "filename")) {
       setting.value = as_seen_from(launch_.command.folder, *setting.value);
     }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "match/engine_files.h"
 #include "match/launch.h"
 #include "usi/client.h"
 
@@ -14,6 +15,8 @@ struct EngineProfile {
   std::string name;
   // Every option with a value, defaults included.
   std::map<std::string, std::string> options;
+  // As they were when it started.
+  Checksums files;
   // Doubts about the user's options.
   std::vector<std::string> warnings;
 };

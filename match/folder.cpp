@@ -88,11 +88,25 @@ void MatchFolder::resume() {
                   path_text(settings_.folder), item.key(), item.value().dump(), wanted.dump());
     }
     for (const int side : {0, 1}) {
-      stored.at(kSideNames[side]).at("name").get_to(profiles_[side].name);
-      stored.at(kSideNames[side]).at("options").get_to(profiles_[side].options);
+      const Json& engine = stored.at(kSideNames[side]);
+      profiles_[side].name = without_control_codes(engine.at("name").get<std::string>());
+      engine.at("options").get_to(profiles_[side].options);
+      profiles_[side].files = engine.value("files", Checksums());
     }
   } catch (const Json::exception& error) {
     throw Error("{} is damaged: {}", path_text(path), error.what());
+  }
+}
+
+void MatchFolder::check_same_engines(const std::array<EngineProfile, 2>& profiles) const {
+  for (const int side : {0, 1}) {
+    // Version 0.1.0 stored none.
+    if (profiles_[side].files.empty()) continue;
+    std::vector<std::pair<std::string, std::string>> changed;
+    std::ranges::set_symmetric_difference(profiles_[side].files, profiles[side].files, std::back_inserter(changed));
+    if (changed.empty()) continue;
+    throw Error("the {} engine's {} has changed since the match in {} began; put it back, or choose another --out",
+                kSideNames[side], printable(changed[0].first), path_text(settings_.folder));
   }
 }
 
@@ -102,7 +116,8 @@ void MatchFolder::save_profiles(const std::array<EngineProfile, 2>& profiles) {
                  {"conditions", conditions_of(settings_)},
                  {"openings", to_utf8(path_text(settings_.openings), kUtf8)}};
   for (const int side : {0, 1}) {
-    stored[kSideNames[side]] = {{"name", profiles[side].name}, {"options", profiles[side].options}};
+    stored[kSideNames[side]] = {
+        {"name", profiles[side].name}, {"options", profiles[side].options}, {"files", profiles[side].files}};
   }
   write_whole_file(settings_.folder / kMatchFile, stored.dump(2) + '\n');
 }

@@ -4,7 +4,6 @@
 #include "engine/formats/sfen.h"
 #include "engine/rules/declaration.h"
 #include "engine/rules/movegen.h"
-#include "io/encoding.h"
 #include "io/text.h"
 
 namespace tokin::match {
@@ -48,9 +47,7 @@ class GameRunner {
     played_.record.outcome = outcome;
     played_.result = outcome.result;
     played_.ending = ending_name(outcome.ending);
-    played_.reason = to_utf8(reason, kUtf8);
-    std::ranges::replace_if(
-        played_.reason, [](unsigned char letter) { return letter < ' '; }, ' ');
+    played_.reason = without_control_codes(reason);
   }
 
   void mover_loses(Ending ending, std::string_view deed) {

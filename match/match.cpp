@@ -53,7 +53,12 @@ class Match {
 
   void run_boards(const std::function<bool()>& interrupted) {
     std::vector<std::jthread> boards(std::min<std::size_t>(settings_.concurrency, unplayed_.size()));
-    for (std::jthread& board : boards) board = std::jthread([this] { run_board(); });
+    try {
+      for (std::jthread& board : boards) board = std::jthread([this] { run_board(); });
+    } catch (const std::system_error& error) {
+      stop_.request_stop();
+      throw Error("cannot start a thread for each of {} boards: {}", boards.size(), error.what());
+    }
     std::unique_lock lock(mutex_);
     // A signal handler cannot notify, so this looks now and then.
     while (
@@ -102,6 +107,7 @@ class Match {
 
   void introduce(std::array<EngineProfile, 2> profiles) {
     const std::lock_guard lock(mutex_);
+    folder_.check_same_engines(profiles);
     if (std::exchange(is_introduced_, true)) return;
     for (const int side : {0, 1}) {
       if (!settings_.engines[side].name.empty()) profiles[side].name = to_utf8(settings_.engines[side].name, kUtf8);

@@ -14,7 +14,14 @@ namespace {
 
 constexpr std::chrono::minutes kTeacherTimeout(5);
 
-void set_teacher_up(usi::Client& client, const Teacher& teacher, const Command& command) {
+Command command_of_teacher(const Teacher& teacher) {
+  Command command = split_command(teacher.command);
+  if (!locate(command)) throw Error("the teacher {} was not found", in_quotes(path_text(command.program)));
+  return command;
+}
+
+std::vector<usi::SetOption> settings_for(const usi::Client& client, const Teacher& teacher, const Command& command) {
+  std::vector<usi::SetOption> settings;
   // Many copies run side by side, and a book's moves have no search behind them.
   for (const auto& [name, value] : {std::pair{"Threads", "1"},
                                     {"DNN_CPU_Threads", "1"},
@@ -22,14 +29,15 @@ void set_teacher_up(usi::Client& client, const Teacher& teacher, const Command& 
                                     {"USI_OwnBook", "false"},
                                     {"USI_Hash", "64"},
                                     {"Hash", "64"}}) {
-    if (const usi::Option* option = client.find_option(name)) client.set_option({option->name, value});
+    if (const usi::Option* option = client.find_option(name)) settings.push_back({option->name, value});
   }
   for (const std::string& text : teacher.options) {
     const usi::SetOption setting = usi::parse_assignment(text);
     const usi::Option* option = setting.value ? client.find_option(setting.name) : nullptr;
     if (option == nullptr) throw Error("{} is not NAME=VALUE for an option that the teacher has", in_quotes(text));
-    client.set_option({option->name, as_seen_from(command.folder, *setting.value)});
+    settings.push_back({option->name, as_seen_from(command.folder, *setting.value)});
   }
+  return settings;
 }
 
 // Returns whether the teacher gave a move with a score.
@@ -37,9 +45,6 @@ bool ask_teacher(usi::Client& client, const usi::Go& go, TeacherGame& game) {
   const auto reply = client.think(game.game(), go, kTeacherTimeout);
   if (!reply) throw Error("the teacher gave no move in {}", to_sfen(game.game().position()));
   const usi::BestMove best = usi::parse_bestmove(reply->line);
-  if (best.kind == usi::BestMove::Kind::kResign && reply->remark.starts_with("error")) {
-    throw Error("the teacher resigned, and said {}", reply->remark);
-  }
   // The game ends by itself where a declaration is valid, so one that is made here is wrong, and loses.
   if (best.kind != usi::BestMove::Kind::kMove) {
     game.resign();
@@ -59,7 +64,10 @@ void run_teacher(const Teacher& teacher, const Command& command, const TeacherGa
   try {
     std::optional<usi::Client> client;
     for (int useless_games = 0; const std::unique_ptr<TeacherGame> game = games.start();) {
-      if (!client) set_teacher_up(client.emplace(command, kTeacherTimeout, stop.get_token()), teacher, command);
+      if (!client) {
+        client.emplace(command, "the teacher", kTeacherTimeout, stop.get_token());
+        for (const usi::SetOption& setting : settings_for(*client, teacher, command)) client->set_option(setting);
+      }
       client->new_game();
       bool has_score = false;
       while (!game->is_over()) has_score |= ask_teacher(*client, go, *game);
@@ -82,15 +90,32 @@ void run_teacher(const Teacher& teacher, const Command& command, const TeacherGa
 
 }  // namespace
 
+Checksums checksums_of_teacher(const Teacher& teacher) {
+  const Command command = command_of_teacher(teacher);
+  std::map<std::string, std::string> options;
+  try {
+    const usi::Client client(command, "the teacher", kTeacherTimeout);
+    for (const usi::Option& option : client.options()) options[option.name] = option.default_value;
+    for (const auto& [name, value] : settings_for(client, teacher, command)) options[name] = value.value_or("");
+  } catch (const PeerFailure& failure) {
+    throw Error("the teacher {}", failure.what());
+  }
+  return checksums_of_engine(command, options);
+}
+
 void play_teacher_games(const Teacher& teacher, const TeacherGames& games, const std::function<bool()>& keep_going) {
-  Command command = split_command(teacher.command);
-  if (!locate(command)) throw Error("the teacher {} was not found", in_quotes(path_text(command.program)));
+  const Command command = command_of_teacher(teacher);
   const int count = teacher.processes > 0 ? teacher.processes : std::max<int>(1, std::thread::hardware_concurrency());
   std::stop_source stop;
   while (!stop.stop_requested() && !games.are_complete()) {
     std::vector<std::future<void>> threads(count);
-    for (auto& thread : threads) {
-      thread = std::async(std::launch::async, [&] { run_teacher(teacher, command, games, stop); });
+    try {
+      for (auto& thread : threads) {
+        thread = std::async(std::launch::async, [&] { run_teacher(teacher, command, games, stop); });
+      }
+    } catch (const std::system_error& error) {
+      stop.request_stop();
+      throw Error("cannot start a thread for each of {} teachers: {}", count, error.what());
     }
     for (auto& thread : threads) {
       while (thread.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout) {

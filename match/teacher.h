@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/rules/game.h"
+#include "match/engine_files.h"
 #include "usi/messages.h"
 
 namespace tokin::match {
@@ -41,6 +42,9 @@ struct TeacherGames {
   std::function<std::unique_ptr<TeacherGame>()> start;
   std::function<bool()> are_complete;
 };
+
+// Starts the teacher once, to learn its defaults.
+Checksums checksums_of_teacher(const Teacher& teacher);
 
 // Until the games are complete or `keep_going`, which is called several times a second, returns false.
 void play_teacher_games(const Teacher& teacher, const TeacherGames& games, const std::function<bool()>& keep_going);

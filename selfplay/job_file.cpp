@@ -1,6 +1,5 @@
 #include "selfplay/job_file.h"
 
-#include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -104,15 +103,6 @@ void JobFile::append(std::string_view packed, const Tally& tally, std::uint64_t 
                 error.message(), state_.tally.games);
   }
   state_ = after;
-}
-
-std::string checksum_of(const std::filesystem::path& path) {
-  std::ifstream file = open_file(path);
-  boost::crc_32_type checksum;
-  std::string block(1 << 16, 0);
-  while (const std::size_t size = read_some(file, block.data(), block.size()))
-    checksum.process_bytes(block.data(), size);
-  return fmt::format("CRC-32 {:08x}", checksum.checksum());
 }
 
 }  // namespace tokin::selfplay

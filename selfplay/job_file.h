@@ -46,7 +46,4 @@ class JobFile {
   State state_;
 };
 
-// How a job's conditions name its network, since networks are often all called model.onnx.
-std::string checksum_of(const std::filesystem::path& path);
-
 }  // namespace tokin::selfplay

@@ -1,5 +1,6 @@
 #include "selfplay/search_pool.h"
 
+#include <boost/scope_exit.hpp>
 #include <future>
 #include <list>
 #include <utility>
@@ -38,6 +39,10 @@ void SearchPool::run(const std::function<std::unique_ptr<Task>()>& make_task, st
   // Batches that are too small would waste the back end's passes.
   const std::size_t threads = std::min(batches_.size(), 1 + 2 * tasks.size() / smallest_batch_);
   std::vector<std::future<void>> drivers;
+  // If a thread cannot start, the error must not wait for the others to do all the work.
+  BOOST_SCOPE_EXIT_ALL(&) {
+    if (drivers.size() < threads) is_cancelled_ = true;
+  };
   for (std::size_t thread = 0; thread < threads; ++thread) {
     const std::size_t first = tasks.size() * thread / threads;
     const auto share = std::span(tasks).subspan(first, tasks.size() * (thread + 1) / threads - first);

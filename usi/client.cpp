@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <cctype>
 #include <tuple>
 
 #include "engine/formats/sfen.h"
 #include "io/encoding.h"
-#include "io/files.h"
 #include "io/text.h"
 
 namespace tokin::usi {
@@ -18,6 +18,7 @@ namespace {
 constexpr std::chrono::milliseconds kLongestGreeting{30'000};
 constexpr std::chrono::milliseconds kLongestWrite{10'000};
 constexpr std::chrono::milliseconds kLongestFarewell{2'000};
+constexpr std::size_t kLongestQuote = 400;
 
 // What an engine may print before one answer: 16 MB, and 1 MB more each second.
 constexpr std::int64_t kOutputAllowance = 16'000'000;
@@ -29,10 +30,18 @@ std::chrono::milliseconds time_passed_since(Deadline start) {
   return std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
 }
 
+// An engine's words, fit for a terminal.
+std::string shown(std::string_view text) { return without_control_codes(to_utf8(text)); }
+
+bool begins_with_word(std::string_view text, std::string_view word) {
+  return boost::istarts_with(text, word) &&
+         (text.size() == word.size() || std::isalpha(static_cast<unsigned char>(text[word.size()])) == 0);
+}
+
 }  // namespace
 
-Client::Client(const Command& command, std::chrono::milliseconds timeout, std::stop_token stop)
-    : process_(command, std::move(stop)), timeout_(timeout), label_(path_text(command.program.filename())) {
+Client::Client(const Command& command, std::string role, std::chrono::milliseconds timeout, std::stop_token stop)
+    : process_(command, std::move(stop)), timeout_(timeout), role_(std::move(role)) {
   ask("usi", "usiok", std::min(timeout, kLongestGreeting));
 }
 
@@ -45,6 +54,7 @@ void Client::set_option(const SetOption& setting) { send(to_line(setting)); }
 
 void Client::new_game() {
   ask("isready", "readyok", timeout_);
+  has_been_ready_ = true;
   send("usinewgame");
 }
 
@@ -53,11 +63,11 @@ std::optional<Reply> Client::think(const Game& game, const Go& go, std::chrono::
   const Deadline start = std::chrono::steady_clock::now();
   send(to_line(go));
   Reply reply;
+  error_.clear();
   const auto answer = await("bestmove", limit, [&](std::string_view command, std::string_view line) {
     if (command != "info") return;
     Info info = parse_info(line);
     if (info.nodes) std::tie(reply.nodes, reply.nodes_time) = std::tie(info.nodes, info.time);
-    if (!info.text.empty()) reply.remark = info.text;
     if (!info.score || info.multipv > 1) return;
     reply.score = info.score;
     reply.pv = std::move(info.pv);
@@ -65,6 +75,9 @@ std::optional<Reply> Client::think(const Game& game, const Go& go, std::chrono::
   if (!answer) return std::nullopt;
   reply.line = trimmed(*answer);
   reply.elapsed = time_passed_since(start);
+  if (!error_.empty() && (!reply.score || reply.line.ends_with("resign"))) {
+    throw Error("{} could not search, and said: {}", role_, error_);
+  }
   return reply;
 }
 
@@ -78,7 +91,7 @@ void Client::quit() {
 }
 
 void Client::send(std::string_view line) {
-  spdlog::debug("{} < {}", label_, line);
+  spdlog::debug("{} < {}", role_, line);
   process_.write_line(line, deadline_after(std::min(timeout_, kLongestWrite)));
 }
 
@@ -87,9 +100,10 @@ std::optional<std::string> Client::await(std::string_view answer, std::chrono::m
   const Deadline start = std::chrono::steady_clock::now();
   std::int64_t bytes = 0;
   while (auto line = process_.read_line(start + limit)) {
-    spdlog::debug("{} > {}", label_, trimmed(*line));
+    spdlog::debug("{} > {}", role_, without_control_codes(trimmed(*line)));
     const std::string_view command = command_of(*line);
     if (command == answer) return line;
+    heed(trimmed(*line));
     handle(command, trimmed(*line));
     bytes += std::ssize(*line) + 1;
     if (bytes > kOutputAllowance + kOutputAllowancePerMillisecond * time_passed_since(start).count()) {
@@ -105,23 +119,39 @@ void Client::ask(std::string_view question, std::string_view answer, std::chrono
   try {
     send(question);
     const bool answered = await(answer, limit, [&](std::string_view command, std::string_view line) {
-                            if (!line.empty()) last_line = line.substr(0, 400);
+                            if (!line.empty()) last_line = line.substr(0, kLongestQuote);
                             if (question == "usi") note_identity(command, line);
                           }).has_value();
     if (!answered) throw PeerFailure("did not answer '{}' in {} ms", question, limit.count());
   } catch (const PeerFailure& failure) {
     if (last_line.empty()) throw;
-    throw PeerFailure("{}; its last line was '{}'", failure.what(), last_line);
+    throw PeerFailure("{}; its last line was '{}'", failure.what(), shown(last_line));
   }
 }
 
 void Client::note_identity(std::string_view command, std::string_view line) {
-  if (line.starts_with("id name ")) name_ = to_utf8(trimmed(line.substr(8))).substr(0, 200);
+  if (line.starts_with("id name ")) name_ = shown(trimmed(line.substr(8))).substr(0, 200);
   if (command != "option") return;
   try {
     options_.push_back(parse_option(line));
   } catch (const Error& error) {
-    spdlog::debug("{}: {}", label_, error.what());
+    spdlog::debug("{}: {}", role_, error.what());
+  }
+}
+
+void Client::heed(std::string_view line) {
+  constexpr std::size_t kMostWarnings = 20;
+  consume(line, "info string ");
+  const bool is_error = begins_with_word(line, "error") || begins_with_word(line, "no such option");
+  if (!is_error && !begins_with_word(line, "warning")) return;
+  const std::string text = shown(line.substr(0, kLongestQuote));
+  // Engines play on without a book, and many look for one that few users have.
+  if (is_error && !has_been_ready_ && !contains_any(line, {" book"})) {
+    throw Error("{} did not start as asked, and said: {}", role_, text);
+  }
+  if (is_error && error_.empty()) error_ = text;
+  if (logged_warnings_.size() < kMostWarnings && logged_warnings_.insert(text).second) {
+    spdlog::warn("{} said: {}", role_, text);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,16 +23,16 @@ struct Reply {
   // The last count, and the time at which the engine says it was made: some count only when a depth is done.
   std::optional<std::int64_t> nodes;
   std::optional<std::int64_t> nodes_time;
-  // The last "info string".
-  std::string remark;
 };
 
 // The GUI's side of USI: drives one running engine. Every call may throw PeerFailure or Cancelled; the engine is then
-// of no more use, and destroying the client kills it.
+// of no more use, and destroying the client kills it. An error that the engine reports is thrown as an Error if it
+// comes at the start or in place of a search, as games would then not be those that were asked for. Others are logged.
 class Client {
  public:
-  // Starts the engine and waits for "usiok". `timeout` limits each wait but that for a move.
-  Client(const Command& command, std::chrono::milliseconds timeout, std::stop_token stop = {});
+  // Starts the engine and waits for "usiok". `role` names it in messages, such as "the teacher". `timeout` limits each
+  // wait but that for a move.
+  Client(const Command& command, std::string role, std::chrono::milliseconds timeout, std::stop_token stop = {});
 
   // Empty if the engine gave none.
   const std::string& name() const { return name_; }
@@ -57,12 +58,17 @@ class Client {
   std::optional<std::string> await(std::string_view answer, std::chrono::milliseconds limit, const LineHandler& handle);
   void ask(std::string_view question, std::string_view answer, std::chrono::milliseconds limit);
   void note_identity(std::string_view command, std::string_view line);
+  void heed(std::string_view line);
 
   ChildProcess process_;
   std::chrono::milliseconds timeout_;
-  std::string label_;
+  std::string role_;
   std::string name_;
   std::vector<Option> options_;
+  bool has_been_ready_ = false;
+  // The first since the latest "go".
+  std::string error_;
+  std::set<std::string> logged_warnings_;
 };
 
 }  // namespace tokin::usi

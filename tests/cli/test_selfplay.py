@@ -172,3 +172,15 @@ def test_a_useless_teacher_is_an_error(tokin, job, tmp_path):
     assert "resigns at once" in tokin.error(*job("--games", 1, "--teacher", f'"{sys.executable}" "{script}"'))
     broken = ["--teacher", tokin.path, "--teacher-option", "DNN_Model=missing.onnx"]
     assert "missing.onnx" in tokin.error(*job("--games", 1, *broken))
+    refused = ["--teacher", tokin.path, "--teacher-option", "C_init=many"]
+    assert "C_init must be" in tokin.error(*job("--games", 1, *refused))
+
+
+def test_a_job_does_not_go_on_with_another_teacher(tokin, job, tiny_model, tmp_path):
+    network = tmp_path / "teacher.onnx"
+    network.write_bytes(tiny_model.read_bytes())
+    flags = ["--teacher", tokin.path, "--teacher-option", f"DNN_Model={network}", "--threads", 1, "--max-moves", 6]
+    tokin.json(*job("--games", 1, *flags))
+    assert tokin.json(*job("--games", 2, *flags))["games"] == 2
+    network.write_bytes(tiny_model.read_bytes() + b"\x32\x01x")
+    assert "started with the teacher's DNN_Model" in tokin.error(*job("--games", 3, *flags))

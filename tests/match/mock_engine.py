@@ -14,6 +14,8 @@ option name Search Depth type spin default 3 min 1 max 9
 option name Model type string default <empty>
 option name Threads type spin default 8 min 1 max 8
 option name OwnBook type check default true
+option name LogFile type string default <empty>
+option name EvalDir type string default <empty>
 option name Clear type button"""
 
 
@@ -30,7 +32,7 @@ def log(text):
 def misbehave(fault):
     """True if that was the answer."""
     if fault == "crash":
-        sys.exit("out of memory")
+        sys.exit(SETTINGS.get("last_words", "out of memory"))
     if fault == "kill":
         os.kill(os.getpid(), 9)
     if fault in ("hang", "orphan"):
@@ -88,6 +90,8 @@ def main():
         command, _, rest = line.strip().partition(" ")
         games += command == "usinewgame"
         is_due = command == SETTINGS.get("on", "go") and games >= int(SETTINGS.get("from_game", 0))
+        if is_due and "say" in SETTINGS:
+            say(SETTINGS["say"])
         if is_due and "fault" in SETTINGS and misbehave(SETTINGS["fault"]):
             continue
         if command == "usi":

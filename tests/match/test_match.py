@@ -204,6 +204,36 @@ def test_resuming_checks_the_folder(arena):
     assert "has version 99" in arena.error()
 
 
+@pytest.mark.parametrize(
+    ("changed", "part"),
+    [("将棋 engines/mock", "program"), ("net", "Model"), ("net.ini", "Model.ini"), ("eval/nn.bin", "EvalDir/nn.bin")],
+)
+def test_resuming_with_another_program_or_network_is_refused(arena, changed, part):
+    (arena.folder / "eval").mkdir()
+    for name in ("net", "net.ini", "eval/nn.bin", "notes"):
+        (arena.folder / name).write_text("old")
+    options = ["Model=net", f"EvalDir={arena.folder}/eval", "LogFile=notes"]
+    flags = ["--first", install_mock(arena, "mock"), *(f"--first-option={option}" for option in options)]
+    arena.play(*flags, games=1)
+    original = (arena.folder / changed).read_bytes()
+    (arena.folder / changed).write_bytes(original + b"\n")
+    assert f"the first engine's {part} has changed" in arena.error(*flags)
+    assert len(arena.games()) == 1
+
+    (arena.folder / changed).write_bytes(original)
+    (arena.folder / "notes").write_text("longer")
+    assert arena.play(*flags)["games"] == 2
+
+
+def test_resuming_with_another_default_network_is_refused(arena, tiny_model):
+    (arena.folder / "models").mkdir()
+    network = Path(shutil.copy(tiny_model, arena.folder / "models" / "default.onnx"))
+    flags = ["--first", shutil.copy(arena.tokin.path, arena.folder), "--nodes", 2, "--max-moves", 1]
+    arena.play(*flags, games=1)
+    network.write_bytes(network.read_bytes() + b"\x32\x01x")
+    assert "DNN_Model has changed" in arena.error(*flags)
+
+
 def test_sprt_stops_the_match(arena):
     result = arena.play("--sprt", "0,50", second=RESIGNS, games=500)
     assert result["sprt"]["decision"] == "elo1" and result["sprt"]["llr"] >= result["sprt"]["bound"]

@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import pytest
 from match_replay import MismatchError, judge_match
 
+FAULTS = Path(__file__).parents[1] / "cli" / "faults"
 ENTERED_KING = "sfen +R+B+S+N+L+P3/GG2K4/PP7/9/9/9/9/9/4k4 b RBS2N2P2g2sn3l13p 1"
 CHECKS = "5b5a,1a1b,5a5b,1b1a"
 
@@ -14,6 +17,8 @@ CHECKS = "5b5a,1a1b,5a5b,1b1a"
         ("sfen 4k4/9/4P4/9/9/9/9/9/4K4 b G 1", "G*5b", [], "checkmate", "Black", 1),
         ("sfen 8k/4R4/9/9/9/9/9/9/4K4 b - 1", CHECKS, [], "perpetual_check", "White", 12),
         (ENTERED_KING, "win", [], "declaration", "Black", 0),
+        ((FAULTS / "handicap-declare.sfen").read_text(), "win", [], "declaration", "White", 0),
+        ((FAULTS / "openings-lastword.sfen").read_text(), "resign", [], "resignation", "White", 4),
         ("startpos", "win", [], "illegal_move", "White", 0),
         ("sfen 7nk/9/7G1/9/9/9/9/9/4K4 b P 1", "P*1b", [], "illegal_move", "White", 0),
     ],
@@ -75,6 +80,62 @@ def test_an_engine_that_cannot_start_is_an_error_and_not_a_loss(arena):
     assert arena.games() == []
     arena.assert_no_survivors()
     assert arena.play()["games"] == 2
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        ("DNN_Model=typo.onnx", "typo.onnx"),
+        ("DNN_Modle=a.onnx", "no option 'DNN_Modle'"),
+        ("C_init=x", "C_init must be"),
+    ],
+)
+def test_tokin_plays_no_game_with_an_option_that_it_refuses(arena, option, cause):
+    message = arena.error("--first", arena.tokin.path, "--first-option", option)
+    assert "the first engine did not start as asked" in message and cause in message
+    assert arena.games() == []
+
+
+def test_a_missing_book_is_shown_once_and_the_match_goes_on(arena, tiny_model):
+    options = [f"--first-option={option}" for option in (f"DNN_Model={tiny_model}", "OwnBook=1", "Book_File=typo.db")]
+    done = arena.tokin.run(*arena.arguments("--first", arena.tokin.path, *options, "--nodes", 2, "--max-moves", 2))
+    assert done.returncode == 0 and done.stderr.count("typo.db") == 1 and len(arena.games()) == 2
+
+
+@pytest.mark.parametrize(
+    "behaviour",
+    [
+        "on=isready 'say=Error! : no eval'",
+        "on=isready 'say=No such option: eval'",
+        "'say=info string error: no eval' script=resign",
+        "'say=info string error: no eval' fault=7g7f",
+    ],
+)
+def test_an_engines_error_is_no_result(arena, behaviour):
+    assert "eval" in arena.error(first=behaviour)
+    assert arena.games() == []
+
+
+@pytest.mark.parametrize("text", ["info string error: a slip", "info string warning: a doubt"])
+def test_an_error_that_a_search_survives_is_shown(arena, text):
+    done = arena.tokin.run(*arena.arguments(first=f"'say={text}'"))
+    assert done.returncode == 0 and done.stderr.count(f"the first engine said: {text[12:]}") == 1
+
+
+@pytest.mark.parametrize(
+    "behaviour",
+    [
+        "name={}",
+        "on=isready say=error:{}",
+        "on=isready say={} fault=crash",
+        "fault=crash last_words={}",
+        "fault={}",
+    ],
+)
+def test_escape_codes_do_not_reach_the_terminal(arena, behaviour):
+    done = arena.tokin.run(*arena.arguments("--verbose", first=behaviour.format("\x1b[2J\x9bmark"), games=1))
+    assert "?[2J?mark" in done.stderr
+    assert not {"\x1b", "\x9b"} & set(done.stdout + done.stderr)
 
 
 def test_an_overrun_within_the_margin_is_reported(arena):

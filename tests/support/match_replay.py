@@ -37,6 +37,18 @@ def end_by_rule(board, history, max_moves):
     return ("move_limit", cshogi.DRAW) if board.move_number > max_moves else None
 
 
+def may_declare(board):
+    """cshogi knows no handicaps, so White is handed the pieces that are out of play."""
+    black = board.pieces_in_hand[cshogi.BLACK]
+    kinds = [piece % 8 for piece in board.pieces]
+    in_set = {cshogi.PAWN: 18, cshogi.LANCE: 4, cshogi.KNIGHT: 4, cshogi.SILVER: 4, cshogi.GOLD: 4}
+    in_set |= {cshogi.BISHOP: 2, cshogi.ROOK: 2}
+    white = [count - kinds.count(kind) - held for (kind, count), held in zip(in_set.items(), black, strict=True)]
+    whole = board.copy()
+    whole.set_pieces(board.pieces, (black, white))
+    return cshogi.Board(whole.sfen()).is_nyugyoku()
+
+
 def judge_game(path, max_moves):
     """The game's ending and Black's points. Raises MismatchError if the record says otherwise than its moves."""
     game = cshogi.Parser()
@@ -57,7 +69,7 @@ def judge_game(path, max_moves):
             board.push(move)
     if verdict is None and note["ending"] in MOVER_LOSES:
         verdict = note["ending"], WINS[1 - board.turn]
-    if verdict is None and board.is_nyugyoku():
+    if verdict is None and may_declare(board):
         verdict = "declaration", WINS[board.turn]
     recorded = note["ending"], game.win
     require(verdict == recorded, f"the record says {recorded}, but the moves give {verdict}")
