@@ -18,7 +18,7 @@ find_package(nlohmann_json REQUIRED)
 # Static where the system has that, so that an upgrade of Boost leaves the program working.
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 CONFIG QUIET COMPONENTS program_options filesystem)
-if(NOT Boost_FOUND)
+if(NOT TARGET Boost::filesystem)
   set(Boost_USE_STATIC_LIBS OFF)
   find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options filesystem)
 endif()
