@@ -1,6 +1,7 @@
 #include "nn/backend_batch.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <limits>
 
@@ -35,7 +36,10 @@ void BackendBatch::submit() {
 
 void BackendBatch::wait() {
   if (size_ == 0) return;
+  constexpr std::chrono::microseconds kShortWait(450);
+  const auto start = std::chrono::steady_clock::now();
   finish();
+  last_wait_was_short_ = std::chrono::steady_clock::now() - start < kShortWait;
   for (int index = 0; index < size_; ++index) {
     const Evaluation evaluation = result(index);
     int faults = static_cast<int>(!std::isfinite(evaluation.value));

@@ -19,6 +19,10 @@ class BackendBatch : public Batch {
   // The back end's memory, with one element for each position that fits.
   void use_memory(std::span<Request> requests, std::span<Response> responses);
 
+  // Whether finish() should spin rather than sleep. That answers sooner, which is worth a core only if the wait will be
+  // short, as it is when the last one was. It does not change between start() and the end of finish().
+  bool should_spin() const { return last_wait_was_short_; }
+
  private:
   // For the first `size` requests, at least one.
   virtual void start(int size) = 0;
@@ -27,6 +31,7 @@ class BackendBatch : public Batch {
   std::span<Request> requests_;
   std::span<Response> responses_;
   int size_ = 0;
+  bool last_wait_was_short_ = false;
 };
 
 }  // namespace tokin::nn

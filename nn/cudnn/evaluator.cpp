@@ -15,8 +15,6 @@ namespace {
 
 // Two passes at once fill the gaps that one leaves between its kernels. More would only make each take longer.
 constexpr int kLanes = 2;
-// Spinning answers sooner than sleeping, which matters only when the pass is short.
-constexpr int kLargestBatchToSpinFor = 128;
 
 std::string cudnn_version() { return fmt::format("{}.{}", cudnnGetVersion() / 10000, cudnnGetVersion() / 100 % 100); }
 
@@ -127,7 +125,7 @@ class CudnnBatch final : public BackendBatch {
   void start(int size) override {
     const Graph& graph = graphs_[std::ranges::lower_bound(evaluator_.sizes_, size) - evaluator_.sizes_.begin()];
     TOKIN_CHECK(cudaSetDevice(evaluator_.gpu_.number));
-    in_flight_ = size <= kLargestBatchToSpinFor ? spinning_event_.get() : sleeping_event_.get();
+    in_flight_ = should_spin() ? spinning_event_.get() : sleeping_event_.get();
     const std::scoped_lock lock(lane_.mutex);
     TOKIN_CHECK(cudaGraphLaunch(graph.get(), lane_.stream.get()));
     TOKIN_CHECK(cudaEventRecord(in_flight_, lane_.stream.get()));

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
 
 #include "nn/backend_batch.h"
 #include "nn/cuda/context.h"
@@ -66,9 +65,8 @@ class LoadedKernel {
 // Each batch has its own stream, so the boards of the next take over every multiprocessor that falls idle.
 class TowerBatch final : public BackendBatch {
  public:
-  TowerBatch(const LoadedKernel& kernel, int capacity, int most_to_spin_for)
+  TowerBatch(const LoadedKernel& kernel, int capacity)
       : kernel_(kernel),
-        most_to_spin_for_(most_to_spin_for),
         requests_(context().pinned(capacity * sizeof(Request))),
         responses_(context().pinned(capacity * sizeof(Response))),
         dense_inputs_(context().zeros(dense_groups(capacity) * kernel.shape().dense_inputs() * sizeof(std::uint16_t))),
@@ -89,7 +87,7 @@ class TowerBatch final : public BackendBatch {
   static std::size_t dense_groups(int boards) { return (boards + kDenseBoards - 1) / kDenseBoards; }
 
   const cuda::Context& context() const { return kernel_.context(); }
-  void* event() const { return pass_.boards <= most_to_spin_for_ ? spinning_event_.get() : sleeping_event_.get(); }
+  void* event() const { return should_spin() ? spinning_event_.get() : sleeping_event_.get(); }
 
   void start(int size) override {
     pass_.boards = size;
@@ -105,7 +103,6 @@ class TowerBatch final : public BackendBatch {
   void finish() override { TOKIN_DRIVER(cuEventSynchronize, event()); }
 
   const LoadedKernel& kernel_;
-  int most_to_spin_for_;
   cuda::Resource requests_;
   cuda::Resource responses_;
   cuda::Resource dense_inputs_;
@@ -118,14 +115,6 @@ class TowerBatch final : public BackendBatch {
   cuda::Resource last_pass_;
 };
 
-// Spinning answers sooner than sleeping, which matters only when a pass is short, and only if it takes no core that
-// another thread wants.
-int most_boards_to_spin_for(const cuda::Gpu& gpu, const Attributes& attributes) {
-  const bool has_short_passes = gpu.capability == 90;
-  const bool has_spare_cores = std::cmp_greater(std::thread::hardware_concurrency(), attributes.search_threads);
-  return has_short_passes && has_spare_cores ? 2 * gpu.multiprocessors : 0;
-}
-
 class TowerEvaluator final : public Evaluator {
  public:
   TowerEvaluator(const PackedNetwork& packed, const Kernel& kernel, const Settings& settings, const cuda::Gpu& gpu)
@@ -136,12 +125,9 @@ class TowerEvaluator final : public Evaluator {
     // for itself, and where L2 cannot hold them all, device memory has the bandwidth for only a few such.
     const bool weights_stay_in_l2 = kernel.weights.size() + packed.dense_weights.size() < gpu.l2_bytes;
     attributes_ = gpu.attributes(batch_size, weights_stay_in_l2 ? kDenseBoards : kernel_.wave() / 2);
-    most_to_spin_for_ = most_boards_to_spin_for(gpu, attributes_);
   }
 
-  std::unique_ptr<Batch> make_batch() override {
-    return std::make_unique<TowerBatch>(kernel_, attributes_.batch_size, most_to_spin_for_);
-  }
+  std::unique_ptr<Batch> make_batch() override { return std::make_unique<TowerBatch>(kernel_, attributes_.batch_size); }
   Attributes attributes() const override { return attributes_; }
   std::string description() const override { return description_; }
 
@@ -149,7 +135,6 @@ class TowerEvaluator final : public Evaluator {
   LoadedKernel kernel_;
   std::string description_;
   Attributes attributes_;
-  int most_to_spin_for_;
 };
 
 }  // namespace
