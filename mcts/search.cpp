@@ -28,7 +28,7 @@ bool is_close_race(std::span<const RootMove> root_moves, const Settings& setting
   return std::int64_t{root_moves[0].visits} * 100 < std::int64_t{root_moves[1].visits} * settings.extension_ratio;
 }
 
-Tree::Garbage Search::start(const Game& game, const Settings& settings, const Limits& limits) {
+void Search::start(const Game& game, const Settings& settings, const Limits& limits) {
   const Position& position = game.position();
   const MoveList legal = legal_moves(position);
   allowed_moves_.assign(legal.begin(), legal.end());
@@ -40,7 +40,7 @@ Tree::Garbage Search::start(const Game& game, const Settings& settings, const Li
 
   const bool tree_fits = settings == settings_ && draws == params_.draw_values && move_limit == params_.move_limit &&
                          limits.entering_king_rule == params_.entering_king_rule;
-  Tree::Garbage garbage = tree_.move_root(game, limits.may_reuse_tree && tree_fits && !restricts && !is_restricted_);
+  tree_.move_root(game, limits.may_reuse_tree && tree_fits && !restricts && !is_restricted_);
 
   if (settings.softmax_temperature != settings_.softmax_temperature) {
     params_.weights = PolicyWeights(hundredths(settings.softmax_temperature));
@@ -56,6 +56,7 @@ Tree::Garbage Search::start(const Game& game, const Settings& settings, const Li
   params_.root_policy = limits.root_policy;
   params_.lines = std::max(1, std::min(limits.lines, static_cast<int>(allowed_moves_.size())));
   params_.entering_king_rule = limits.entering_king_rule;
+  params_.tree_bytes = limits.tree_bytes;
   repeated_keys_ = game.keys_seen(2);
   is_restricted_ = restricts;
   may_extend_ = limits.may_extend;
@@ -81,7 +82,6 @@ Tree::Garbage Search::start(const Game& game, const Settings& settings, const Li
   if (!restricts && plies > 0) {
     if (const auto mate = mate::find_short_mate(position, plies, repeated_keys_)) add_mate({mate->move}, mate->plies);
   }
-  return garbage;
 }
 
 void Search::prepare_root(Node& root) {

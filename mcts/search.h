@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <limits>
 #include <mutex>
 #include <vector>
 
@@ -32,6 +33,7 @@ struct Limits {
   // How many of the best moves are wanted. Each of them is searched, and a proof of one does not end the search.
   int lines = 1;
   EnteringKingRule entering_king_rule = kRefereeEnteringKingRule;
+  std::int64_t tree_bytes = std::numeric_limits<std::int64_t>::max();
 };
 
 // A move at the root, from the mover's view.
@@ -57,6 +59,7 @@ struct Params {
   RootPolicy* root_policy = nullptr;
   int lines = 1;
   EnteringKingRule entering_king_rule = kRefereeEnteringKingRule;
+  std::int64_t tree_bytes = 0;
 };
 
 // One tree and its budget of playouts; Workers do the playouts. It has no clock and no threads of its own. Apart from
@@ -64,7 +67,7 @@ struct Params {
 class Search {
  public:
   // No Worker may have unapplied leaves. A position with no legal move is finished at once.
-  [[nodiscard]] Tree::Garbage start(const Game& game, const Settings& settings, const Limits& limits);
+  void start(const Game& game, const Settings& settings, const Limits& limits);
 
   // Nothing is left to do: the playouts are spent, or the result of every line is proven.
   bool is_finished() const { return is_spent_ || is_solved_; }

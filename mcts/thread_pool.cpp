@@ -1,6 +1,5 @@
 #include "mcts/thread_pool.h"
 
-#include <chrono>
 #include <utility>
 
 namespace tokin::mcts {
@@ -12,7 +11,6 @@ ThreadPool::ThreadPool(Search& search, const Config& config, std::function<void(
       is_solver_done_(config.solver == nullptr || search.is_restricted()) {
   for (int thread = 0; thread < std::ssize(config.batches); ++thread) launch([this, thread] { work(thread); });
   if (!is_solver_done_) launch([this] { solve(); });
-  launch([this] { keep_within_memory(); });
 }
 
 void ThreadPool::launch(std::function<void()> job) {
@@ -43,7 +41,6 @@ void ThreadPool::stop() {
     stop_.request_stop();
   }
   room_made_.notify_all();
-  stopped_.notify_all();
 }
 
 void ThreadPool::join() {
@@ -69,8 +66,7 @@ int ThreadPool::wait_for_room(int thread) {
     // Many small batches come back sooner than a few large ones. At least two take turns.
     const int width = search_.width(config_.batch_size);
     const int working = std::min(workers, std::max(2, width / config_.smallest_batch));
-    const bool has_memory = search_.tree().bytes() < config_.tree_bytes || search_.tree().root() == nullptr;
-    if (thread < working && has_memory) return std::min(config_.batch_size, width / working);
+    if (thread < working) return std::min(config_.batch_size, width / working);
   }
   return 0;
 }
@@ -121,21 +117,6 @@ void ThreadPool::solve() {
       });
   is_solver_done_ = true;
   on_change_();
-}
-
-void ThreadPool::keep_within_memory() {
-  constexpr auto kInterval = std::chrono::milliseconds(5);
-  Tree& tree = search_.tree();
-  while (true) {
-    // The search goes on in the last tenth meanwhile.
-    if (tree.bytes() > config_.tree_bytes / 10 * 9 && !tree.has_garbage()) {
-      tree.prune(config_.tree_bytes / 10 * 7, stop_.get_token());
-    }
-    std::unique_lock lock(mutex_);
-    // Workers may be waiting for memory that has been freed since.
-    room_made_.notify_all();
-    if (stopped_.wait_for(lock, kInterval, [this] { return stop_.stop_requested(); })) return;
-  }
 }
 
 }  // namespace tokin::mcts

@@ -10,8 +10,8 @@
 
 namespace tokin::mcts {
 
-// The threads that drive one search from its start to its end: a Worker for each batch, the mate solver at the root,
-// and one that prunes the tree when memory runs short.
+// The threads that drive one search from its start to its end: a Worker for each batch, and the mate solver at the
+// root.
 class ThreadPool {
  public:
   struct Config {
@@ -21,7 +21,6 @@ class ThreadPool {
     // Null for none.
     mate::Solver* solver;
     std::int64_t solver_nodes;
-    std::int64_t tree_bytes;
   };
 
   // `on_change` is called, from any thread, when the root is evaluated, the search is finished, the solver ends or a
@@ -48,7 +47,6 @@ class ThreadPool {
   // Returns the size of the thread's next batch, or 0 if it is time to end.
   int wait_for_room(int thread);
   void solve();
-  void keep_within_memory();
 
   Search& search_;
   Config config_;
@@ -58,7 +56,6 @@ class ThreadPool {
 
   mutable std::mutex mutex_;
   std::condition_variable room_made_;
-  std::condition_variable stopped_;
   // Batches that have brought the tree playouts. Raised only under the mutex.
   std::atomic<std::int64_t> returns_ = 0;
   std::string fault_;

@@ -1,10 +1,15 @@
 #include "mcts/tree.h"
 
-#include <mutex>
+#include <boost/container/small_vector.hpp>
+#include <limits>
 #include <utility>
+
+#include "io/prefetch.h"
 
 namespace tokin::mcts {
 namespace {
+
+using NodeList = boost::container::small_vector<Node*, 512>;
 
 bool continues(const Game& later, const Game& earlier) {
   return later.start().key() == earlier.start().key() && later.start().move_number() == earlier.start().move_number() &&
@@ -23,21 +28,40 @@ Node* detach(Node* node, std::span<const Move> moves) {
   return node;
 }
 
+// Nodes from the top of a stack, taken together so that their cache misses overlap.
+class Wave {
+ public:
+  Wave(std::vector<Node*>& stack, std::int64_t most_nodes)
+      : size_(std::min({std::ssize(stack), std::ssize(nodes_), static_cast<std::ptrdiff_t>(most_nodes)})) {
+    std::copy(stack.end() - size_, stack.end(), nodes_.begin());
+    stack.erase(stack.end() - size_, stack.end());
+    for (const Node* node : *this) prefetch(node);
+  }
+
+  Node* const* begin() const { return nodes_.data(); }
+  Node* const* end() const { return begin() + size_; }
+  std::ptrdiff_t size() const { return size_; }
+
+ private:
+  std::array<Node*, 64> nodes_;
+  std::ptrdiff_t size_;
+};
+
 }  // namespace
 
-void Tree::Release::operator()(Node* node) const {
-  tree->release(node);
-  --tree->garbage_count_;
+Tree::~Tree() {
+  move_root(game_, /*may_reuse=*/false);
+  free_all_garbage();
 }
 
-Tree::Garbage Tree::move_root(const Game& game, bool may_reuse) {
+void Tree::move_root(const Game& game, bool may_reuse) {
   Node* const old_root = root();
   const bool reuses = may_reuse && continues(game, game_);
   set_root(reuses ? detach(old_root, std::span(game.moves()).subspan(game_.moves().size())) : nullptr);
   game_ = game;
-  Garbage garbage(root() == old_root ? nullptr : old_root, {this});
-  if (garbage) ++garbage_count_;
-  return garbage;
+  if (root() == old_root) return;
+  discard({&old_root, 1});
+  sweep_ = {};
 }
 
 void Tree::count_growth(std::int64_t nodes, std::int64_t bytes) {
@@ -45,56 +69,83 @@ void Tree::count_growth(std::int64_t nodes, std::int64_t bytes) {
   bytes_.fetch_add(bytes, std::memory_order_relaxed);
 }
 
-void Tree::release(Node* top) {
-  // A waiting search can use the memory long before a large tree is all freed.
-  constexpr std::int64_t kNodesPerReport = 4096;
-  std::vector<Node*> waiting;
+void Tree::make_room(int new_nodes, std::int64_t most_bytes) {
+  // The mark leaves room to grow while the sweep finds how much it must cut.
+  const std::int64_t mark = most_bytes - most_bytes / 12;
+  const std::int64_t effort = std::int64_t{new_nodes} * (bytes() > mark ? 8 : 2);
+  if (!has_garbage_ && bytes() > mark) sweep(bytes() > most_bytes ? 4 * effort : effort);
+  if (has_garbage_) free_garbage(effort);
+}
+
+void Tree::free_all_garbage() { free_garbage(std::numeric_limits<std::int64_t>::max()); }
+
+void Tree::discard(std::span<Node* const> subtrees) {
+  const std::scoped_lock lock(garbage_mutex_);
+  garbage_.insert(garbage_.end(), subtrees.begin(), subtrees.end());
+  has_garbage_ = !garbage_.empty();
+}
+
+void Tree::free_garbage(std::int64_t most_nodes) {
   std::int64_t nodes = 0;
   std::int64_t bytes = 0;
-  for (Node* node = top; node != nullptr;) {
-    for (const Child& child : node->children()) {
-      if (child.node != nullptr) waiting.push_back(child.node);
+  for (NodeList below; nodes < most_nodes && has_garbage_; below.clear()) {
+    std::unique_lock lock(garbage_mutex_);
+    const Wave wave(garbage_, most_nodes - nodes);
+    lock.unlock();
+    for (const Node* node : wave) prefetch(node->children().data());
+    for (Node* const node : wave) {
+      for (const Child& child : node->children()) {
+        if (child.node != nullptr) below.push_back(child.node);
+      }
+      bytes += node->bytes();
+      Node::destroy(node);
     }
-    bytes += node->bytes();
-    Node::destroy(node);
-    if (++nodes == kNodesPerReport || waiting.empty()) count_growth(-std::exchange(nodes, 0), -std::exchange(bytes, 0));
-    if (waiting.empty()) return;
-    node = waiting.back();
-    waiting.pop_back();
+    nodes += wave.size();
+    discard({below.data(), below.size()});
   }
+  count_growth(-nodes, -bytes);
 }
 
-void Tree::prune(std::int64_t bytes, const std::stop_token& stop) {
-  if (root() == nullptr) return;
-  for (std::uint32_t visits = 2; visits != 0 && this->bytes() > bytes && !stop.stop_requested(); visits *= 2) {
-    prune_below(visits, stop);
-  }
-}
-
-void Tree::prune_below(std::uint32_t visits, const std::stop_token& stop) {
-  std::vector<Node*> waiting = {root()};
-  std::vector<Node*> cut;
-  while (!waiting.empty() && !stop.stop_requested()) {
-    Node* const node = waiting.back();
-    waiting.pop_back();
-    {
+void Tree::sweep(std::int64_t most_nodes) {
+  const std::unique_lock sweeping(sweep_mutex_, std::try_to_lock);
+  if (!sweeping || root() == nullptr) return;
+  NodeList cut;
+  while (most_nodes > 0 && cut.size() < cut.static_capacity) {
+    if (sweep_.waiting.empty()) restart_sweep();
+    const Wave wave(sweep_.waiting, most_nodes);
+    const std::size_t cuts_before = cut.size();
+    for (Node* const node : wave) {
       const std::scoped_lock lock(*node);
       for (Child& child : node->children()) {
         if (child.node == nullptr) continue;
-        if (child.visits < visits && child.in_flight == 0) {
+        if (child.visits < sweep_.least_visits && child.in_flight == 0) {
           cut.push_back(std::exchange(child.node, nullptr));
         } else {
-          waiting.push_back(child.node);
+          sweep_.waiting.push_back(child.node);
         }
       }
     }
-    for (Node* const subtree : cut) release(subtree);
-    cut.clear();
+    most_nodes -= wave.size();
+    sweep_.looked_at += wave.size();
+    sweep_.cuts += static_cast<std::int64_t>(cut.size() - cuts_before);
+    // The next sweep would find little, and so raise its demands, before these are freed.
+    if (sweep_.waiting.empty()) break;
   }
+  discard({cut.data(), cut.size()});
+}
+
+// A sweep that found too little to cut is followed by a harsher one, and one that found plenty by a milder one.
+void Tree::restart_sweep() {
+  constexpr std::uint32_t kMildest = 2;
+  constexpr std::uint32_t kHarshest = 1U << 30;
+  std::uint32_t visits = sweep_.least_visits;
+  if (3 * sweep_.cuts < sweep_.looked_at) visits = std::min(2 * visits, kHarshest);
+  if (sweep_.cuts > sweep_.looked_at) visits = std::max(visits / 2, kMildest);
+  sweep_ = {.waiting = {root()}, .least_visits = visits};
 }
 
 std::vector<Move> Tree::line_after(Move first) const {
-  // Pruning could free the nodes below a lock that is given up, so they are all kept, and the deepest goes first.
+  // The sweep could cut the nodes below a lock that is given up, so they are all kept, and the deepest goes first.
   constexpr std::size_t kLongestLine = 60;
   std::vector<std::unique_lock<Node>> locks;
   std::vector<Move> line;

@@ -1,8 +1,7 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
-#include <stop_token>
+#include <mutex>
 #include <vector>
 
 #include "engine/rules/game.h"
@@ -10,22 +9,16 @@
 
 namespace tokin::mcts {
 
-// The nodes under one position of a game, and the memory that they take.
+// The nodes under one position of a game, and the memory that they take. Nodes that are cut off become garbage, which
+// the threads that make new nodes free a little at a time. So neither a new root nor a full tree ever costs a pause.
 class Tree {
  public:
-  struct Release {
-    Tree* tree;
-    void operator()(Node* node) const;
-  };
-  // Nodes that were cut off. Any thread may drop them while the tree is in use; the tree must outlive them.
-  using Garbage = std::unique_ptr<Node, Release>;
-
   Tree() = default;
-  ~Tree() { release(root_); }
+  ~Tree();
 
   // Keeps the subtree of the game's last position if the game continues the present one. No other thread may be in
   // the tree.
-  [[nodiscard]] Garbage move_root(const Game& game, bool may_reuse);
+  void move_root(const Game& game, bool may_reuse);
 
   const Game& game() const { return game_; }
   // Null until it is evaluated.
@@ -35,25 +28,42 @@ class Tree {
   // Garbage included.
   std::int64_t bytes() const { return bytes_.load(std::memory_order_relaxed); }
   std::int64_t nodes() const { return nodes_.load(std::memory_order_relaxed); }
-  bool has_garbage() const { return garbage_count_ > 0; }
   void count_growth(std::int64_t nodes, std::int64_t bytes);
 
-  // Frees the least visited subtrees until `bytes` remain; their moves keep their visits and values. One thread at a
-  // time may do this, during a search.
-  void prune(std::int64_t bytes, const std::stop_token& stop);
+  // Pays for `new_nodes` with a bounded amount of work. It frees garbage and, once that is gone and the tree nears
+  // `most_bytes`, cuts off the least visited subtrees; their moves keep their visits and values. For any thread.
+  void make_room(int new_nodes, std::int64_t most_bytes);
+  void free_all_garbage();
 
   // `first`, then the best replies as far as the tree knows them.
   std::vector<Move> line_after(Move first) const;
 
  private:
-  void release(Node* top);
-  void prune_below(std::uint32_t visits, const std::stop_token& stop);
+  // One walk over the tree, in many steps. Only the sweep cuts, so the nodes that it has yet to look at stay alive.
+  struct Sweep {
+    std::vector<Node*> waiting;
+    // A subtree with fewer visits is cut off.
+    std::uint32_t least_visits = 2;
+    std::int64_t looked_at = 0;
+    std::int64_t cuts = 0;
+  };
+
+  void discard(std::span<Node* const> subtrees);
+  void free_garbage(std::int64_t most_nodes);
+  void sweep(std::int64_t most_nodes);
+  void restart_sweep();
 
   Game game_;
   std::atomic<Node*> root_ = nullptr;
   std::atomic<std::int64_t> bytes_ = 0;
   std::atomic<std::int64_t> nodes_ = 0;
-  std::atomic<int> garbage_count_ = 0;
+
+  std::mutex garbage_mutex_;
+  std::vector<Node*> garbage_;
+  std::atomic<bool> has_garbage_ = false;
+
+  std::mutex sweep_mutex_;
+  Sweep sweep_;
 };
 
 }  // namespace tokin::mcts

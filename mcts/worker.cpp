@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/rules/movegen.h"
+#include "io/prefetch.h"
 
 namespace tokin::mcts {
 
@@ -63,6 +64,7 @@ void Worker::descend(Node& node, const Position& position, int visits, int paren
       edges_.push_back({&node, share.child, parent, share.visits});
       children_.push_back(child);
       child.in_flight += share.visits;
+      prefetch(child.node);
     }
   }
   for (int index = 0, count = static_cast<int>(edges_.size()) - first_edge; index < count; ++index) {
@@ -101,6 +103,7 @@ void Worker::share_out(Node& node, const Position& position, int visits, bool is
 }
 
 void Worker::reach_leaf(int edge, const Position& position) {
+  batch_->expect(position);
   const MoveList moves = legal_moves(position);
   const Verdict verdict = judge_leaf(position, !moves.empty(), edges_[edge].parent == kNoEdge);
   ++playouts_;
@@ -154,7 +157,7 @@ void Worker::find_mates() {
 }
 
 void Worker::apply(const nn::Batch& batch) {
-  std::int64_t new_nodes = 0;
+  int new_nodes = 0;
   const auto make_node = [&](int result) {
     const nn::Evaluation evaluation = batch.result(result);
     Node* const node = Node::make(evaluation.value, evaluation.logits, search_.params().weights);
@@ -176,6 +179,7 @@ void Worker::apply(const nn::Batch& batch) {
   search_.tree().count_growth(new_nodes, std::exchange(new_bytes_, 0));
   back_up();
   if (playouts_ > 0) search_.finish_playouts(std::exchange(playouts_, 0));
+  search_.tree().make_room(new_nodes, search_.params().tree_bytes);
 }
 
 void Worker::abandon() {

@@ -1,12 +1,13 @@
 #include "nn/cache.h"
 
+#include "io/prefetch.h"
 #include "nn/logit_codes.h"
 
 namespace tokin::nn {
 
 template <class Use>
 void CachedEvaluator::try_entry(std::uint64_t key, Use use) {
-  Entry& entry = entries_[(key >> 32) * entries_.size() >> 32];
+  Entry& entry = entry_of(key);
   if (entry.taken.test_and_set(std::memory_order_acquire)) return;
   use(entry);
   entry.taken.clear(std::memory_order_release);
@@ -15,6 +16,13 @@ void CachedEvaluator::try_entry(std::uint64_t key, Use use) {
 class CachedEvaluator::CachedBatch final : public Batch {
  public:
   explicit CachedBatch(CachedEvaluator& cache) : cache_(cache), backend_(cache.backend_.make_batch()) {}
+
+  void expect(const Position& position) const override {
+    // The second cache line holds most positions' last moves.
+    const Entry& entry = cache_.entry_of(position.key());
+    prefetch(&entry);
+    prefetch(&entry.codes[64]);
+  }
 
   int add(const Position& position, std::span<const Move> moves) override {
     Item item{.key = position.key(), .first_logit = logits_.size(), .move_count = moves.size()};

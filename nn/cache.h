@@ -39,6 +39,7 @@ class CachedEvaluator final : public Evaluator {
   };
   static_assert(sizeof(Entry) == 256);
 
+  Entry& entry_of(std::uint64_t key) { return entries_[(key >> 32) * entries_.size() >> 32]; }
   template <class Use>
   void try_entry(std::uint64_t key, Use use);
 

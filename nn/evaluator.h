@@ -25,6 +25,8 @@ class Batch {
  public:
   virtual ~Batch() = default;
 
+  // A hint that the position may be added soon.
+  virtual void expect(const Position& /*position*/) const {}
   // Encodes the position on the calling thread and returns the index of its result. `moves` is legal_moves(position).
   virtual int add(const Position& position, std::span<const Move> moves) = 0;
   // How many of the added positions the network must compute. No position may be added at Evaluator::batch_size().

@@ -139,7 +139,8 @@ void Player::search(const Game& game) {
   const Control::Clock::time_point start = Control::Clock::now();
   mcts::Limits limits = limits_of(request_, options_.play);
   limits.may_reuse_tree = std::exchange(may_reuse_tree_, true);
-  free_in_background(search_.start(game, options_.search, limits));
+  limits.tree_bytes = resources_.tree_bytes();
+  search_.start(game, options_.search, limits);
 
   SearchRun run(search_, resources_.thread_config(), request_, options_, *control_);
   give(run.think(listener_));
@@ -161,14 +162,6 @@ void Player::give(const Answer& answer) {
 void Player::give(const mate::Solution& solution) {
   owes_answer_ = false;
   listener_.on_mate(solution);
-}
-
-void Player::free_in_background(mcts::Tree::Garbage garbage) {
-  if (!garbage) return;
-  freeing_ = std::async(std::launch::async, [garbage = std::move(garbage), earlier = std::move(freeing_)]() mutable {
-    garbage.reset();
-    earlier = {};
-  });
 }
 
 }  // namespace tokin::player

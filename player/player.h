@@ -1,6 +1,5 @@
 #pragma once
 
-#include <future>
 #include <thread>
 
 #include "player/opening_book.h"
@@ -49,7 +48,6 @@ class Player {
   void give_up();
   void give(const Answer& answer);
   void give(const mate::Solution& solution);
-  void free_in_background(mcts::Tree::Garbage garbage);
 
   Listener listener_;
   Resources resources_;
@@ -57,8 +55,6 @@ class Player {
   mcts::Search search_;
   bool may_reuse_tree_ = false;
   Statistics statistics_;
-  // After search_, whose tree it needs.
-  std::future<void> freeing_;
 
   // These two change only while no request runs.
   Request request_;

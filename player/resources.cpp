@@ -80,8 +80,11 @@ mcts::ThreadPool::Config Resources::thread_config() const {
           .smallest_batch = std::min(batch_size_, backend_->attributes().smallest_batch),
           .solver = sizes_.root_mate_search ? solver_.get() : nullptr,
           .solver_nodes = backend_->attributes().shares_cores ? kSolverNodesOnSharedCores
-                                                              : std::numeric_limits<std::int64_t>::max(),
-          .tree_bytes = static_cast<std::int64_t>(hash_bytes(sizes_) - cache_bytes_ - solver_bytes_)};
+                                                              : std::numeric_limits<std::int64_t>::max()};
+}
+
+std::int64_t Resources::tree_bytes() const {
+  return static_cast<std::int64_t>(hash_bytes(sizes_) - cache_bytes_ - solver_bytes_);
 }
 
 mate::Solver& Resources::solver(const ResourceSettings& sizes) {

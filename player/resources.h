@@ -27,7 +27,8 @@ class Resources {
   bool recover_after_search(bool has_failed);
   void clear_cache();
 
-  // These two need prepare().
+  // These need prepare().
+  std::int64_t tree_bytes() const;
   mcts::ThreadPool::Config thread_config() const;
   const nn::Evaluator& evaluator() const { return *backend_; }
 

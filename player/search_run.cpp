@@ -20,7 +20,6 @@ SearchRun::SearchRun(mcts::Search& search, const mcts::ThreadPool::Config& confi
     : search_(search),
       settings_(options.play),
       control_(control),
-      tree_bytes_(config.tree_bytes),
       threads_(search, config, [&control] { control.wake(); }),
       stop_rule_(search, threads_, request, options) {}
 
@@ -66,10 +65,11 @@ void SearchRun::report_until_time_to_answer(const Listener& listener) {
 }
 
 Progress SearchRun::progress(std::span<const mcts::RootMove> root_moves, std::int64_t milliseconds) const {
-  Progress report{.source = Progress::Source::kSearch,
-                  .milliseconds = milliseconds,
-                  .nodes = search_.playouts(),
-                  .per_mille_full = std::clamp<std::int64_t>(search_.tree().bytes() * 1000 / tree_bytes_, 0, 1000)};
+  Progress report{
+      .source = Progress::Source::kSearch,
+      .milliseconds = milliseconds,
+      .nodes = search_.playouts(),
+      .per_mille_full = std::clamp<std::int64_t>(search_.tree().bytes() * 1000 / search_.params().tree_bytes, 0, 1000)};
   for (const mcts::RootMove& move : root_moves.first(std::min<std::size_t>(root_moves.size(), settings_.multi_pv))) {
     // A move that nothing has judged has the position's value, which says something of the first choice alone.
     if (move.visits == 0 && move.verdict.is_open() && !report.variations.empty()) continue;

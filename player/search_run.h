@@ -32,7 +32,6 @@ class SearchRun {
   const mcts::Search& search_;
   const PlaySettings& settings_;
   Control& control_;
-  std::int64_t tree_bytes_;
   mcts::ThreadPool threads_;
   StopRule stop_rule_;
 };

@@ -31,7 +31,7 @@ class DuelTask final : public Task {
     }
     mcts::Settings settings = mover().settings;
     settings.draw_ply = work_.rules.max_moves;
-    search.start(game_, settings, {.playouts = mover().playouts, .may_extend = true, .may_reuse_tree = false}).reset();
+    search.start(game_, settings, {.playouts = mover().playouts, .may_extend = true, .may_reuse_tree = false});
     return true;
   }
 

@@ -35,7 +35,7 @@ class SelfplayTask final : public Task {
       if (!next) return false;
       game_.emplace(std::move(*next));
     }
-    search.start(game_->game(), search_settings_, next_limits()).reset();
+    search.start(game_->game(), search_settings_, next_limits());
     return true;
   }
 

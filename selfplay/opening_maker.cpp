@@ -32,7 +32,7 @@ class OpeningTask final : public Task {
       game_.emplace();
     }
     const mcts::Limits limits{.playouts = round_.settings.playouts * (is_complete() ? 4 : 1), .may_reuse_tree = false};
-    search.start(*game_, round_.search, limits).reset();
+    search.start(*game_, round_.search, limits);
     return true;
   }
 

@@ -86,7 +86,7 @@ class PredictionTask final : public Task {
     }
     index_ = work_.next++;
     if (*index_ >= work_.samples.size()) return false;
-    search.start(Game(work_.samples[*index_].position), work_.settings, work_.limits).reset();
+    search.start(Game(work_.samples[*index_].position), work_.settings, work_.limits);
     return true;
   }
 

@@ -7,10 +7,8 @@ namespace {
 class RootPolicies : public ::testing::Test {
  protected:
   const Node& run(RootPolicy& policy, int playouts) {
-    search
-        .start(Game(), {.softmax_temperature = 150},
-               {.playouts = playouts, .may_reuse_tree = false, .root_policy = &policy})
-        .reset();
+    search.start(Game(), {.softmax_temperature = 150},
+                 {.playouts = playouts, .may_reuse_tree = false, .root_policy = &policy});
     test::finish_search(search, evaluator);
     return *search.tree().root();
   }

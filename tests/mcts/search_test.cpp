@@ -23,7 +23,7 @@ constexpr Settings kPinned{.c_init = 144,
 class Searching : public ::testing::Test {
  protected:
   std::vector<RootMove> run(const Game& game, const Limits& limits, int width = 1) {
-    search.start(game, settings, limits).reset();
+    search.start(game, settings, limits);
     counts = test::finish_search(search, evaluator, width);
     test::check_tree(search.tree());
     return search.root_moves();
@@ -176,7 +176,7 @@ TEST_F(Searching, BuildsTheSameTreeWithTheCache) {
   const auto expected = run(game, {.playouts = 1500});
   nn::CachedEvaluator cache(evaluator, 1 << 22);
   for (int round = 0; round < 2; ++round) {
-    search.start(game, settings, {.playouts = 1500, .may_reuse_tree = false}).reset();
+    search.start(game, settings, {.playouts = 1500, .may_reuse_tree = false});
     counts = test::finish_search(search, cache);
     EXPECT_TRUE(std::ranges::equal(search.root_moves(), expected, {}, &RootMove::visits, &RootMove::visits));
   }
@@ -292,11 +292,24 @@ TEST_F(Searching, ValuesStayExactPastAHundredMillionVisits) {
   settings.virtual_loss = 0;
   evaluator.logit = [](const Position&, Move move) { return to_usi(move) == "2h3h" ? 20.0F : 0.0F; };
   const Limits limits{.playouts = 300'000'000, .only_moves = {parse_usi_move("7b8b")}};
-  search.start(parse_game("startpos moves 2h3h 8b7b 3h2h"), settings, limits).reset();
+  search.start(parse_game("startpos moves 2h3h 8b7b 3h2h"), settings, limits);
   test::finish_search(search, evaluator, 3001);
   const Child& child = search.tree().root()->children().at(0);
   EXPECT_EQ(child.visits, 300'000'000U);
   EXPECT_NEAR(child.value_sum / child.visits, 0.333, 1e-7);
+}
+
+TEST_F(Searching, AnOldTreeIsFreedAsTheNewOneGrows) {
+  run(Game(), {.playouts = 3000});
+  const std::int64_t old_nodes = search.tree().nodes();
+  search.start(Game(), settings, {.playouts = 100, .may_reuse_tree = false});
+  EXPECT_EQ(search.tree().nodes(), old_nodes);
+  test::finish_search(search, evaluator, 8);
+  EXPECT_LT(search.tree().nodes(), old_nodes);
+  EXPECT_GT(search.tree().nodes(), old_nodes - 1000);
+  search.start(Game(), settings, {.playouts = 2000});
+  test::finish_search(search, evaluator, 8);
+  EXPECT_LE(search.tree().nodes(), 2101);
 }
 
 TEST_F(Searching, NodesAreSmall) {

@@ -14,9 +14,10 @@ class ThreadPools : public ::testing::Test {
   }
 
   // Returns the fault.
-  std::string run(const Game& game, const Limits& limits, mate::Solver* solver = nullptr) {
-    search.start(game, {}, limits).reset();
-    ThreadPool threads(search, {batches, evaluator.batch_size(), 4, solver, 1'000'000, tree_bytes}, [] {});
+  std::string run(const Game& game, Limits limits, mate::Solver* solver = nullptr) {
+    limits.tree_bytes = tree_bytes;
+    search.start(game, {}, limits);
+    ThreadPool threads(search, {batches, evaluator.batch_size(), 4, solver, 1'000'000}, [] {});
     while (!search.is_finished() && threads.fault().empty()) {
       most_bytes = std::max(most_bytes, search.tree().bytes());
       if (const auto root_moves = search.root_moves(); !root_moves.empty()) check_line(game, root_moves[0].move);
@@ -77,6 +78,16 @@ TEST_F(ThreadPools, SearchesOnAtTheMemoryCap) {
   EXPECT_LT(most_bytes, tree_bytes + 4 * 64 * 400);
 }
 
+TEST_F(ThreadPools, ALowerCapStarvesNoSearch) {
+  ASSERT_EQ(run(Game(), {.playouts = 20'000}), "");
+  tree_bytes = search.tree().bytes() / 10;
+  for (int move = 0; move < 20; ++move) {
+    ASSERT_EQ(run(Game(), {.playouts = 300}), "");
+    EXPECT_EQ(search.playouts(), 300);
+  }
+  EXPECT_LT(search.tree().bytes(), tree_bytes);
+}
+
 TEST_F(ThreadPools, AFaultLeavesASoundTree) {
   for (const int passes : {0, 1, 30}) {
     cache.clear();
@@ -92,8 +103,8 @@ TEST_F(ThreadPools, AFaultLeavesASoundTree) {
 TEST_F(ThreadPools, TheSolverEndsTheSearchWithAWholeLine) {
   mate::Solver solver(1 << 20);
   Game game = parse_game("sfen 9/9/9/8k/9/7P1/9/9/K8 b 4G 1");
-  search.start(game, {}, {.playouts = 0}).reset();
-  ThreadPool threads(search, {batches, evaluator.batch_size(), 4, &solver, 10'000'000, tree_bytes}, [] {});
+  search.start(game, {}, {.playouts = 0});
+  ThreadPool threads(search, {batches, evaluator.batch_size(), 4, &solver, 10'000'000}, [] {});
   while (!threads.is_solver_done()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
   ASSERT_TRUE(search.is_solved());
   const RootMove best = search.root_moves()[0];

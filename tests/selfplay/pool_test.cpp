@@ -24,7 +24,7 @@ TEST(SearchPool, EachSearchIsWhatItWouldBeAlone) {
   const std::vector<Prediction> predictions = make_predictor(cache, 3, 50, {})->predict(samples);
   for (std::size_t index = 0; index < samples.size(); ++index) {
     mcts::Search alone;
-    alone.start(Game(samples[index].position), {}, {.playouts = 50, .may_extend = true}).reset();
+    alone.start(Game(samples[index].position), {}, {.playouts = 50, .may_extend = true});
     test::finish_search(alone, evaluator);
     EXPECT_EQ(predictions[index].move, alone.root_moves()[0].move);
     EXPECT_EQ(predictions[index].value, alone.root_moves()[0].value);
@@ -47,7 +47,7 @@ TEST(Openings, AreDifferentBalancedAndTheSameOnAnyNumberOfThreads) {
     for (const Game& line : make_openings(pool, settings, {}, [](std::size_t) {})) {
       EXPECT_EQ(line.moves().size(), 6U);
       mcts::Search search;
-      search.start(line, {}, {.playouts = 120}).reset();
+      search.start(line, {}, {.playouts = 120});
       test::finish_search(search, evaluator);
       EXPECT_NEAR(search.root_moves()[0].value, 0.5, 0.021);
       list.push_back(to_sfen(line.position()));

@@ -49,8 +49,9 @@ inline void check_subtree(const mcts::Node& node, const Position& position, Tree
   }
 }
 
-// What must hold whenever no playout is under way and no garbage is left.
-inline void check_tree(const mcts::Tree& tree) {
+// What must hold whenever no playout is under way.
+inline void check_tree(mcts::Tree& tree) {
+  tree.free_all_garbage();
   TreeCensus census;
   if (tree.root() != nullptr) check_subtree(*tree.root(), tree.game().position(), census);
   EXPECT_EQ(census.nodes, tree.nodes());
