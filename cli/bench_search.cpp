@@ -1,3 +1,5 @@
+#include <spdlog/spdlog.h>
+
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -23,8 +25,9 @@ std::vector<Game> read_bench_positions(const std::vector<std::string>& files, st
       std::ranges::copy(book::read_openings(file, kMaxGamePlies), std::back_inserter(games));
       continue;
     }
-    RecordReader reader({file}, record_format_named("auto"),
-                        [](const std::string& cause) { throw Error("{}", cause); });
+    RecordReader reader(
+        {file}, record_format_named("auto"), [](const std::string& cause) { throw Error("{}", cause); },
+        [](const std::string& warning) { spdlog::warn("{}", warning); });
     for (GameRecord record; games.size() < count && reader.next(record);) {
       record.replay([&](const Position& position, const RecordedMove&) { games.emplace_back(position); });
     }

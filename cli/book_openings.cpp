@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "cli/interrupts.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
 #include "engine/formats/sfen.h"
 #include "io/error.h"
-#include "io/output_file.h"
 #include "selfplay/opening_maker.h"
 
 namespace tokin::cli {
@@ -22,9 +22,9 @@ void run_book_openings(Arguments arguments) {
   PoolOptions options(line);
   if (!line.parse(arguments)) return;
 
-  OutputFile file(out);
+  const auto file = open_output(out);
   selfplay::SearchPool& pool = options.open();
-  Progress progress("Openings");
+  ProgressBar progress("Openings");
   const std::vector<Game> lines = selfplay::make_openings(pool, settings, options.search(), [&](std::size_t count) {
     progress.update(static_cast<double>(count) / settings.count, "{} lines", count);
   });
@@ -33,8 +33,8 @@ void run_book_openings(Arguments arguments) {
   if (std::ssize(lines) < settings.count) {
     spdlog::warn("only {} different lines turned up; raise --plies, --move-margin or --max-score", lines.size());
   }
-  for (const Game& game : lines) file.write(to_usi(game) + '\n');
-  file.commit();
+  for (const Game& game : lines) file->write(to_usi(game) + '\n');
+  file->commit();
   line.print({{"lines", lines.size()}, {"seconds", progress.seconds()}},
              fmt::format("Wrote {} lines of {} plies to {}\n", lines.size(), settings.plies, out));
 }

@@ -114,7 +114,7 @@ void run_duel(Arguments arguments) {
   }
 
   selfplay::SearchPool& pool = common.open(networks);
-  Progress progress("Duel");
+  ProgressBar progress("Duel");
   catch_interrupts();
   const auto pairing_of = [&](int pair) { return selfplay::DuelPairing{openings[pair], players}; };
   const std::vector<selfplay::DuelGame> games = selfplay::play_duel(pool, rules, pairing_of, [&](int finished) {

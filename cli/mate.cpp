@@ -35,9 +35,9 @@ void read_mate_problems(const std::string& path, std::vector<MateProblem>& probl
   if (problems.size() == count_before) throw Error("{}: there is no problem in it", path);
 }
 
-const char* answer_word(mate::Answer answer) {
-  if (answer == mate::Answer::kMate) return "mate";
-  return answer == mate::Answer::kNoMate ? "nomate" : "timeout";
+const char* conclusion_word(mate::Conclusion conclusion) {
+  if (conclusion == mate::Conclusion::kMate) return "mate";
+  return conclusion == mate::Conclusion::kNoMate ? "nomate" : "timeout";
 }
 
 Json attempt_json(const MateProblem& problem, const mate::TimedSolution& attempt) {
@@ -46,7 +46,7 @@ Json attempt_json(const MateProblem& problem, const mate::TimedSolution& attempt
   for (const Move move : solution.line) moves.push_back(to_usi(move));
   return {{"source", problem.source},
           {"sfen", to_sfen(problem.position)},
-          {"answer", answer_word(solution.answer)},
+          {"answer", conclusion_word(solution.conclusion)},
           {"plies", solution.line.size()},
           {"line", moves},
           {"shortest", solution.is_shortest},
@@ -58,8 +58,8 @@ Json attempt_json(const MateProblem& problem, const mate::TimedSolution& attempt
 std::string attempt_text(const MateProblem& problem, const mate::TimedSolution& attempt) {
   const mate::Solution& solution = attempt.solution;
   std::string text = problem.source.empty() ? "" : problem.source + ": ";
-  text += answer_word(solution.answer);
-  if (solution.answer == mate::Answer::kMate) {
+  text += conclusion_word(solution.conclusion);
+  if (solution.conclusion == mate::Conclusion::kMate) {
     text += fmt::format(" in {}{}: {}", solution.line.size(), solution.is_shortest ? "" : " or less",
                         to_usi(solution.line));
   }
@@ -77,9 +77,9 @@ struct MateTotals {
 
   void add(const mate::TimedSolution& attempt) {
     ++problems;
-    mates += attempt.solution.answer == mate::Answer::kMate;
+    mates += attempt.solution.conclusion == mate::Conclusion::kMate;
     shortest += attempt.solution.is_shortest;
-    nomates += attempt.solution.answer == mate::Answer::kNoMate;
+    nomates += attempt.solution.conclusion == mate::Conclusion::kNoMate;
     nodes += attempt.solution.nodes;
     seconds += attempt.seconds;
     slowest_answer = std::max(slowest_answer, attempt.answer_seconds);
@@ -125,7 +125,7 @@ void run_mate(Arguments arguments) {
   if (max_plies == 0) max_plies = std::numeric_limits<int>::max();
 
   mate::Solver solver(static_cast<std::size_t>(megabytes) << 20);
-  Progress progress("Solving");
+  ProgressBar progress("Solving");
   MateTotals totals;
   Json results = Json::array();
   for (const MateProblem& problem : problems) {

@@ -20,10 +20,10 @@ std::string time_left(double elapsed, double fraction) {
 
 }  // namespace
 
-Progress::Progress(std::string label)
+ProgressBar::ProgressBar(std::string label)
     : label_(std::move(label)), is_terminal_(spdlog::details::os::in_terminal(stderr)) {}
 
-void Progress::show(double fraction, std::string_view detail) {
+void ProgressBar::show(double fraction, std::string_view detail) {
   next_show_ = seconds() + seconds_between_shows();
   fraction = fraction > 0 ? std::min(fraction, 1.0) : 0;
   const std::string figures = fmt::format("{:3.0f}%{}  {}", 100 * fraction, time_left(seconds(), fraction), detail);
@@ -39,7 +39,7 @@ void Progress::show(double fraction, std::string_view detail) {
   std::fputs(line.c_str(), stderr);
 }
 
-void Progress::clear() {
+void ProgressBar::clear() {
   if (shown_width_ > 0) std::fputs(fmt::format("\r{:{}}\r", "", shown_width_).c_str(), stderr);
   shown_width_ = 0;
 }

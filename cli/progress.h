@@ -12,12 +12,12 @@ namespace tokin::cli {
 
 // A progress bar on standard error, with the time left. Where that is no terminal it is one plain line every half
 // minute. The bar is erased at the end. For one thread.
-class Progress {
+class ProgressBar {
  public:
-  explicit Progress(std::string label);
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress() { clear(); }
+  explicit ProgressBar(std::string label);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() { clear(); }
 
   // `fraction` runs from 0 to 1. Cheap enough to call for every position: the text is formatted only when it is shown.
   template <class... Args>

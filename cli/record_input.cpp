@@ -47,7 +47,7 @@ void RecordInput::open(const std::string& label, const std::filesystem::path& ou
       [this](const std::string& message) { warn(warnings_, "", message); });
   if (reader_->reads(output)) throw Error("the output {} is also an input", path_text(output));
   if (is_in_locked_folder(output)) throw Error("cannot write {}: a running job has its folder", path_text(output));
-  progress_ = std::make_unique<Progress>(label);
+  progress_ = std::make_unique<ProgressBar>(label);
 }
 
 bool RecordInput::next(GameRecord& record) {

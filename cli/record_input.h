@@ -44,7 +44,7 @@ class RecordInput {
   bool floodgate_ = false;
   std::unique_ptr<RecordFilter> filter_;
   std::unique_ptr<RecordReader> reader_;
-  std::unique_ptr<Progress> progress_;
+  std::unique_ptr<ProgressBar> progress_;
   std::uint64_t skipped_ = 0;
   std::uint64_t warnings_ = 0;
   std::uint64_t filtered_ = 0;

@@ -166,7 +166,7 @@ void run_selfplay(Arguments arguments) {
   const int games_per_append = 1 + (has_teacher ? 0 : options.evaluator().attributes().rough_rate / kRatePerGame);
   selfplay::Job job(settings, std::move(lines), shard.index,
                     {shard.part_of(games), shard.part_of(positions), 1.0 * seconds}, &file, games_per_append);
-  Progress progress("Self-play");
+  ProgressBar progress("Self-play");
   const auto keep_going = [&] {
     const selfplay::Tally tally = job.tally();
     progress.update(job.fraction(), "{} games, {} positions, {:.0f}/s", tally.games, tally.positions,

@@ -37,7 +37,7 @@ void run_tune(Arguments arguments) {
   tuning.settings = options.search();
   tuning.openings = book::shuffled_openings(openings_file(openings), tuning.rules.games, tuning.seed);
   selfplay::SearchPool& pool = options.open();
-  Progress progress("Tuning");
+  ProgressBar progress("Tuning");
   catch_interrupts();
   const std::vector<selfplay::Trial> trials = selfplay::play_trials(pool, tuning, [&](int games) {
     const double time_used = seconds > 0 ? progress.seconds() / seconds : 0;

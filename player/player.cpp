@@ -149,7 +149,7 @@ void Player::search(const Game& game) {
 }
 
 void Player::give_up() {
-  if (request_.seeks_mate) return give(mate::Solution{mate::Answer::kUnknown});
+  if (request_.seeks_mate) return give(mate::Solution{mate::Conclusion::kUnknown});
   give(Answer{Answer::Kind::kResign});
 }
 

@@ -57,8 +57,8 @@ std::vector<std::string> lines_of(const player::Answer& answer) {
 }
 
 std::string checkmate_line(const mate::Solution& solution) {
-  if (solution.answer == mate::Answer::kMate) return "checkmate " + to_usi(solution.line);
-  return solution.answer == mate::Answer::kNoMate ? "checkmate nomate" : "checkmate timeout";
+  if (solution.conclusion == mate::Conclusion::kMate) return "checkmate " + to_usi(solution.line);
+  return solution.conclusion == mate::Conclusion::kNoMate ? "checkmate nomate" : "checkmate timeout";
 }
 
 }  // namespace tokin::usi

@@ -133,24 +133,24 @@ Solver::~Solver() = default;
 
 Solution Solver::solve(const Problem& problem, const std::function<bool(std::uint64_t nodes)>& should_stop,
                        const std::function<void(const std::vector<Move>& line)>& on_mate) {
-  if (problem.max_plies < 1) return {Answer::kNoMate, {}, 0};
+  if (problem.max_plies < 1) return {Conclusion::kNoMate, {}, 0};
   const int max_plies = (problem.max_plies - 1) | 1;
   search_->start(problem.position, problem.avoid, should_stop);
 
-  Solution solution = {Answer::kUnknown, {}, 0};
+  Solution solution = {Conclusion::kUnknown, {}, 0};
   int plies = std::min(max_plies, kMaxMatePlies);
   for (; plies > 0; plies = static_cast<int>(solution.line.size()) - 2) {
     const auto [state, move] = search_->search(problem.position, plies);
     if (state.is_refuted()) {
-      solution.is_shortest = solution.answer == Answer::kMate;
+      solution.is_shortest = solution.conclusion == Conclusion::kMate;
       const bool is_final = state.plies >= std::min(max_plies, ProofState::kForever);
-      if (!solution.is_shortest && is_final) solution.answer = Answer::kNoMate;
+      if (!solution.is_shortest && is_final) solution.conclusion = Conclusion::kNoMate;
     }
     if (!state.is_mate()) break;
     std::vector<Move> line = LineBuilder(*search_).build(problem.position, move, state.plies);
     if (line.empty()) break;
     if (solution.line.empty()) search_->limit_nodes(search_->nodes() * (1 + kShorteningFactor) + kShorteningNodes);
-    solution = {Answer::kMate, std::move(line), 0};
+    solution = {Conclusion::kMate, std::move(line), 0};
     if (on_mate) on_mate(solution.line);
   }
   solution.is_shortest |= plies < 0;

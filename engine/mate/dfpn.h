@@ -14,10 +14,10 @@ namespace tokin::mate {
 constexpr int kMaxMatePlies = 999;
 
 // kNoMate: there is no mate by continuous checks within the problem's plies.
-enum class Answer { kMate, kNoMate, kUnknown };
+enum class Conclusion { kMate, kNoMate, kUnknown };
 
 struct Solution {
-  Answer answer;
+  Conclusion conclusion;
   // To checkmate. After its first move, no defence lasts longer than the rest of it.
   std::vector<Move> line;
   std::uint64_t nodes;

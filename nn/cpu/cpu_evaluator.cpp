@@ -7,6 +7,7 @@
 #include <future>
 #include <thread>
 
+#include "io/error.h"
 #include "nn/backend_batch.h"
 #include "nn/cpu/cpu_network.h"
 
@@ -28,7 +29,7 @@ class CpuBatch final : public BackendBatch {
   }
 
  private:
-  void start(int size) override {
+  void start(int size) override try {
     const int threads = std::min(size * kMostThreadsPerBoard, static_cast<int>(workspaces_.size()));
     const int leaders = std::min(size, threads);
     shares_.clear();
@@ -41,6 +42,10 @@ class CpuBatch final : public BackendBatch {
     for (int thread = leaders; thread < threads; ++thread) {
       shares_.push_back(std::async(std::launch::async, &cpu::ForkJoin::help, &workspaces_[thread % leaders].fork_join));
     }
+  } catch (const std::system_error& error) {
+    // Waits for those that did start, since they use the requests.
+    shares_.clear();
+    throw Error("cannot start a thread: {}", error.what());
   }
 
   void finish() override {

@@ -36,7 +36,7 @@ bool is_line_to_mate(Position position, const std::vector<Move>& line, const Key
 // `length` is the right answer: 0 for no mate.
 void expect_length(Solver& solver, const Position& position, int max_plies, int length, const Keys& avoid = {}) {
   const Solution solution = solve_within(solver, {position, max_plies, avoid});
-  ASSERT_EQ(solution.answer, length == 0 ? Answer::kNoMate : Answer::kMate) << to_sfen(position);
+  ASSERT_EQ(solution.conclusion, length == 0 ? Conclusion::kNoMate : Conclusion::kMate) << to_sfen(position);
   ASSERT_EQ(std::ssize(solution.line), length) << to_sfen(position);
   if (length == 0) return;
   EXPECT_TRUE(solution.is_shortest) << to_sfen(position);
@@ -54,8 +54,8 @@ int short_mate_length(const Position& position, int max_plies) {
 std::string solution_text(std::string_view sfen, int max_plies = kNoLimit, const Keys& avoid = {}) {
   Solver solver(kTableBytes);
   const Solution solution = solve_within(solver, {parse_sfen(sfen), max_plies, avoid});
-  if (solution.answer == Answer::kMate) return to_usi(solution.line);
-  return solution.answer == Answer::kNoMate ? "nomate" : "unknown";
+  if (solution.conclusion == Conclusion::kMate) return to_usi(solution.line);
+  return solution.conclusion == Conclusion::kNoMate ? "nomate" : "unknown";
 }
 
 TEST(Solver, EqualsBruteForce) {
@@ -166,7 +166,7 @@ TEST(Solver, StopsWhenAskedAndNeverAnswersWrongly) {
       reported = line;
     });
     EXPECT_LE(solution.nodes, limit + 500);
-    EXPECT_EQ(solution.answer, reported.empty() ? Answer::kUnknown : Answer::kMate);
+    EXPECT_EQ(solution.conclusion, reported.empty() ? Conclusion::kUnknown : Conclusion::kMate);
     EXPECT_EQ(solution.line.size(), reported.size());
     unknown += reported.empty();
     unshortened += !reported.empty() && !solution.is_shortest;

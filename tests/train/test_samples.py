@@ -4,6 +4,7 @@ import lzma
 import re
 import struct
 import zlib
+from pathlib import Path
 
 import cshogi
 import numpy as np
@@ -126,6 +127,14 @@ def test_the_aux_policy_target_has_each_sides_next_moves_as_the_mover_sees_them(
     logits = torch.randn(2 * len(plies), 2, 2187, generator=torch.Generator().manual_seed(1))
     expected = -(logits.log_softmax(2) * targets.repeat(2, 1, 1)).sum((1, 2))
     torch.testing.assert_close(aux_policy_losses(logits, batch), expected)
+
+
+def test_a_correction_is_told(caplog):
+    log.addHandler(caplog.handler)
+    load_dataset([Path(__file__).parents[1] / "cli" / "faults" / "psv-variant.psv"])
+    log.removeHandler(caplog.handler)
+    assert "psv-variant.psv" in caplog.messages[0]
+    assert "skipped" not in caplog.messages[0]
 
 
 def test_a_folder_reads_like_its_files_and_skips_what_is_broken(tmp_path, games, other_games, caplog):

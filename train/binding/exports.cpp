@@ -69,7 +69,7 @@ void hand_over(const nn::Network& network, TakeLayer take) {
 }  // namespace
 
 // Raised with every change that binding.py must follow.
-TOKIN_EXPORT int tokin_binding_version() { return 3; }
+TOKIN_EXPORT int tokin_binding_version() { return 4; }
 
 TOKIN_EXPORT bool tokin_is_record_file(const char* name) { return record_format_of_file(name) || is_archive(name); }
 
@@ -78,7 +78,8 @@ TOKIN_EXPORT bool tokin_read_samples(const char* path, const char* format, TakeS
                                      TakeMessage fail) {
   constexpr std::size_t kPart = 1 << 16;
   return guarded(fail, [&] {
-    RecordReader reader({path_of(path)}, record_format_named(format),
+    const auto skip = [&](const std::string& message) { warn(("skipped " + message).c_str()); };
+    RecordReader reader({path_of(path)}, record_format_named(format), skip,
                         [&](const std::string& message) { warn(message.c_str()); });
     GameRecord record;
     StoredSamples part;
@@ -89,7 +90,7 @@ TOKIN_EXPORT bool tokin_read_samples(const char* path, const char* format, TakeS
         try {
           part.add(record);
         } catch (const Error& error) {
-          warn(fmt::format("{}: {}", reader.place(), error.what()).c_str());
+          skip(fmt::format("{}: {}", reader.place(), error.what()));
         }
       }
       has_more &= take(part.samples.data(), part.samples.size(), part.candidates.data(), part.candidates.size());

@@ -15,7 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from .errors import Error
 
-VERSION = 3
+VERSION = 4
 
 # As in nn/request.h.
 SQUARES = 81
@@ -115,7 +115,7 @@ def is_record_file(path: Path) -> bool:
 def read_samples(
     path: Path, file_format: str, warn: Callable[[str], None], is_wanted: Callable[[], bool]
 ) -> list[PackedSamples]:
-    """Other threads run meanwhile. `warn` hears of each skipped game, and `is_wanted` can end the reading."""
+    """Other threads run meanwhile. `warn` hears of each skipped or corrected game; `is_wanted` can end the reading."""
     parts: list[PackedSamples] = []
     failures: list[MemoryError] = []
 
@@ -128,8 +128,8 @@ def read_samples(
             failures.append(error)
         return not failures and is_wanted()
 
-    on_skip = _TakeMessage(lambda message: warn(message.decode(errors="replace")))
-    _call(_library().tokin_read_samples, os.fsencode(path), file_format.encode(), _TakeSamples(take), on_skip)
+    on_warning = _TakeMessage(lambda message: warn(message.decode(errors="replace")))
+    _call(_library().tokin_read_samples, os.fsencode(path), file_format.encode(), _TakeSamples(take), on_warning)
     if failures:
         raise failures[0]
     return parts

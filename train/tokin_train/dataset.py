@@ -105,12 +105,12 @@ def _join(parts: list[PackedSamples]) -> PackedSamples:
 
 def load_dataset(inputs: Sequence[Path], file_format: str = "auto") -> Dataset:
     """Reads files and folders in order, a file on each core. Broken games are skipped with a warning."""
-    skipped = itertools.count(1)
+    warnings = itertools.count(1)
     is_abandoned = threading.Event()
 
     def warn(message: str) -> None:
-        if next(skipped) <= MOST_WARNINGS:
-            log.warning("skipped %s", message)
+        if next(warnings) <= MOST_WARNINGS:
+            log.warning("%s", message)
 
     def read(path: Path) -> list[PackedSamples]:
         try:
@@ -128,8 +128,8 @@ def load_dataset(inputs: Sequence[Path], file_format: str = "auto") -> Dataset:
         finally:
             is_abandoned.set()
             pool.shutdown(cancel_futures=True)
-    if (count := next(skipped) - 1) > MOST_WARNINGS:
-        log.warning("skipped %d games in all", count)
+    if (count := next(warnings) - 1) > MOST_WARNINGS:
+        log.warning("%d warnings in all", count)
     store = _join(parts)
     if len(store.samples) == 0:
         raise Error(f"there is no training position in {', '.join(map(str, inputs))}")
