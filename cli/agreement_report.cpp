@@ -67,7 +67,10 @@ Json to_json(const AgreementRun& run) {
                   {"batch_size", result.batch_size},
                   {"seconds", result.measured.seconds}};
     entry.update(json_of_agreement(result.measured.agreement));
-    if (&result != run.results.data()) entry["difference"] = json_of_agreement(result.measured.difference);
+    if (&result != run.results.data()) {
+      entry["difference"] = json_of_agreement(result.measured.difference);
+      entry["value_distance"] = *result.measured.value_distance.mean();
+    }
     object["results"].push_back(entry);
   }
   return object;
@@ -83,7 +86,11 @@ std::string to_text(const AgreementRun& run) {
     for (std::size_t phase = 0; phase < kPhases.size(); ++phase) {
       text += row_of_means(fmt::format("  {}", kPhases[phase]), result.measured.agreement.by_phase[phase]);
     }
-    if (&result != run.results.data()) text += row_of_means("minus first", result.measured.difference.overall);
+    if (&result != run.results.data()) {
+      text += row_of_means("minus first", result.measured.difference.overall);
+      text +=
+          fmt::format("Its value lies {:.5f} from the first's, on average.\n", *result.measured.value_distance.mean());
+    }
     text += '\n';
   }
   const Means& all = run.results[0].measured.agreement.overall;

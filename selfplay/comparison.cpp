@@ -1,6 +1,7 @@
 #include "selfplay/comparison.h"
 
 #include <chrono>
+#include <cmath>
 #include <future>
 #include <limits>
 #include <utility>
@@ -61,6 +62,8 @@ void measure_all(std::span<const Sample> samples, const Predictions& predictions
       const Measurements own = measure_prediction(samples[sample], predictions[index][sample]);
       results[index].agreement.add(samples[sample], own);
       results[index].difference.add(samples[sample], difference(own, first));
+      results[index].value_distance.add(samples[sample].game,
+                                        std::abs(predictions[index][sample].value - predictions[0][sample].value));
     }
   }
 }

@@ -11,6 +11,8 @@ struct Comparison {
   Agreement agreement;
   // Its measurements minus the first predictor's, position by position.
   Agreement difference;
+  // How far its value lies from the first predictor's.
+  ClusteredMean value_distance;
 };
 
 // Fills in the next game, or returns false at the end.

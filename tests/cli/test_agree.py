@@ -54,6 +54,7 @@ def test_models_are_compared_on_what_the_records_have(tokin, tiny_model, tmp_pat
     first, same, other = result["results"]
     assert same["difference"]["intervals"]["result_agreement"] is None
     assert same["difference"]["intervals"]["move_agreement"] == [0, 0]
+    assert same["value_distance"] == 0 < other["value_distance"] < 1
     for measure in MEASURES[:3]:
         assert other["difference"][measure] == pytest.approx(other[measure] - first[measure])
 
