@@ -72,9 +72,17 @@ void Tree::count_growth(std::int64_t nodes, std::int64_t bytes) {
 void Tree::make_room(int new_nodes, std::int64_t most_bytes) {
   // The mark leaves room to grow while the sweep finds how much it must cut.
   const std::int64_t mark = most_bytes - most_bytes / 12;
-  const std::int64_t effort = std::int64_t{new_nodes} * (bytes() > mark ? 8 : 2);
-  if (!has_garbage_ && bytes() > mark) sweep(bytes() > most_bytes ? 4 * effort : effort);
-  if (has_garbage_) free_garbage(effort);
+  std::int64_t owed = std::int64_t{new_nodes} * (bytes() > mark ? 8 : 2);
+  // Past the cap, a thread tries harder, and waits for its turn at the sweep.
+  const bool insists = bytes() > most_bytes;
+  for (int tries = insists ? 16 : 1; tries > 0 && owed > 0; --tries) {
+    if (!has_garbage_ && bytes() > mark) {
+      std::unique_lock lock(sweep_mutex_, std::try_to_lock);
+      if (!lock && insists) lock.lock();
+      if (lock) sweep(owed);
+    }
+    if (has_garbage_) owed -= free_garbage(owed);
+  }
 }
 
 void Tree::free_all_garbage() { free_garbage(std::numeric_limits<std::int64_t>::max()); }
@@ -85,7 +93,7 @@ void Tree::discard(std::span<Node* const> subtrees) {
   has_garbage_ = !garbage_.empty();
 }
 
-void Tree::free_garbage(std::int64_t most_nodes) {
+std::int64_t Tree::free_garbage(std::int64_t most_nodes) {
   std::int64_t nodes = 0;
   std::int64_t bytes = 0;
   for (NodeList below; nodes < most_nodes && has_garbage_; below.clear()) {
@@ -104,16 +112,14 @@ void Tree::free_garbage(std::int64_t most_nodes) {
     discard({below.data(), below.size()});
   }
   count_growth(-nodes, -bytes);
+  return nodes;
 }
 
 void Tree::sweep(std::int64_t most_nodes) {
-  const std::unique_lock sweeping(sweep_mutex_, std::try_to_lock);
-  if (!sweeping || root() == nullptr) return;
+  if (sweep_.waiting.empty()) restart_sweep();
   NodeList cut;
-  while (most_nodes > 0 && cut.size() < cut.static_capacity) {
-    if (sweep_.waiting.empty()) restart_sweep();
+  while (most_nodes > 0 && !sweep_.waiting.empty()) {
     const Wave wave(sweep_.waiting, most_nodes);
-    const std::size_t cuts_before = cut.size();
     for (Node* const node : wave) {
       const std::scoped_lock lock(*node);
       for (Child& child : node->children()) {
@@ -127,10 +133,8 @@ void Tree::sweep(std::int64_t most_nodes) {
     }
     most_nodes -= wave.size();
     sweep_.looked_at += wave.size();
-    sweep_.cuts += static_cast<std::int64_t>(cut.size() - cuts_before);
-    // The next sweep would find little, and so raise its demands, before these are freed.
-    if (sweep_.waiting.empty()) break;
   }
+  sweep_.cuts += std::ssize(cut);
   discard({cut.data(), cut.size()});
 }
 

@@ -49,7 +49,9 @@ class Tree {
   };
 
   void discard(std::span<Node* const> subtrees);
-  void free_garbage(std::int64_t most_nodes);
+  // Returns how many nodes it has freed.
+  std::int64_t free_garbage(std::int64_t most_nodes);
+  // These two need the sweep's mutex, and a root.
   void sweep(std::int64_t most_nodes);
   void restart_sweep();
 
