@@ -56,8 +56,8 @@ def machine(tokin, build, tiny_model, tmp_path_factory):
     ("gpu", "flags", "evaluator", "image"),
     [
         (H100, [], "tower kernel, fp16-tc", "90"),
-        (H100, ["--kernel", "mma"], "mma kernel, fp16-tc, fp32 sums", "90"),
-        (H100, ["--precision", "int8-tc"], "mma kernel, int8-tc", "90"),
+        (H100, ["--kernel", "mma"], "mma kernel, fp16-tc, fp32 sums", "90|PTX 80"),
+        (H100, ["--precision", "int8-tc"], "mma kernel, int8-tc", "90|PTX 80"),
         (H100, ["--kernel", "mma", "--architecture", "turing"], "mma kernel for turing, fp16-tc, fp16 sums", "PTX 75"),
         (RTX_2060, [], "mma kernel, fp16-tc, fp16 sums", "75"),
         (RTX_2060, ["--sums", "fp32"], "mma kernel, fp16-tc, fp32 sums", "75"),
