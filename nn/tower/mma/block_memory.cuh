@@ -11,6 +11,12 @@ struct RequestHead {
   std::uint16_t move_count;
 };
 
+struct StemInput {
+  RequestHead request;
+  // One row serves all squares.
+  uint4 flags[kFlagChannels / 8];
+};
+
 // A thread block's shared memory. Every layer overwrites its own input.
 template <int kChannels, Format kFormat>
 struct BlockMemory {
@@ -25,11 +31,7 @@ struct BlockMemory {
     float head_sums[kSliceChannels][kSquares];
   };
   union alignas(16) {
-    struct {
-      RequestHead request;
-      // One row serves all squares.
-      uint4 flags[kFlagChannels / 8];
-    } input;
+    StemInput input;
     std::uint8_t int8_rows[kFormat == Format::kInt8 ? kSquares : 1][kInt8RowBytes];
     HeadScratch<kThreads> head_scratch;
   };
