@@ -1,9 +1,12 @@
 #include "mcts/node.h"
 
 #include <cmath>
+#include <mutex>
 #include <new>
 #include <thread>
 #include <tuple>
+
+#include "io/prefetch.h"
 
 namespace tokin::mcts {
 
@@ -46,6 +49,11 @@ void Node::lock_when_free() {
   }
 }
 
+void Node::prefetch_children() {
+  const std::scoped_lock lock(*this);
+  for (std::size_t child = 0; child < children_.size(); child += 2) prefetch(&children_[child]);
+}
+
 void Node::find_next_move(std::uint32_t smallest) {
   const std::uint8_t* code = codes();
   std::uint32_t next = kNoMove;
@@ -69,12 +77,6 @@ Verdict Node::verdict() const {
   if (best->verdict.proves(Verdict::kWin)) return best->verdict;
   const auto is_proven = [](const Child& child) { return child.verdict.is_proven(); };
   return !has_untried_move() && std::ranges::all_of(children_, is_proven) ? best->verdict : Verdict();
-}
-
-std::int64_t Node::bytes() const {
-  constexpr std::size_t kOverhead = 16;
-  const std::size_t children = children_.capacity() == 0 ? 0 : kOverhead + children_.capacity() * sizeof(Child);
-  return static_cast<std::int64_t>(kOverhead + sizeof(Node) + move_count_ + children);
 }
 
 }  // namespace tokin::mcts

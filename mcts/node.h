@@ -60,6 +60,9 @@ class Node {
   }
   void unlock() { locked_.store(false, std::memory_order_release); }
 
+  // Takes the lock by itself.
+  void prefetch_children();
+
   // The network's, for the side to move.
   float value() const { return value_; }
   std::vector<Child>& children() { return children_; }
@@ -73,7 +76,11 @@ class Node {
   // What the children prove for the side to move.
   Verdict verdict() const;
   // With the allocator's overhead.
-  std::int64_t bytes() const;
+  std::int64_t bytes() const {
+    constexpr std::size_t kOverhead = 16;
+    const std::size_t children = children_.capacity() == 0 ? 0 : kOverhead + children_.capacity() * sizeof(Child);
+    return static_cast<std::int64_t>(kOverhead + sizeof(Node) + move_count_ + children);
+  }
 
  private:
   static constexpr int kIndexBits = 10;

@@ -31,7 +31,7 @@ int Worker::gather(nn::Batch& batch, int visits) {
   const int claimed = search_.claim_playouts(visits);
   if (claimed == 0) return 0;
   const int before = playouts_;
-  descend(*root, game.position(), claimed, kNoEdge);
+  descend(*root, claimed);
   const int started = playouts_ - before;
   // They stay in flight until apply(), which steers the next descents elsewhere.
   counts_.collisions += claimed - started;
@@ -51,43 +51,58 @@ int Worker::fill(nn::Batch& batch, int leaves) {
   return playouts;
 }
 
-void Worker::descend(Node& node, const Position& position, int visits, int parent) {
-  const auto first_edge = static_cast<int>(edges_.size());
-  const auto first_child = static_cast<int>(children_.size());
+// A level at a time, so that the cache misses of its nodes overlap. One line after another would wait for each.
+void Worker::descend(Node& root, int visits) {
+  next_level_.clear();
+  enter({search_.tree().game().position(), kNoEdge, &root}, visits);
+  while (!next_level_.empty()) {
+    std::swap(level_, next_level_);
+    next_level_.clear();
+    for (const Arrival& arrival : level_) {
+      if (arrival.node != nullptr && level_.size() > 1) arrival.node->prefetch_children();
+    }
+    for (const Arrival& arrival : level_) {
+      if (arrival.node != nullptr) {
+        enter(arrival, edges_[arrival.edge].visits);
+      } else {
+        reach_leaf(arrival.edge, arrival.position);
+      }
+    }
+  }
+}
+
+void Worker::enter(const Arrival& arrival, int visits) {
+  Node& node = *arrival.node;
+  children_.clear();
   {
     const std::scoped_lock lock(node);
     new_bytes_ -= node.bytes();
-    share_out(node, position, visits, parent == kNoEdge);
+    share_out(node, arrival.position, visits, arrival.edge == kNoEdge);
     new_bytes_ += node.bytes();
     for (const Share& share : shares_) {
       Child& child = node.children()[share.child];
-      edges_.push_back({&node, share.child, parent, share.visits});
       children_.push_back(child);
       child.in_flight += share.visits;
-      prefetch(child.node);
     }
   }
-  for (int index = 0, count = static_cast<int>(edges_.size()) - first_edge; index < count; ++index) {
-    const Child child = children_[first_child + index];
-    const int edge = first_edge + index;
-    const int share = edges_[edge].visits;
+  for (std::size_t index = 0; index < shares_.size(); ++index) {
+    const Child& child = children_[index];
+    Edge& edge = edges_.emplace_back(Edge{&node, shares_[index].child, arrival.edge, shares_[index].visits});
     const bool collides = child.node == nullptr && child.in_flight > 0;
     if (!child.verdict.is_open()) {
-      end_with_verdict(edges_[edge].backup, child.verdict, position.mover(), share);
-      playouts_ += share;
-      counts_.verdicts += share;
+      end_with_verdict(edge.backup, child.verdict, arrival.position.mover(), edge.visits);
+      playouts_ += edge.visits;
+      counts_.verdicts += edge.visits;
     } else if (!collides) {
-      const Position next = position.after(child.move);
-      history_.push(next);
-      if (child.node != nullptr) {
-        descend(*child.node, next, share, edge);
-      } else {
-        reach_leaf(edge, next);
-      }
-      history_.pop();
+      prefetch(child.node);
+      Arrival& next = next_level_.emplace_back(arrival);
+      next.position.play(child.move);
+      next.edge = static_cast<int>(edges_.size()) - 1;
+      next.node = child.node;
+      edge.reached = History::Entry::of(next.position);
+      if (child.node == nullptr) batch_->expect(next.position);
     }
   }
-  children_.resize(first_child);
 }
 
 void Worker::share_out(Node& node, const Position& position, int visits, bool is_root) {
@@ -103,9 +118,8 @@ void Worker::share_out(Node& node, const Position& position, int visits, bool is
 }
 
 void Worker::reach_leaf(int edge, const Position& position) {
-  batch_->expect(position);
   const MoveList moves = legal_moves(position);
-  const Verdict verdict = judge_leaf(position, !moves.empty(), edges_[edge].parent == kNoEdge);
+  const Verdict verdict = judge_leaf(edge, position, !moves.empty());
   ++playouts_;
   if (verdict.is_open()) {
     leaves_.push_back({position, edge, add_to_batch(position, moves)});
@@ -124,8 +138,18 @@ int Worker::add_to_batch(const Position& position, const MoveList& moves) {
   return result;
 }
 
-Verdict Worker::judge_leaf(const Position& position, bool has_legal_move, bool follows_root) const {
+Repetition Worker::repetition_after(int edge) {
+  line_.clear();
+  for (; edge != kNoEdge; edge = edges_[edge].parent) line_.push_back(edges_[edge].reached);
+  for (auto entry = line_.rbegin(); entry != line_.rend(); ++entry) history_.push(*entry);
   const Repetition repetition = history_.repetition();
+  history_.pop(line_.size());
+  return repetition;
+}
+
+Verdict Worker::judge_leaf(int edge, const Position& position, bool has_legal_move) {
+  const Repetition repetition = repetition_after(edge);
+  const bool follows_root = edges_[edge].parent == kNoEdge;
   if (const auto outcome = judge(position, repetition, has_legal_move, search_.params().move_limit)) {
     if (outcome->result == Result::kDraw) return Verdict::proven(Verdict::kDraw);
     return outcome->result == win_for(position.mover()) ? Verdict::proven(Verdict::kWin, 1)
@@ -185,37 +209,39 @@ void Worker::apply(const nn::Batch& batch) {
 void Worker::abandon() {
   if (std::exchange(root_result_, std::nullopt)) search_.return_root();
   for (Edge& edge : edges_) edge.backup = {};
-  children_.clear();
   search_.tree().count_growth(0, std::exchange(new_bytes_, 0));
   back_up();
   search_.return_playouts(std::exchange(playouts_, 0));
+  // A failure may have left a line in it.
   start_count_ = 0;
 }
 
 void Worker::back_up() {
-  for (; !edges_.empty(); edges_.pop_back()) {
+  for (std::unique_lock<Node> lock; !edges_.empty(); edges_.pop_back()) {
     const Edge& edge = edges_.back();
     const Backup& backup = edge.backup;
-    Verdict proof;
-    {
-      const std::scoped_lock lock(*edge.node);
-      Child& child = edge.node->children()[edge.child];
-      child.in_flight -= edge.visits;
-      child.visits += backup.playouts;
-      child.value_sum += backup.value_sum;
-      if (backup.node != nullptr) child.node = backup.node;
-      // Two threads may prove the same move, and the first proof is as good as the second.
-      if (child.verdict.is_open()) child.verdict = backup.verdict;
-      if (backup.verdict.is_proven()) proof = edge.node->verdict();
+    // A node's edges lie together, and share one hold of its lock.
+    if (lock.mutex() != edge.node) {
+      lock = {};
+      lock = std::unique_lock(*edge.node);
     }
-    if (edge.parent == kNoEdge) {
-      if (proof.is_proven()) search_.note_proof();
-      continue;
+    Child& child = edge.node->children()[edge.child];
+    child.in_flight -= edge.visits;
+    child.visits += backup.playouts;
+    child.value_sum += backup.value_sum;
+    if (backup.node != nullptr) child.node = backup.node;
+    // Two threads may prove the same move, and the first proof is as good as the second.
+    if (child.verdict.is_open()) child.verdict = backup.verdict;
+    const Verdict proof = backup.verdict.is_proven() ? edge.node->verdict() : Verdict();
+    if (edge.parent != kNoEdge) {
+      Backup& above = edges_[edge.parent].backup;
+      above.playouts += backup.playouts;
+      above.value_sum += backup.playouts - backup.value_sum;
+      if (proof.is_proven()) above.verdict = proof.one_ply_earlier();
+    } else if (proof.is_proven()) {
+      lock = {};
+      search_.note_proof();
     }
-    Backup& above = edges_[edge.parent].backup;
-    above.playouts += backup.playouts;
-    above.value_sum += backup.playouts - backup.value_sum;
-    if (proof.is_proven()) above.verdict = proof.one_ply_earlier();
   }
   leaves_.clear();
 }

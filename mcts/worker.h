@@ -42,10 +42,10 @@ class Worker {
   // What playouts bring back to a move, from the view of the side that plays it.
   struct Backup {
     int playouts = 0;
-    double value_sum = 0;
     // These two only where they are new.
-    Node* node = nullptr;
     Verdict verdict;
+    Node* node = nullptr;
+    double value_sum = 0;
   };
   // The visits that went down one move in one descent. An edge comes after its parent, which leads to its node.
   struct Edge {
@@ -53,7 +53,16 @@ class Worker {
     int child;
     int parent;
     int visits;
+    // Of the position after the move.
+    History::Entry reached;
     Backup backup;
+  };
+  // The far end of an edge.
+  struct Arrival {
+    Position position;
+    int edge;
+    // Null at a leaf.
+    Node* node;
   };
   struct Leaf {
     Position position;
@@ -61,28 +70,34 @@ class Worker {
     int result;
   };
 
-  void descend(Node& node, const Position& position, int visits, int parent);
+  void descend(Node& root, int visits);
+  void enter(const Arrival& arrival, int visits);
   void share_out(Node& node, const Position& position, int visits, bool is_root);
   void reach_leaf(int edge, const Position& position);
-  Verdict judge_leaf(const Position& position, bool has_legal_move, bool follows_root) const;
+  Repetition repetition_after(int edge);
+  Verdict judge_leaf(int edge, const Position& position, bool has_legal_move);
   int add_to_batch(const Position& position, const MoveList& moves);
   void end_with_verdict(Backup& backup, Verdict verdict, Color mover, int playouts) const;
   void back_up();
 
   Search& search_;
   nn::Batch* batch_ = nullptr;
-  // The game, then the line of the present descent.
+  // Of the game.
   History history_;
   std::uint64_t start_count_ = 0;
-  std::vector<Share> shares_;
   std::vector<Edge> edges_;
-  // Copies, made under their nodes' locks, of the children that the present descent is passing through.
-  std::vector<Child> children_;
   std::vector<Leaf> leaves_;
   std::optional<int> root_result_;
   int playouts_ = 0;
   std::int64_t new_bytes_ = 0;
   Counts counts_;
+
+  // Kept only for their memory.
+  std::vector<Arrival> level_;
+  std::vector<Arrival> next_level_;
+  std::vector<Share> shares_;
+  std::vector<Child> children_;
+  std::vector<History::Entry> line_;
 };
 
 }  // namespace tokin::mcts

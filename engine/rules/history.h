@@ -23,23 +23,26 @@ struct Repetition {
 // The positions of a game or of a line of search, reduced to what the repetition rules need.
 class History {
  public:
-  void push(const Position& position) {
-    entries_.push_back({position.board_key(), position.hand(position.mover()), position.in_check()});
-  }
-  void pop() { entries_.pop_back(); }
+  // One hand is enough: the board and that hand leave the rest for the other.
+  struct Entry {
+    std::uint64_t board_key;
+    Hand hand;
+    bool in_check;
+
+    static Entry of(const Position& position) {
+      return {position.board_key(), position.hand(position.mover()), position.in_check()};
+    }
+  };
+
+  void push(const Entry& entry) { entries_.push_back(entry); }
+  void push(const Position& position) { push(Entry::of(position)); }
+  void pop(std::size_t count = 1) { entries_.resize(entries_.size() - count); }
 
   Repetition repetition() const { return repetition_at(static_cast<int>(entries_.size()) - 1); }
   // As it was when `last` moves had been played.
   Repetition repetition_at(int last) const;
 
  private:
-  // One hand is enough: the board and that hand leave the rest for the other.
-  struct Entry {
-    std::uint64_t board_key;
-    Hand hand;
-    bool in_check;
-  };
-
   bool in_check_every_turn(int last, int first) const;
 
   std::vector<Entry> entries_;
