@@ -75,7 +75,13 @@ class KifParser {
 
   void read_header(const KifLine& line, std::string_view text) {
     if (game_.has_started()) throw Error("{} comes after the moves", in_quotes(text));
-    if (line.kind == KifLine::kName) game_.record.names[line.side.value_or(kBlack)] = line.value;
+    if (line.kind == KifLine::kName) {
+      std::string& name = game_.record.names[line.side.value_or(kBlack)];
+      if (!name.empty() && name != line.value) {
+        game_.warn(fmt::format("the player {} is left out, as another follows before any move", in_quotes(name)));
+      }
+      name = line.value;
+    }
     if (line.kind == KifLine::kEvent) game_.record.event = line.value;
     setup_.read(line);
   }

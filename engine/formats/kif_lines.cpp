@@ -54,6 +54,9 @@ KifLine classify_header(std::string_view line) {
   if (key == "手合割" || key == "手合" || key == "手合い" || key == "手合い割" || key == "手合割り")
     return {KifLine::kHandicap, value};
   if (key == "棋戦") return {KifLine::kEvent, value};
+  // Programs begin a file with these, and nothing else need lie between two games of KI2.
+  if (key == "開始日時" || key == "対局日" || key == "表題" || key == "作品番号" || key == "作品名")
+    return {KifLine::kSignature};
   // A key is a word; a number in front makes the line a move or an ending.
   if (std::string_view rest = key; take_kif_entry(rest).number) return {KifLine::kUnknown, line};
   return {KifLine::kIgnored};

@@ -66,6 +66,14 @@ def test_joined_files_may_differ_in_format_and_encoding(tokin, tmp_path):
     assert summary(read_back(tokin, saved(tmp_path / "a.kif", data), tmp_path)[0]) == summary([EVEN[0]] * 4)
 
 
+@pytest.mark.parametrize("header", ["開始日時：2020/01/02 10:00", "表題：練習"])
+@pytest.mark.parametrize("variation", ["", "変化：2手\n△８四歩\n"])
+def test_a_date_or_a_title_begins_a_joined_game(tokin, tmp_path, header, variation):
+    text = f"{header}\n▲７六歩 △３四歩\n{variation}" * 2
+    read, _ = read_back(tokin, saved(tmp_path / "a.ki2u", text), tmp_path)
+    assert [len(game.moves) for game in read] == [2, 2]
+
+
 def respelt(game, rng):
     """KI2's words and KIF's origins, put together at random."""
     lines, previous = [diagram(game)], None

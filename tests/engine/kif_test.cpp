@@ -134,6 +134,11 @@ TEST(Kif, LeftAndRightPassOverAPieceThatItsMotionWouldName) {
             "4e5e");
 }
 
+TEST(Kif, AGameOfHeadersAloneIsNotLostInSilence) {
+  EXPECT_THAT(parse_kif("先手：a\n\n先手：b\n▲７六歩").warnings,
+              testing::ElementsAre(testing::HasSubstr("line 3: the player 'a' is left out")));
+}
+
 TEST(Kif, WhatIsLeftOutGetsAWarning) {
   for (const auto& [rest, warning] : {std::pair("2 雨天順延", "line 4: the ending '雨天順延' is unknown"),
                                       {"2 投了\n実は ３四歩", "line 5: '実は ３四歩' is not understood"},
