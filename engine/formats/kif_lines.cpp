@@ -44,6 +44,20 @@ std::optional<KifLine> classify_side_line(std::string_view text) {
   return has_colon ? std::optional(KifLine{KifLine::kName, trimmed(text), side}) : std::nullopt;
 }
 
+// Unlike "４五角戦法", which names an opening.
+bool is_moves(std::string_view text) {
+  return japanese::take_move(text) && (text.empty() || take(text, "(") || japanese::take_move(text));
+}
+
+bool is_hand(std::string_view text) {
+  if (text.empty()) return false;
+  while (japanese::take_piece(text)) {
+    japanese::take_count(text);
+    take(text, "、");
+  }
+  return text.empty();
+}
+
 KifLine classify_header(std::string_view line) {
   const std::size_t colon = line.find(':');
   const std::string_view key = trimmed(line.substr(0, colon));
@@ -59,6 +73,9 @@ KifLine classify_header(std::string_view line) {
     return {KifLine::kSignature};
   // A key is a word; a number in front makes the line a move or an ending.
   if (std::string_view rest = key; take_kif_entry(rest).number) return {KifLine::kUnknown, line};
+  // Nor is it a header if the colon is that of a move's time, or if play follows it.
+  const bool is_in_time = key.substr(0, key.find_last_not_of(" 0123456789") + 1).ends_with('(');
+  if (is_in_time || is_moves(value) || is_hand(value)) return {KifLine::kUnknown, line};
   return {KifLine::kIgnored};
 }
 

@@ -139,6 +139,16 @@ TEST(Kif, AGameOfHeadersAloneIsNotLostInSilence) {
               testing::ElementsAre(testing::HasSubstr("line 3: the player 'a' is left out")));
 }
 
+TEST(Kif, AColonDoesNotHideMovesOrAHand) {
+  for (const std::string line :
+       {"指し手：▲７六歩 △３四歩", "先手の持ちゴマ：角　歩二", "初手 ７六フ ( 0:01/00:00:01)"}) {
+    EXPECT_THAT(parse_kif(line + "\n手合割：平手").warnings, testing::ElementsAre(testing::HasSubstr("is left out")))
+        << line;
+  }
+  EXPECT_ERROR(kif_game("1 ７六歩(77)\n2手:３四歩(33)\n"), "line 4: cannot read the moves");
+  EXPECT_THAT(parse_kif("戦型：４五角戦法\n先手の囲い：金無双\n場所：\n手合割：平手").warnings, testing::IsEmpty());
+}
+
 TEST(Kif, WhatIsLeftOutGetsAWarning) {
   for (const auto& [rest, warning] : {std::pair("2 雨天順延", "line 4: the ending '雨天順延' is unknown"),
                                       {"2 投了\n実は ３四歩", "line 5: '実は ３四歩' is not understood"},
