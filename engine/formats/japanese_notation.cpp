@@ -41,8 +41,13 @@ constexpr auto kMotionWords = std::to_array<Word<WrittenMove::Motion>>({{"上", 
                                                                         {"下", WrittenMove::kBackward},
                                                                         {"寄", WrittenMove::kSideways}});
 
-constexpr auto kPromotionWords =
-    std::to_array<Word<bool>>({{"不成", false}, {"成らず", false}, {"生", false}, {"成", true}});
+constexpr auto kPromotionWords = std::to_array<Word<bool>>({{"不成", false},
+                                                            {"成らず", false},
+                                                            {"ならず", false},
+                                                            {"生", false},
+                                                            {"成る", true},
+                                                            {"成り", true},
+                                                            {"成", true}});
 
 constexpr std::string_view kAsciiDigits = "0123456789";
 constexpr std::string_view kWideDigits = "０１２３４５６７８９";

@@ -33,11 +33,12 @@ constexpr auto kKifHandicaps = std::to_array<japanese::Word<std::string_view>>({
 // Empty if the name is unknown.
 std::optional<std::string_view> squares_of_handicap(std::string_view name) {
   if (name.empty() || name.starts_with("平手")) return "";
-  std::string plain;
+  // The side may also come last: "香落ち(右)".
+  std::string plain = contains_any(name, {"左"}) ? "左" : contains_any(name, {"右"}) ? "右" : "";
   for (name = trimmed(name.substr(0, name.find("落"))); !name.empty();) {
     if (const auto count = japanese::take_count(name)) {
       plain += std::to_string(*count);
-    } else if (!japanese::take_any(name, {"車", "行"})) {  // 飛車, 香車 and 角行 are 飛, 香 and 角.
+    } else if (!japanese::take_any(name, {"左", "右", "車", "行"})) {  // 飛車, 香車 and 角行 are 飛, 香 and 角.
       plain += name[0];
       name = trimmed(name.substr(1));
     }

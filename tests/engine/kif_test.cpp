@@ -27,6 +27,13 @@ TEST(Kif, MovesWithoutHeadingsAreReadInBothEncodings) {
   }
 }
 
+TEST(Kif, PromotionHasSeveralSpellings) {
+  for (const auto& [word, promotes] : {std::pair("成る", true), {"成り", true}, {"成らず", false}, {"ならず", false}}) {
+    const GameRecord record = kif_game(fmt::format("▲７六歩 △３四歩 ▲２二角{} △同銀", word));
+    EXPECT_EQ(record.moves.at(2).move.promotes(), promotes) << word;
+  }
+}
+
 TEST(Kif, ANegativeTimeIsLeftOut) {
   EXPECT_EQ(kif_game("1 ７六歩(77) (-1:05/00:01:05)\n").moves[0].milliseconds, std::nullopt);
 }
@@ -93,6 +100,8 @@ TEST(Kif, HandicapsHaveSeveralSpellings) {
                                     {"飛車香落ち", "飛香落ち"},
                                     {"２枚落ち", "二枚落ち"},
                                     {"10枚落", "十枚落ち"},
+                                    {"香落ち(右)", "右香落ち"},
+                                    {"五枚落ち（左）", "左五枚落ち"},
                                     {"左香落ち", "香落ち"}}) {
     EXPECT_EQ(kif_game("", name).start.key(), kif_game("", usual).start.key()) << name;
   }
