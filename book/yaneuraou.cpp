@@ -34,7 +34,8 @@ void parse_book_number(std::string_view field, Integer& value) {
 using BookFields = std::array<std::string_view, 5>;
 
 // Extra spaces mean nothing, except that ShogiHome leaves fields empty: "7g7f none   8" has a count and no score. That
-// is so if ending a field at each space puts the reply second, or leaves it out, and the last number fifth.
+// is so if ending a field at each space puts the reply second, or leaves it out, and the last number fifth, and
+// gives no negative depth.
 BookFields book_fields(std::string_view line) {
   BookFields words;
   BookFields spaced;
@@ -53,7 +54,7 @@ BookFields book_fields(std::string_view line) {
   }
   const bool lacks_reply = spaced[1].empty() && parse_integer<int>(words[1]);
   const bool has_empty_fields = lacks_reply ? last < spaced.size() : !spaced[1].empty() && last == spaced.size() - 1;
-  return has_empty_fields ? spaced : words;
+  return has_empty_fields && !spaced[3].starts_with('-') ? spaced : words;
 }
 
 // "move reply score depth count"

@@ -244,6 +244,7 @@ TEST(YaneuraOuBook, ExtraSpacesShiftNoField) {
                                        {"9g9f  none  7", entry_of("9g9f", 1, 7)},
                                        {"9g9f none  7", entry_of("9g9f", 1, 7)},
                                        {"9g9f none 7  5", entry_of("9g9f", 5, 7)},
+                                       {"9g9f none  -900 0", entry_of("9g9f", 1, -900)},
                                        {"9g9f  7 0 5", entry_of("9g9f", 5, 7)},
                                        {"9g9f none   5 a note", unscored("9g9f", 5)}}) {
     EXPECT_THAT(Book(folder.write("book.db", fmt::format("sfen  {}  1\n{}", kEvenSfen, line))).probe({}),
