@@ -191,7 +191,7 @@ SetOption parse_assignment(std::string_view text) {
   if (setting.name.empty() || text.find_first_of("\r\n") != std::string_view::npos) {
     throw Error("the option {} is not NAME=VALUE on one line", in_quotes(text));
   }
-  if (equals != std::string_view::npos) setting.value = trimmed(text.substr(equals + 1));
+  if (equals != std::string_view::npos) setting.value = read_value(std::string(trimmed(text.substr(equals + 1))));
   return setting;
 }
 

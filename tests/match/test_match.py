@@ -225,10 +225,11 @@ def test_resuming_with_another_program_or_network_is_refused(arena, changed, par
     assert arena.play(*flags)["games"] == 2
 
 
-def test_resuming_with_another_default_network_is_refused(arena, tiny_model):
+@pytest.mark.parametrize("options", [[], ["--first-option", "DNN_Model=<empty>"]])
+def test_resuming_with_another_default_network_is_refused(arena, tiny_model, options):
     (arena.folder / "models").mkdir()
     network = Path(shutil.copy(tiny_model, arena.folder / "models" / "default.onnx"))
-    flags = ["--first", shutil.copy(arena.tokin.path, arena.folder), "--nodes", 2, "--max-moves", 1]
+    flags = ["--first", shutil.copy(arena.tokin.path, arena.folder), "--nodes", 2, "--max-moves", 1, *options]
     arena.play(*flags, games=1)
     network.write_bytes(network.read_bytes() + b"\x32\x01x")
     assert "DNN_Model has changed" in arena.error(*flags)

@@ -72,6 +72,7 @@ TEST(Messages, SetOption) {
   EXPECT_EQ(parse_setoption("setoption name Book File value C:\\my  value books\\a.db \r"),
             (SetOption{"Book File", "C:\\my  value books\\a.db"}));
   EXPECT_EQ(parse_setoption("setoption name A value <empty>"), (SetOption{"A", ""}));
+  EXPECT_EQ(parse_assignment("A=<empty>"), (SetOption{"A", ""}));
   EXPECT_EQ(parse_setoption("setoption name A value"), (SetOption{"A", ""}));
   EXPECT_EQ(to_line(parse_setoption("setoption name Clear Hash")), "setoption name Clear Hash");
   EXPECT_EQ(to_line(SetOption{"A", ""}), "setoption name A value <empty>");
