@@ -10,7 +10,8 @@ import pytest
 pytest.importorskip("torch", reason="needs PyTorch")
 
 from tokin_train.checkpoint import Checkpoint
-from tokin_train.files import own_folder
+from tokin_train.errors import Error
+from tokin_train.files import own_folder, write_atomically
 
 TINY = ["--blocks", 1, "--channels", 16, "--batch-size", 32]
 ON_CPU = [*TINY, "--backend", "cpu"]
@@ -163,6 +164,17 @@ def test_a_failed_write_keeps_the_checkpoint_before_it(trainer, other_games, tmp
     flags = [other_games, *TINY, "--steps", 3, "--checkpoint-seconds", 0, "--out", tmp_path]
     assert "checkpoint.pt: No space left" in trainer.error(*flags)
     assert Checkpoint.load(tmp_path / "checkpoint.pt").steps == 1 and not list(tmp_path.glob(".*partial"))
+
+
+def test_replacing_a_file_respects_its_permissions(tmp_path):
+    path = tmp_path / "model.onnx"
+    path.touch(0o600)
+    write_atomically(path, b"new")
+    assert path.stat().st_mode & 0o777 == 0o600
+    path.chmod(0o444)
+    with pytest.raises(Error, match="it is read-only"):
+        write_atomically(path, b"newer")
+    assert path.read_bytes() == b"new"
 
 
 @pytest.mark.parametrize(

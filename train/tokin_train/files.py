@@ -3,8 +3,9 @@
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,12 @@ Json = dict[str, Any]
 def write_atomically(path: Path, content: bytes | memoryview) -> None:
     partial = path.with_name(f".{path.name}.partial")
     try:
+        # Renaming would replace it regardless.
+        if path.is_file() and not path.stat().st_mode & 0o222:
+            raise Error(f"cannot write {path}: it is read-only")
         with partial.open("wb") as file:
+            with suppress(OSError):  # The file is new, or its file system has no permissions.
+                shutil.copymode(path, partial)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
