@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 #include <thread>
 
 #include "book/openings.h"
@@ -41,6 +42,39 @@ double ratio(std::int64_t part, std::int64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
+double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+// How well a long search keeps up its evaluations/s.
+class Steadiness {
+ public:
+  static constexpr int kIntervalMilliseconds = 500;
+
+  void add(const player::Progress& report) {
+    const std::int64_t milliseconds = report.milliseconds - last_.milliseconds;
+    if (milliseconds < kIntervalMilliseconds) return;
+    rates_.push_back(ratio(report.evaluations - last_.evaluations, milliseconds));
+    last_ = report;
+  }
+
+  // Empty unless the search outlasted its start.
+  Json figures() const {
+    constexpr int kStartIntervals = 5000 / kIntervalMilliseconds;
+    if (std::ssize(rates_) <= kStartIntervals || median_of(rates_) == 0) return Json::object();
+    const auto mean = [](std::span<const double> rates) {
+      return std::reduce(rates.begin(), rates.end()) / static_cast<double>(rates.size());
+    };
+    return {{"share_of_start", mean(rates_) / mean(std::span(rates_).first(kStartIntervals))},
+            {"slowest_share_of_median", std::ranges::min(rates_) / median_of(rates_)}};
+  }
+
+ private:
+  player::Progress last_;
+  std::vector<double> rates_;
+};
+
 Json bench_row(const player::Statistics& statistics, double network_rate) {
   const mcts::Counts& counts = statistics.counts;
   const auto rate = [&](std::int64_t count) { return static_cast<double>(count) / statistics.seconds; };
@@ -58,18 +92,23 @@ Json median_row(const Json& rows) {
   for (const auto& [key, first] : rows[0].items()) {
     std::vector<double> values;
     for (const Json& row : rows) values.push_back(row[key]);
-    std::ranges::sort(values);
-    medians[key] = (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+    medians[key] = median_of(values);
   }
   return medians;
 }
 
 std::string bench_row_text(const std::string& label, const Json& row) {
+  std::string remark = row.value("solved", false) ? "  solved" : "";
+  if (row.contains("share_of_start")) {
+    remark +=
+        fmt::format("  {:.0f}% of the first 5 s; slowest half second {:.0f}% of the median",
+                    100 * row["share_of_start"].get<double>(), 100 * row["slowest_share_of_median"].get<double>());
+  }
   return fmt::format("{:>8}{:>12.0f}{:>15.0f}{:>14.0f}{:>14.0f}{:>11.0f}%{:>8.0f}%{:>12.0f}{}\n", label,
                      row["playouts_per_second"].get<double>(), row["evaluations_per_second"].get<double>(),
                      row["cache_hits_per_second"].get<double>(), row["collisions_per_second"].get<double>(),
                      100 * row["batch_fill"].get<double>(), 100 * row["gpu_use"].get<double>(),
-                     row["bytes_per_node"].get<double>(), row.value("solved", false) ? "  solved" : "");
+                     row["bytes_per_node"].get<double>(), remark);
 }
 
 }  // namespace
@@ -84,7 +123,7 @@ void run_bench_search(Arguments arguments) {
   int count = 12;
   int milliseconds = 1000;
   player::Options options;
-  options.play.pv_interval = 0;
+  options.play.pv_interval = Steadiness::kIntervalMilliseconds;
   line.add_inputs(files, /*is_required=*/false);
   line.add("positions", count, 1, 100'000, "How many positions to search.");
   line.add("time", milliseconds, 1, 86'400'000, "Milliseconds for each position.");
@@ -104,13 +143,15 @@ void run_bench_search(Arguments arguments) {
   const auto on_message = [&](const std::string& text) {
     if (fault.empty()) fault = text;
   };
-  player::Player player(load, {.on_message = on_message});
+  Steadiness steadiness;
+  const auto on_progress = [&](const player::Progress& report) { steadiness.add(report); };
+  player::Player player(load, {.on_message = on_message, .on_progress = on_progress});
   player.prepare(options);
   const int batch_size = player.resources().thread_config().batch_size;
   const std::size_t threads = player.resources().thread_config().batches.size();
 
   Json rows = Json::array();
-  std::vector<bool> solved;
+  std::vector<Json> remarks;
   for (const Game& game : games) {
     player.new_game();
     player.clear_cache();
@@ -119,7 +160,8 @@ void run_bench_search(Arguments arguments) {
     if (!fault.empty()) throw Error("position {}: {}", rows.size() + 1, fault);
     if (player.statistics().seconds == 0) throw Error("position {} needs no search: the game is over", rows.size() + 1);
     rows.push_back(bench_row(player.statistics(), network_rate));
-    solved.push_back(player.statistics().is_solved);
+    remarks.push_back(std::exchange(steadiness, {}).figures());
+    remarks.back()["solved"] = player.statistics().is_solved;
   }
 
   const Json medians = median_row(rows);
@@ -129,7 +171,7 @@ void run_bench_search(Arguments arguments) {
       player.resources().evaluator().description(), std::thread::hardware_concurrency(), threads, batch_size,
       milliseconds, network_rate);
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    rows[index]["solved"] = static_cast<bool>(solved[index]);
+    rows[index].update(remarks[index]);
     rows[index]["sfen"] = to_sfen(games[index].position());
     text += bench_row_text(std::to_string(index + 1), rows[index]);
   }

@@ -17,6 +17,7 @@ void run_mate(Arguments arguments);
 void run_options(Arguments arguments);
 void run_agree(Arguments arguments);
 void run_bench_search(Arguments arguments);
+void run_bench_clock(Arguments arguments);
 void run_book_openings(Arguments arguments);
 void run_tune(Arguments arguments);
 void run_bench_mate(Arguments arguments);

@@ -47,6 +47,7 @@ constexpr std::array kStrength = {
 constexpr std::array kSpeed = {
     Subcommand{"bench nn", run_bench_nn, "Time the network"},
     Subcommand{"bench search", run_bench_search, "Time the search"},
+    Subcommand{"bench clock", run_bench_clock, "Count late moves after a long search"},
     Subcommand{"bench selfplay", run_bench_selfplay, "Time self-play"},
     Subcommand{"bench mate", run_bench_mate, "Time the short mate search"},
     Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},

@@ -73,6 +73,10 @@ class Node {
   // `moves` is legal_moves() of the position.
   void try_next_move(const MoveList& moves, const PolicyWeights& weights);
 
+  // How often df-pn has looked for a mate here.
+  int mate_searches() const { return mate_searches_; }
+  void count_mate_search() { ++mate_searches_; }
+
   // What the children prove for the side to move.
   Verdict verdict() const;
   // With the allocator's overhead.
@@ -97,6 +101,7 @@ class Node {
   // Code, then index: the order in which moves are tried.
   std::uint32_t next_move_ = kNoMove;
   std::uint16_t move_count_ = 0;
+  std::uint8_t mate_searches_ = 0;
   std::atomic<bool> locked_ = false;
 };
 static_assert(sizeof(Node) <= sizeof(std::vector<Child>) + 16);

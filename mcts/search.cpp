@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "engine/mate/prover.h"
 #include "engine/rules/movegen.h"
 
 namespace tokin::mcts {
@@ -22,13 +23,8 @@ bool proves_every_line(const Node& root, int lines) {
 
 }  // namespace
 
-bool is_close_race(std::span<const RootMove> root_moves, const Settings& settings) {
-  if (!settings.search_extension || root_moves.size() < 2 || root_moves[1].verdict.kind() == Verdict::kLoss)
-    return false;
-  return std::int64_t{root_moves[0].visits} * 100 < std::int64_t{root_moves[1].visits} * settings.extension_ratio;
-}
-
 void Search::start(const Game& game, const Settings& settings, const Limits& limits) {
+  const int promised = promised_plies();
   const Position& position = game.position();
   const MoveList legal = legal_moves(position);
   allowed_moves_.assign(legal.begin(), legal.end());
@@ -53,6 +49,8 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   params_.draw_values = draws;
   params_.move_limit = move_limit;
   params_.leaf_mate_plies = settings.leaf_mate_plies;
+  params_.tree_mate_visits = settings.tree_mate_visits;
+  params_.tree_mate_nodes = settings.tree_mate_nodes;
   params_.root_policy = limits.root_policy;
   params_.lines = std::max(1, std::min(limits.lines, static_cast<int>(allowed_moves_.size())));
   params_.entering_king_rule = limits.entering_king_rule;
@@ -76,12 +74,28 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   is_solved_ = root != nullptr && proves_every_line(*root, params_.lines);
   was_extended_ = false;
   mate_line_.clear();
+  if (!restricts) find_root_mate(limits, promised);
+}
 
-  // At least as deep as at a leaf, so that a mate which a leaf promised is played.
-  const int plies = std::min(std::max(settings.leaf_mate_plies, limits.root_mate_plies), plies_left(position));
-  if (!restricts && plies > 0) {
-    if (const auto mate = mate::find_short_mate(position, plies, repeated_keys_)) add_mate({mate->move}, mate->plies);
-  }
+int Search::promised_plies() const {
+  if (!is_solved_) return 0;
+  const Verdict best = root_moves().front().verdict;
+  return best.proves(Verdict::kWin) ? best.plies() : 0;
+}
+
+// Mates that end a proof are not in the tree. To be played they must be found again, so this looks at least as hard.
+void Search::find_root_mate(const Limits& limits, int promised_plies) {
+  const Position& position = tree_.game().position();
+  const auto at_most = [&](int plies) { return std::min(plies, plies_left(position)); };
+  const auto prove = [&](int plies, int nodes) {
+    return mate::Prover().prove({position, at_most(plies), repeated_keys_}, nodes);
+  };
+  const int short_plies = std::max(settings_.leaf_mate_plies, limits.root_mate_plies);
+  std::optional<mate::Mate> mate = mate::find_short_mate(position, at_most(short_plies), repeated_keys_);
+  if (!mate && promised_plies > 0 && settings_.tree_mate_nodes > 0)
+    mate = prove(promised_plies - 2, 2 * kMostTreeMateNodes);
+  if (!mate && limits.root_mate_nodes > 0) mate = prove(mate::kMaxMatePlies, limits.root_mate_nodes);
+  if (mate) add_mate({mate->move}, mate->plies);
 }
 
 void Search::prepare_root(Node& root) {
@@ -165,6 +179,7 @@ std::vector<RootMove> Search::root_moves() const {
     const float value = child.value(draw_value(), root != nullptr ? root->value() : 0);
     ranked.push_back({child.move, child.visits, value, child.verdict});
   }
+  put_choice_first(ranked, settings_);
   return ranked;
 }
 

@@ -8,6 +8,7 @@
 
 #include "engine/rules/declaration.h"
 #include "mcts/puct.h"
+#include "mcts/root_move.h"
 #include "mcts/root_policy.h"
 #include "mcts/settings.h"
 #include "mcts/tree.h"
@@ -30,22 +31,16 @@ struct Limits {
   RootPolicy* root_policy = nullptr;
   // A mate this short ends the search before it starts. Never less deep than at a leaf.
   int root_mate_plies = 0;
+  // So does one that df-pn proves within this many nodes.
+  int root_mate_nodes = 0;
   // How many of the best moves are wanted. Each of them is searched, and a proof of one does not end the search.
   int lines = 1;
   EnteringKingRule entering_king_rule = kRefereeEnteringKingRule;
   std::int64_t tree_bytes = std::numeric_limits<std::int64_t>::max();
 };
 
-// A move at the root, from the mover's view.
-struct RootMove {
-  Move move;
-  std::uint32_t visits;
-  float value;
-  Verdict verdict;
-};
-
-// Whether the search extension would search on. `root_moves` are ranked.
-bool is_close_race(std::span<const RootMove> root_moves, const Settings& settings);
+// The most nodes of a df-pn search in the tree. They take a few milliseconds, for which a move that is due may wait.
+constexpr int kMostTreeMateNodes = 20'000;
 
 // The settings as playouts use them, for one side in one position.
 struct Params {
@@ -56,6 +51,8 @@ struct Params {
   std::array<float, 2> draw_values{};
   int move_limit = kNoMoveLimit;
   int leaf_mate_plies = 0;
+  int tree_mate_visits = 0;
+  int tree_mate_nodes = 0;
   RootPolicy* root_policy = nullptr;
   int lines = 1;
   EnteringKingRule entering_king_rule = kRefereeEnteringKingRule;
@@ -116,6 +113,9 @@ class Search {
 
  private:
   void prepare_root(Node& root);
+  // The plies of the win that this search has proved, or 0.
+  int promised_plies() const;
+  void find_root_mate(const Limits& limits, int promised_plies);
 
   Tree tree_;
   // These change only in start().

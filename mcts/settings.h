@@ -20,6 +20,10 @@ struct Settings {
   int virtual_loss = 6;
   int batch_growth = 25;
   int leaf_mate_plies = 3;
+  int tree_mate_visits = 24;
+  int tree_mate_nodes = 400;
+  int lcb_least_visits = 15;
+  int lcb_deviations = 70;
   int draw_ply = kNoMoveLimit;
   int draw_value_black = 500;
   int draw_value_white = 500;
@@ -41,6 +45,11 @@ struct Settings {
     visit("Batch_Growth", batch_growth, 0, 1000,
           "Leaves under way, in percent of the square root of visits times batch size.");
     visit("Leaf_Mate_Plies", leaf_mate_plies, 0, mate::kMaxShortMatePlies, "Depth of the mate search at each leaf.");
+    visit("Tree_Mate_Visits", tree_mate_visits, 1, 1'000'000, "Visits at which a position gets a df-pn mate search.");
+    visit("Tree_Mate_Nodes", tree_mate_nodes, 0, 10'000, "The nodes of that search. 0 for none.");
+    visit("LCB_Least_Visits", lcb_least_visits, 1, 100,
+          "Moves with this percentage of the most visits compete by their values. 100 plays the most visited.");
+    visit("LCB_Deviations", lcb_deviations, 0, 1000, "Standard errors taken off those values, in hundredths.");
     visit("Draw_Ply", draw_ply, 0, 100'000, "The game is drawn once this move number is played. 0 for no limit.");
     visit("Draw_Value_Black", draw_value_black, 0, 1000, "What a draw is worth when playing Black, per mille.");
     visit("Draw_Value_White", draw_value_white, 0, 1000, "What a draw is worth when playing White, per mille.");
@@ -53,7 +62,13 @@ struct Settings {
   bool operator==(const Settings&) const = default;
 };
 
-// A search of a few hundred playouts, one at a time, does better with less exploration than play needs.
-constexpr Settings kShortSearch = {.c_init = 50, .c_fpu_reduction = 15, .c_init_root = 65, .softmax_temperature = 230};
+// A search of a few hundred playouts, one at a time, does better with less exploration than play needs. It makes
+// training data, where the visits are the answer and the CPU is scarce.
+constexpr Settings kShortSearch = {.c_init = 50,
+                                   .c_fpu_reduction = 15,
+                                   .c_init_root = 65,
+                                   .softmax_temperature = 230,
+                                   .tree_mate_nodes = 0,
+                                   .lcb_least_visits = 100};
 
 }  // namespace tokin::mcts

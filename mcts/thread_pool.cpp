@@ -74,19 +74,20 @@ int ThreadPool::wait_for_room(int thread) {
 void ThreadPool::work(int thread) {
   nn::Batch& batch = *config_.batches[thread];
   Worker worker(search_);
-  std::int64_t slots = 0;
   try {
+    mate::Prover prover;
     while (const int size = wait_for_room(thread)) {
       const bool had_root = search_.tree().root() != nullptr;
       const std::int64_t returns_seen = returns_;
       batch.clear();
       const int playouts = worker.fill(batch, size);
-      slots += batch.load() > 0 ? size : 0;
       batch.submit();
-      worker.find_mates();
+      worker.find_mates(prover);
       batch.wait();
       worker.apply(batch);
       std::unique_lock lock(mutex_);
+      counts_ += worker.take_counts();
+      counts_.batch_slots += batch.load() > 0 ? size : 0;
       if (playouts == 0) {
         // Every visit collided or the budget is claimed, and that lasts until another batch returns.
         if (!stop_.stop_requested() && returns_ == returns_seen) room_made_.wait(lock);
@@ -101,9 +102,6 @@ void ThreadPool::work(int thread) {
     worker.abandon();
     fail(error.what());
   }
-  const std::scoped_lock lock(mutex_);
-  counts_ += worker.counts();
-  counts_.batch_slots += slots;
 }
 
 void ThreadPool::solve() {

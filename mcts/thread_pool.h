@@ -35,7 +35,7 @@ class ThreadPool {
   bool is_solver_done() const { return is_solver_done_; }
   // The first failure, which has stopped the workers. Empty if there was none.
   std::string fault() const;
-  // Complete after join().
+  // Of the batches that have returned.
   Counts counts() const;
 
  private:

@@ -12,7 +12,7 @@ std::int64_t moves_to_plan_for(int move_number, int plies_left) {
   return std::min(std::max(kAtLeast, kAtStart - move_number / 3), plies_left / 2 + 2);
 }
 
-// Another move has a clearly better value than the most visited one, and enough visits to be believed.
+// Another move has a clearly better value than the chosen one, and enough visits to be believed.
 bool is_unsettled(std::span<const RootMove> root_moves) {
   constexpr float kClearlyBetter = 0.01F;
   constexpr std::uint32_t kVisitRatio = 8;

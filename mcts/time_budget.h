@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include "mcts/search.h"
+#include "mcts/root_move.h"
 
 // How long to think. Times are in milliseconds, and the caller reads the clock.
 namespace tokin::mcts {

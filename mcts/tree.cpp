@@ -153,13 +153,17 @@ std::vector<Move> Tree::line_after(Move first) const {
   constexpr std::size_t kLongestLine = 60;
   std::vector<std::unique_lock<Node>> locks;
   std::vector<Move> line;
+  bool is_proven = false;
   for (Node* node = root(); node != nullptr && line.size() < kLongestLine;) {
     locks.emplace_back(*node);
     const std::vector<Child>& children = node->children();
     const auto child = line.empty() ? std::ranges::find(children, first, &Child::move)
                                     : std::ranges::min_element(children, ranks_before);
     if (child == children.end() || child->visits == 0) break;
+    // A mate that df-pn found is not in the tree.
+    if (is_proven && !child->verdict.is_proven()) break;
     line.push_back(child->move);
+    is_proven = child->verdict.is_proven();
     node = child->node;
   }
   while (!locks.empty()) locks.pop_back();

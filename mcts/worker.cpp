@@ -76,6 +76,7 @@ void Worker::enter(const Arrival& arrival, int visits) {
   children_.clear();
   {
     const std::scoped_lock lock(node);
+    plan_mate_search(arrival);
     new_bytes_ -= node.bytes();
     share_out(node, arrival.position, visits, arrival.edge == kNoEdge);
     new_bytes_ += node.bytes();
@@ -99,10 +100,24 @@ void Worker::enter(const Arrival& arrival, int visits) {
       next.position.play(child.move);
       next.edge = static_cast<int>(edges_.size()) - 1;
       next.node = child.node;
+      next.earlier_visits = child.visits;
       edge.reached = History::Entry::of(next.position);
       if (child.node == nullptr) batch_->expect(next.position);
     }
   }
+}
+
+// A node is searched again, with as many more nodes, each time its visits have grown eightfold.
+void Worker::plan_mate_search(const Arrival& arrival) {
+  constexpr int kMostRounds = 4;
+  const Params& params = search_.params();
+  const int round = arrival.node->mate_searches();
+  const int growth = 1 << 3 * round;
+  if (std::int64_t{arrival.earlier_visits} < std::int64_t{params.tree_mate_visits} * growth) return;
+  const int nodes = params.tree_mate_nodes * growth;
+  if (nodes == 0 || nodes > kMostTreeMateNodes || round == kMostRounds) return;
+  arrival.node->count_mate_search();
+  mate_searches_.push_back({arrival.position, arrival.edge, nodes});
 }
 
 void Worker::share_out(Node& node, const Position& position, int visits, bool is_root) {
@@ -169,14 +184,16 @@ void Worker::end_with_verdict(Backup& backup, Verdict verdict, Color mover, int 
   backup.value_sum = playouts * static_cast<double>(verdict.value(search_.params().draw_values[mover]));
 }
 
-void Worker::find_mates() {
-  const int most_plies = search_.params().leaf_mate_plies;
-  if (most_plies == 0) return;
+void Worker::find_mates(mate::Prover& prover) {
+  const auto note = [&](int edge, const std::optional<mate::Mate>& mate) {
+    if (mate) edges_[edge].backup.verdict = Verdict::proven(Verdict::kWin, mate->plies).one_ply_earlier();
+  };
   for (const Leaf& leaf : leaves_) {
-    const int plies = std::min(most_plies, search_.plies_left(leaf.position));
-    if (const auto mate = mate::find_short_mate(leaf.position, plies, search_.repeated_keys())) {
-      edges_[leaf.edge].backup.verdict = Verdict::proven(Verdict::kWin, mate->plies).one_ply_earlier();
-    }
+    const int plies = std::min(search_.params().leaf_mate_plies, search_.plies_left(leaf.position));
+    note(leaf.edge, mate::find_short_mate(leaf.position, plies, search_.repeated_keys()));
+  }
+  for (const auto& [position, edge, nodes] : mate_searches_) {
+    note(edge, prover.prove({position, search_.plies_left(position), search_.repeated_keys()}, nodes));
   }
 }
 
@@ -244,6 +261,7 @@ void Worker::back_up() {
     }
   }
   leaves_.clear();
+  mate_searches_.clear();
 }
 
 }  // namespace tokin::mcts

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <utility>
+
+#include "engine/mate/prover.h"
 #include "mcts/search.h"
 #include "nn/evaluator.h"
 
@@ -29,12 +32,13 @@ class Worker {
   int gather(nn::Batch& batch, int visits);
   // Gathers until the batch has `leaves` more for the network, or more descents would be of no use.
   int fill(nn::Batch& batch, int leaves);
-  void find_mates();
+  void find_mates(mate::Prover& prover);
   void apply(const nn::Batch& batch);
   // In place of apply(), when the batch has failed.
   void abandon();
 
-  const Counts& counts() const { return counts_; }
+  // Since the last call.
+  Counts take_counts() { return std::exchange(counts_, {}); }
 
  private:
   static constexpr int kNoEdge = -1;
@@ -63,6 +67,13 @@ class Worker {
     int edge;
     // Null at a leaf.
     Node* node;
+    // That it had before this descent.
+    std::uint32_t earlier_visits = 0;
+  };
+  struct MateSearch {
+    Position position;
+    int edge;
+    int nodes;
   };
   struct Leaf {
     Position position;
@@ -72,6 +83,7 @@ class Worker {
 
   void descend(Node& root, int visits);
   void enter(const Arrival& arrival, int visits);
+  void plan_mate_search(const Arrival& arrival);
   void share_out(Node& node, const Position& position, int visits, bool is_root);
   void reach_leaf(int edge, const Position& position);
   Repetition repetition_after(int edge);
@@ -87,6 +99,7 @@ class Worker {
   std::uint64_t start_count_ = 0;
   std::vector<Edge> edges_;
   std::vector<Leaf> leaves_;
+  std::vector<MateSearch> mate_searches_;
   std::optional<int> root_result_;
   int playouts_ = 0;
   std::int64_t new_bytes_ = 0;

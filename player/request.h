@@ -53,6 +53,8 @@ struct Progress {
   // Of a search or of the mate solver.
   std::int64_t milliseconds = 0;
   std::int64_t nodes = 0;
+  // Positions that the network has computed for the search.
+  std::int64_t evaluations = 0;
   // Of the memory that the tree may take.
   std::int64_t per_mille_full = 0;
 };

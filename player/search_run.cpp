@@ -69,6 +69,7 @@ Progress SearchRun::progress(std::span<const mcts::RootMove> root_moves, std::in
       .source = Progress::Source::kSearch,
       .milliseconds = milliseconds,
       .nodes = search_.playouts(),
+      .evaluations = threads_.counts().evaluations,
       .per_mille_full = std::clamp<std::int64_t>(search_.tree().bytes() * 1000 / search_.params().tree_bytes, 0, 1000)};
   for (const mcts::RootMove& move : root_moves.first(std::min<std::size_t>(root_moves.size(), settings_.multi_pv))) {
     // A move that nothing has judged has the position's value, which says something of the first choice alone.

@@ -31,7 +31,11 @@ class DuelTask final : public Task {
     }
     mcts::Settings settings = mover().settings;
     settings.draw_ply = work_.rules.max_moves;
-    search.start(game_, settings, {.playouts = mover().playouts, .may_extend = true, .may_reuse_tree = false});
+    // In place of the solver that runs beside a search in play.
+    const int mate_nodes = 5 * std::min(mover().playouts, 100'000);
+    search.start(
+        game_, settings,
+        {.playouts = mover().playouts, .may_extend = true, .may_reuse_tree = false, .root_mate_nodes = mate_nodes});
     return true;
   }
 

@@ -63,7 +63,7 @@ void SearchPool::run(const std::function<std::unique_ptr<Task>()>& make_task, st
   for (auto& driver : drivers) driver.get();
 }
 
-void SearchPool::gather_leaves(Slot& slot, const Batches& batches) const {
+void SearchPool::gather_leaves(Slot& slot, const Batches& batches, mate::Prover& prover) const {
   // Else a slot that the cache always answers would never let the batch be cleared, or the pool be cancelled.
   constexpr int kMostGatherings = 64;
   for (int gathering = 0; gathering < kMostGatherings; ++gathering) {
@@ -79,7 +79,7 @@ void SearchPool::gather_leaves(Slot& slot, const Batches& batches) const {
       return;
     }
     // A playout that the cache or the rules answer needs no pass, so the slot goes on until it has a real leaf.
-    slot.worker.find_mates();
+    slot.worker.find_mates(prover);
     slot.worker.apply(batch);
   }
 }
@@ -88,16 +88,17 @@ void SearchPool::drive(const Batches& batches, std::span<const std::unique_ptr<T
   std::list<Slot> slots;
   for (const auto& task : tasks) slots.emplace_back(*task);
   std::list<Slot> served;
+  mate::Prover prover;
   while (!slots.empty() && !is_cancelled_) {
     for (const auto& batch : batches) batch->clear();
     for (auto next = slots.begin(); next != slots.end();) {
       const auto slot = next++;
-      gather_leaves(*slot, batches);
+      gather_leaves(*slot, batches, prover);
       if (slot->batch != nullptr) served.splice(served.end(), slots, slot);
       if (slot->is_over) slots.erase(slot);
     }
     for (const auto& batch : batches) batch->submit();
-    for (Slot& slot : served) slot.worker.find_mates();
+    for (Slot& slot : served) slot.worker.find_mates(prover);
     for (const auto& batch : batches) {
       batch->wait();
       evaluations_ += batch->load();

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "engine/mate/prover.h"
 #include "mcts/search.h"
 #include "nn/evaluator.h"
 
@@ -51,7 +52,7 @@ class SearchPool {
   struct Slot;
 
   void drive(const Batches& batches, std::span<const std::unique_ptr<Task>> tasks);
-  void gather_leaves(Slot& slot, const Batches& batches) const;
+  void gather_leaves(Slot& slot, const Batches& batches, mate::Prover& prover) const;
 
   int batch_size_;
   int smallest_batch_;

@@ -24,6 +24,7 @@ class ProofSearch {
 
   ProofSearch(std::size_t table_bytes, int max_plies);
 
+  void renew_table(std::size_t bytes) { table_.renew(bytes); }
   // Begins a problem, in which the side to move attacks. The arguments must last until the next one.
   void start(const Position& position, std::span<const std::uint64_t> avoid, const StopTest& should_stop);
   void limit_nodes(std::uint64_t limit) { node_limit_ = limit; }

@@ -14,8 +14,8 @@ auto& slot_of(Slots& slots, std::uint64_t hash) {
 }
 
 template <class Slot>
-std::vector<Slot> make_slots(std::size_t bytes) {
-  return std::vector<Slot>(std::clamp<std::size_t>(bytes / sizeof(Slot), 1, 0xFFFFFFFF));
+void renew_slots(std::vector<Slot>& slots, std::size_t bytes) {
+  slots.assign(std::clamp<std::size_t>(bytes / sizeof(Slot), 1, 0xFFFFFFFF), {});
 }
 
 std::uint64_t estimate_hash(const NodeKey& key) {
@@ -29,10 +29,11 @@ bool implies(bool is_mate, Hand hand, int plies, Hand other_hand, int other_plie
 
 }  // namespace
 
-Table::Table(std::size_t bytes)
-    : facts_(make_slots<FactBucket>(bytes / 32 * 20)),
-      estimates_(make_slots<EstimateBucket>(bytes / 32 * 11)),
-      cycles_(make_slots<Cycle>(bytes / 32)) {}
+void Table::renew(std::size_t bytes) {
+  renew_slots(facts_, bytes / 32 * 20);
+  renew_slots(estimates_, bytes / 32 * 11);
+  renew_slots(cycles_, bytes / 32);
+}
 
 Table::Stamp Table::stamp_for(std::uint64_t work) const {
   return {static_cast<std::uint8_t>(std::bit_width(work | 1)), generation_};

@@ -20,8 +20,10 @@ struct NodeKey {
 // The df-pn search's memory, of fixed size. Any entry may be forgotten; old and cheap ones go first.
 class Table {
  public:
-  explicit Table(std::size_t bytes);
+  explicit Table(std::size_t bytes) { renew(bytes); }
 
+  // Forgets everything, and takes this size.
+  void renew(std::size_t bytes);
   // Makes all present entries older. They stay valid.
   void age() { ++generation_; }
   void prefetch(const NodeKey& key) const;

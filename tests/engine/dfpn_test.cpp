@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/formats/sfen.h"
+#include "engine/mate/prover.h"
 #include "engine/mate/short_mate.h"
 #include "tests/support/mate_graph.h"
 #include "tests/support/mate_oracle.h"
@@ -146,6 +147,22 @@ TEST(Solver, KnowsTheSpecialRules) {
   EXPECT_EQ(solution_text("8k/7pp/9/9/9/9/9/9/R8 b r2b4g4s4n4l16p 1"), "nomate") << "interposed drops";
   EXPECT_EQ(solution_text("7lk/7bp/9/9/6N2/9/9/9/9 b - 1"), "3e2c") << "a non-promotion";
   EXPECT_EQ(solution_text("4k4/9/9/9/9/9/9/9/+R8 b - 1"), "nomate") << "perpetual check";
+}
+
+TEST(Prover, ProvesOnlyMatesAndWithEnoughNodesAllOfThem) {
+  Prover prover;
+  for (const Position& position : random_problems(7, 300)) {
+    const bool has_mate = plain_mate_length(position, 5) > 0;
+    for (const int nodes : {20, 20'000}) {
+      const std::optional<Mate> mate = prover.prove({position, 5}, nodes);
+      if (!mate) {
+        EXPECT_FALSE(has_mate && nodes > 20) << to_sfen(position);
+        continue;
+      }
+      EXPECT_LE(mate->plies, 5);
+      EXPECT_TRUE(plainly_mates_with(position, mate->move, mate->plies)) << to_sfen(position);
+    }
+  }
 }
 
 TEST(Solver, StopsWhenAskedAndNeverAnswersWrongly) {

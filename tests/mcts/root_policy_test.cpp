@@ -41,6 +41,7 @@ TEST_F(RootPolicies, GumbelHalvesItsCandidates) {
   const Node& root = run(gumbel, 64);
   std::vector<std::uint32_t> visits;
   for (const RootMove& root_move : search.root_moves()) visits.push_back(root_move.visits);
+  std::ranges::sort(visits, std::greater());
   visits.resize(17);
   EXPECT_EQ(visits, (std::vector<std::uint32_t>{15, 15, 7, 7, 3, 3, 3, 3, 1, 1, 1, 1, 1, 1, 1, 1, 0}));
   EXPECT_EQ(root.children()[gumbel.winner(root, 0.5F)].visits, 15U);

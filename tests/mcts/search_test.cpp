@@ -18,7 +18,9 @@ constexpr Settings kPinned{.c_init = 144,
                            .c_fpu_reduction_root = 0,
                            .softmax_temperature = 174,
                            .virtual_loss = 20,
-                           .leaf_mate_plies = 3};
+                           .leaf_mate_plies = 3,
+                           .tree_mate_nodes = 0,
+                           .lcb_least_visits = 100};
 
 class Searching : public ::testing::Test {
  protected:
@@ -196,13 +198,32 @@ TEST_F(Searching, ProvesWinsAndLossesWithTheirDistance) {
   EXPECT_EQ(loss.value, 0);
 }
 
+TEST_F(Searching, SeesALongMateBelowTheRoot) {
+  // White's one natural move lets Black mate in 5, by drops that the policy ignores.
+  const Game game = parse_game("sfen l7k/9/9/7P1/9/9/9/9/4K4 w 3Gp 1");
+  const Move careless = parse_usi_move("9a9b");
+  evaluator.value = [](const Position&) { return 0.5F; };
+  evaluator.logit = [&](const Position&, Move move) {
+    return move == careless ? 20.0F : move.is_drop() ? -9.0F : 0.0F;
+  };
+  ASSERT_FALSE(mate::find_short_mate(game.position().after(careless), 3));
+  for (const int nodes : {0, 2000}) {
+    settings.tree_mate_nodes = nodes;
+    settings.tree_mate_visits = 4;
+    const auto root_moves = run(game, {.playouts = 20});
+    EXPECT_EQ(std::ranges::find(root_moves, careless, &RootMove::move)->verdict.proves(Verdict::kLoss), nodes > 0);
+  }
+}
+
 TEST_F(Searching, EveryProvenWinIsPlayedOutToMate) {
+  settings.tree_mate_visits = 2;
+  settings.tree_mate_nodes = 400;
   int proofs = 0;
   for (unsigned seed = 0; proofs < 15; ++seed) {
     const Game whole = test::random_game(seed, 400);
     if (!whole.outcome() || whole.moves().size() < 10) continue;
     Game game;
-    for (const Move move : std::span(whole.moves()).first(whole.moves().size() - 3)) game.play(move);
+    for (const Move move : std::span(whole.moves()).first(whole.moves().size() - 3 - seed % 5)) game.play(move);
     RootMove best = run(game, {.playouts = 1000}, 8)[0];
     if (!best.verdict.proves(Verdict::kWin)) continue;
     ++proofs;
@@ -263,6 +284,22 @@ TEST(Ranking, BeingMatedComesBeforePerpetualCheck) {
   for (std::size_t index = 1; index < best_first.size(); ++index) {
     EXPECT_TRUE(ranks_before(best_first[index - 1], best_first[index])) << index;
   }
+}
+
+TEST(Ranking, AWellVisitedMoveWithASurelyBetterValueIsChosen) {
+  const auto visits_of_choice = [](std::vector<RootMove> moves, int least_visits = 15) {
+    put_choice_first(moves, {.lcb_least_visits = least_visits, .lcb_deviations = 100});
+    return moves[0].visits;
+  };
+  const auto move = [](std::uint32_t visits, float value, Verdict verdict = {}) {
+    return RootMove{{}, visits, value, verdict};
+  };
+  EXPECT_EQ(visits_of_choice({move(1000, 0.5F), move(400, 0.52F)}), 400U);
+  EXPECT_EQ(visits_of_choice({move(1000, 0.5F), move(400, 0.505F)}), 1000U);
+  EXPECT_EQ(visits_of_choice({move(1000, 0.5F), move(100, 0.9F)}), 1000U);
+  EXPECT_EQ(visits_of_choice({move(1000, 0.5F), move(999, 0.9F)}, 100), 1000U);
+  EXPECT_EQ(visits_of_choice({move(5, 1, Verdict::proven(Verdict::kWin, 3)), move(1000, 1)}), 5U);
+  EXPECT_EQ(visits_of_choice({move(3, 0), move(1000, 0, Verdict::proven(Verdict::kLoss, 2))}), 3U);
 }
 
 TEST_F(Searching, HonoursTheMoveLimit) {

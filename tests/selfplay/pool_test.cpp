@@ -93,7 +93,7 @@ TEST(Duel, EachSideHasItsOwnNetworkAndPlayouts) {
 TEST(Tuner, SeesThatAMateSearchWinsGames) {
   test::FakeEvaluator evaluator(32);
   SearchPool pool(evaluator, 1);
-  Tuning tuning{.ranges = {TuningRange::parse("leaf_mate_plies=0..1")}, .rules = {.games = 200}, .playouts = 1};
+  Tuning tuning{.ranges = {TuningRange::parse("leaf_mate_plies=0..1")}, .rules = {.games = 400}, .playouts = 8};
   for (unsigned seed = 0; seed < 100; ++seed) tuning.openings.push_back(test::random_game(seed, 60));
   std::erase_if(tuning.openings, [](const Game& game) { return game.outcome().has_value(); });
   const ResponseSurface surface(play_trials(pool, tuning, [](int) { return true; }));

@@ -12,15 +12,16 @@ namespace tokin::test {
 inline mcts::Counts finish_search(mcts::Search& search, nn::Evaluator& evaluator, int width = 1) {
   const auto batch = evaluator.make_batch();
   mcts::Worker worker(search);
+  mate::Prover prover;
   while (!search.is_finished()) {
     batch->clear();
     worker.gather(*batch, width);
     batch->submit();
-    worker.find_mates();
+    worker.find_mates(prover);
     batch->wait();
     worker.apply(*batch);
   }
-  return worker.counts();
+  return worker.take_counts();
 }
 
 inline std::int64_t root_visits(const mcts::Search& search) {
