@@ -83,9 +83,9 @@ def test_a_small_card_gets_small_batches_and_few_threads(machine, tmp_path):
     assert report["threads"] == min(4, max(2, os.cpu_count() - 1))
 
 
-def test_the_clock_benchmark_counts_late_answers(machine):
-    flags = ["--moves", 3, "--first-time", 20, "--byoyomi", 5, "--hash", 16, "--json"]
-    report = json.loads(machine.run(*flags, command=("bench", "clock")).stdout)
+def test_the_clock_benchmark_counts_late_answers(tokin, machine):
+    flags = ["--moves", 3, "--first-time", 20, "--byoyomi", 5, "--hash", 16, "--model", machine.model]
+    report = tokin.json("bench", "clock", *flags, env=machine.settings())
     assert (report["games"], report["moves"]) == (1, 3)
     assert (report["late"] > 0) == (report["slowest_ms"] > 5)
 
