@@ -49,6 +49,7 @@ class Wave {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the lists of nodes to free are far smaller than what they free.
 Tree::~Tree() {
   move_root(game_, /*may_reuse=*/false);
   free_all_garbage();

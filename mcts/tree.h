@@ -14,7 +14,7 @@ namespace tokin::mcts {
 class Tree {
  public:
   Tree() = default;
-  ~Tree();
+  ~Tree();  // NOLINT(bugprone-exception-escape)
 
   // Keeps the subtree of the game's last position if the game continues the present one. No other thread may be in
   // the tree.

@@ -15,4 +15,9 @@ std::string Support::refusal(const Network& network, std::string_view precision)
   return "";
 }
 
+int capability_in_use(const cuda::Gpu& gpu, const Settings& settings) {
+  if (settings.architecture == "auto") return gpu.capability;
+  return std::min(gpu.capability, settings.architecture == "turing" ? 75 : 86);
+}
+
 }  // namespace tokin::nn

@@ -22,6 +22,9 @@ struct Support {
   std::string refusal(const Network& network, std::string_view precision) const;
 };
 
+// The GPU's compute capability, or the lower one that the settings force.
+int capability_in_use(const cuda::Gpu& gpu, const Settings& settings);
+
 struct GpuBackend {
   // One of kKernels.
   std::string_view name;

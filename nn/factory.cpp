@@ -46,9 +46,10 @@ std::vector<int> gpu_numbers(const Settings& settings) {
 
 // Why the back end would not even try; empty if it would.
 std::string refusal(const GpuBackend& backend, const Network& network, const Settings& settings, const cuda::Gpu& gpu) {
-  if (gpu.capability < backend.oldest_gpu || gpu.capability > backend.newest_gpu) {
+  const int capability = capability_in_use(gpu, settings);
+  if (capability < backend.oldest_gpu || capability > backend.newest_gpu) {
     return fmt::format("it needs compute capability {:.1f}{}, not {:.1f}", backend.oldest_gpu / 10.0,
-                       backend.newest_gpu > backend.oldest_gpu ? " or later" : "", gpu.capability / 10.0);
+                       backend.newest_gpu > backend.oldest_gpu ? " or later" : "", capability / 10.0);
   }
   return backend.support.refusal(network, adapted(settings, backend, gpu).precision);
 }

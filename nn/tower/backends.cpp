@@ -69,8 +69,7 @@ MmaVariant mma_variant(const Settings& settings, int capability) {
 
 std::unique_ptr<Evaluator> make_mma(const Network& network, const Settings& settings, const cuda::Gpu& gpu) {
   const bool is_forced = settings.architecture != "auto";
-  const int capability =
-      !is_forced ? gpu.capability : std::min(gpu.capability, settings.architecture == "turing" ? 75 : 86);
+  const int capability = capability_in_use(gpu, settings);
   const MmaVariant variant = mma_variant(settings, capability);
   const PackedNetwork packed = pack(network, variant.format);
   const Kernel kernel{.image = find_image("mma", variant.name, packed.shape, capability, is_forced),
