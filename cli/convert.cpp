@@ -5,19 +5,21 @@
 #include "cli/commands.h"
 #include "cli/interrupts.h"
 #include "cli/record_input.h"
+#include "engine/formats/kif_writer.h"
 #include "io/error.h"
 
 namespace tokin::cli {
 namespace {
 
-constexpr std::array<std::string_view, 6> kOutputFormatChoices = {"auto", "csa", "usi", "hcpe", "hcpe3", "psv"};
+constexpr auto kOutputFormatChoices =
+    std::to_array<std::string_view>({"auto", "csa", "kif", "kifu", "ki2", "ki2u", "usi", "hcpe", "hcpe3", "psv"});
 
-RecordFormat output_format(const std::string& out, const std::string& choice) {
-  if (const auto stated = record_format_named(choice)) return *stated;
-  if (extension_of(without_compression(out)) == "txt") return RecordFormat::kUsi;
-  const auto format = record_format_of_file(out);
-  if (format && !is_japanese_format(*format)) return *format;
-  throw Error("{} does not end in .csa, .usi, .sfen, .hcpe, .hcpe3 or .psv; --out-format can state the format", out);
+RecordFormat output_format(const std::string& out, const std::string& name) {
+  if (const auto format = record_format_named(name == "txt" ? "usi" : name)) return *format;
+  throw Error(
+      "{} does not end in .csa, .kif, .kifu, .ki2, .usi, .sfen, .hcpe, .hcpe3 or .psv; --out-format can state the "
+      "format",
+      out);
 }
 
 struct ConvertCounts {
@@ -52,6 +54,7 @@ void run_convert(Arguments arguments) {
   RecordInput input(line);
   if (!line.parse(arguments)) return;
 
+  if (format_choice == "auto") format_choice = extension_of(without_compression(out));
   const RecordFormat format = output_format(out, format_choice);
   input.open("Converting", out);
   const auto file = open_output(out);
@@ -69,7 +72,7 @@ void run_convert(Arguments arguments) {
       input.skip(error.what());
       continue;
     }
-    file->write(bytes);
+    file->write(format_choice == "kif" || format_choice == "ki2" ? in_kif_encoding(bytes) : bytes);
     counts.add(record, format);
   }
   if (counts.unfinished > 0) {
@@ -79,6 +82,9 @@ void run_convert(Arguments arguments) {
     throw Error("there is nothing to write to {}", out);
   }
   file->commit();
+  if (is_japanese_format(format) && counts.games > 1) {
+    spdlog::warn("{} holds {} games, and most programs read only one from such a file", out, counts.games);
+  }
   if (is_training_format(format) && counts.unscored > 0) {
     spdlog::warn("{} positions without a score are written with 0; --scored-only leaves them out", counts.unscored);
   }

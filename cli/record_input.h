@@ -26,6 +26,7 @@ class RecordInput {
   // Warns about the latest game, and counts it as skipped.
   void skip(std::string_view cause);
 
+  const RecordReader& reader() const { return *reader_; }
   // Broken, and left out by the filters.
   std::uint64_t skipped() const { return skipped_; }
   std::uint64_t filtered() const { return filtered_; }

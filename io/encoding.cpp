@@ -21,11 +21,22 @@ std::string to_utf8(std::string_view bytes, const char* encoding) {
   wide.resize(MultiByteToWideChar(code_page, 0, bytes.data(), size, wide.data(), size));
   return path_text(wide);
 }
+
+std::string to_shift_jis(std::string_view text) {
+  const auto size = static_cast<int>(text.size());
+  std::wstring wide(text.size(), L'\0');
+  const int letters = MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size);
+  std::string bytes(text.size(), '\0');
+  bytes.resize(WideCharToMultiByte(932, 0, wide.data(), letters, bytes.data(), size, nullptr, nullptr));
+  return bytes;
+}
 #else
-std::string to_utf8(std::string_view bytes, const char* encoding) {
+namespace {
+
+std::string recoded(std::string_view bytes, const char* from, const char* to) {
   std::string text(3 * bytes.size(), '\0');  // No byte grows to more than three.
-  iconv_t converter = iconv_open(kUtf8, encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw Error("this system cannot read {} text", encoding);
+  iconv_t converter = iconv_open(to, from);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw Error("this system cannot turn {} into {}", from, to);
   char* in = const_cast<char*>(bytes.data());
   char* out = text.data();
   std::size_t in_left = bytes.size();
@@ -40,6 +51,11 @@ std::string to_utf8(std::string_view bytes, const char* encoding) {
   text.resize(text.size() - out_left);
   return text;
 }
+
+}  // namespace
+
+std::string to_utf8(std::string_view bytes, const char* encoding) { return recoded(bytes, encoding, kUtf8); }
+std::string to_shift_jis(std::string_view text) { return recoded(text, kUtf8, kShiftJis); }
 #endif
 
 std::string to_utf8(std::string_view bytes) {

@@ -55,6 +55,13 @@ std::string without_control_codes(std::string_view text) {
   return shown;
 }
 
+std::string on_one_line(std::string_view text) {
+  std::string line(text);
+  std::ranges::replace_if(
+      line, [](unsigned char letter) { return letter < ' '; }, ' ');
+  return line;
+}
+
 std::string printable(std::string_view text) {
   constexpr std::size_t kLongest = 120;
   constexpr std::size_t kLongestLetter = 4;

@@ -32,6 +32,8 @@ bool contains_any(std::string_view text, std::initializer_list<std::string_view>
 
 // Text that cannot command a terminal: each control code but the tab, and each byte that is not UTF-8, becomes a ?.
 std::string without_control_codes(std::string_view text);
+// With spaces for control codes, so that users' text cannot start a line of its own in a file.
+std::string on_one_line(std::string_view text);
 // Users' text as an error message shows it: without control codes, and cut short if it is long.
 std::string printable(std::string_view text);
 std::string in_quotes(std::string_view text);

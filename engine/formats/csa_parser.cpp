@@ -12,6 +12,14 @@ namespace {
 
 constexpr std::size_t kCsaMoveLength = 7;
 
+using KeyPair = std::pair<std::string_view, std::string_view>;
+constexpr auto kKifKeys = std::to_array<KeyPair>({{"SITE", "場所"},
+                                                  {"START_TIME", "開始日時"},
+                                                  {"END_TIME", "終了日時"},
+                                                  {"TIME_LIMIT", "持ち時間"},
+                                                  {"OPENING", "戦型"},
+                                                  {"NOTE", "備考"}});
+
 bool is_csa_sign(char letter) { return letter == '+' || letter == '-'; }
 Color color_of_sign(char sign) { return sign == '+' ? kBlack : kWhite; }
 
@@ -144,6 +152,11 @@ class CsaParser {
     } else if (line[0] == 'N') {
       if (line.size() < 2 || !is_csa_sign(line[1])) throw Error("{} is not CSA", in_quotes(line));
       game_.record.names[color_of_sign(line[1])] = decoded(line.substr(2));
+    } else if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+      const std::string_view key = line.substr(1, colon - 1);
+      const auto* known = std::ranges::find(kKifKeys, key, &KeyPair::first);
+      game_.add_header(known == kKifKeys.end() ? "$" + decoded(key) : std::string(known->second),
+                       decoded(line.substr(colon + 1)));
     }
   }
 
@@ -165,8 +178,9 @@ class CsaParser {
   void read_time(std::string_view text) {
     const auto milliseconds = parse_thousandths(text.substr(1));
     if (!milliseconds) throw Error("{} is not a time", in_quotes(text));
-    if (RecordedMove* move = annotated_move())
-      move->milliseconds = std::clamp<std::int64_t>(*milliseconds, 0, INT32_MAX);
+    const auto time = static_cast<int>(std::clamp<std::int64_t>(*milliseconds, 0, INT32_MAX));
+    if (RecordedMove* move = annotated_move()) move->milliseconds = time;
+    if (game_.has_ended()) game_.record.ending_milliseconds = time;
   }
 
   void read_special_move(std::string_view text) {
@@ -210,7 +224,9 @@ class CsaParser {
     }
     if (consume(text, "CSA encoding=") || consume(text, "encoding=")) {
       encoding_ = text.starts_with('S') || text.starts_with('s') ? kShiftJis : kUtf8;
-    } else if (game_.record.moves.empty() && !game_.has_ended()) {
+    } else if (const bool is_for_readers = !game_.record.moves.empty() && consume(text, "*");
+               is_for_readers || !game_.has_ended()) {
+      // After the ending, the others are a server's picture of the board.
       game_.add_comment(decoded(text));
     }
   }

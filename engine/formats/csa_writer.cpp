@@ -5,16 +5,10 @@
 #include "engine/formats/csa.h"
 #include "engine/formats/csa_words.h"
 #include "engine/rules/movegen.h"
+#include "io/text.h"
 
 namespace tokin {
 namespace {
-
-// Users' text must not start a line of its own.
-std::string on_one_line(std::string text) {
-  std::ranges::replace_if(
-      text, [](char letter) { return static_cast<unsigned char>(letter) < ' '; }, ' ');
-  return text;
-}
 
 // Colons separate the fields of the rating and summary lines.
 std::string csa_field(const std::string& name) {

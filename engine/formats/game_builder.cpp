@@ -5,6 +5,11 @@
 #include "engine/rules/movegen.h"
 
 namespace tokin {
+namespace {
+
+constexpr std::size_t kMaxLeadingLines = 10'000;
+
+}  // namespace
 
 std::optional<std::int64_t> parse_thousandths(std::string_view text) {
   const std::size_t point = std::min(text.size(), text.find('.'));
@@ -24,10 +29,19 @@ void hand_over_the_rest(Setup& setup, Color color) {
   }
 }
 
+void GameBuilder::add_header(std::string_view key, std::string_view value) {
+  if (record.headers.size() == kMaxLeadingLines) throw Error("the game has more than {} headers", kMaxLeadingLines);
+  record.headers.push_back({std::string(key), std::string(value)});
+}
+
 void GameBuilder::add_comment(std::string_view text) {
-  constexpr std::size_t kMaxComments = 10'000;
-  if (record.comments.size() == kMaxComments) throw Error("more than {} comments come before the moves", kMaxComments);
-  record.comments.emplace_back(text);
+  if (!record.moves.empty()) {
+    (has_ended_ ? record.ending_comment : record.moves.back().comment).append(text) += '\n';
+  } else if (record.comments.size() < kMaxLeadingLines) {
+    record.comments.emplace_back(text);
+  } else {
+    throw Error("more than {} comments come before the moves", kMaxLeadingLines);
+  }
 }
 
 void GameBuilder::warn(std::string_view text) {

@@ -35,6 +35,7 @@ class GameBuilder {
     }
   }
 
+  std::uint64_t line() const { return line_; }
   template <class Action>
   void at_latest_line(Action&& action) {
     try {
@@ -44,6 +45,8 @@ class GameBuilder {
     }
   }
 
+  void add_header(std::string_view key, std::string_view value);
+  // To the latest move, or to what stands before the first or after the last.
   void add_comment(std::string_view text);
   void warn(std::string_view text);
 

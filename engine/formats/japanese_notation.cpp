@@ -50,8 +50,6 @@ constexpr auto kPromotionWords = std::to_array<Word<bool>>({{"不成", false},
                                                             {"成", true}});
 
 constexpr std::string_view kAsciiDigits = "0123456789";
-constexpr std::string_view kWideDigits = "０１２３４５６７８９";
-constexpr std::string_view kKanjiDigits = "〇一二三四五六七八九";
 
 std::string_view after_spaces(std::string_view text) {
   return text.substr(std::min(text.size(), text.find_first_not_of(" \t")));
@@ -101,11 +99,6 @@ bool take_detail(std::string_view& text, WrittenMove& move) {
     return take_origin(text, move);
   }
   return true;
-}
-
-WrittenMove::Motion motion_of(Color color, Square from, Square to) {
-  const int advance = ranks_ahead(color, from) - ranks_ahead(color, to);
-  return advance > 0 ? WrittenMove::kForward : advance < 0 ? WrittenMove::kBackward : WrittenMove::kSideways;
 }
 
 // The mover's pieces of that type that reach the square as the relative words say, even if they are pinned.
@@ -186,6 +179,11 @@ Square take_square(std::string_view& text) {
   if (!on_board(file, rank)) return kNoSquare;
   text = rest;
   return make_square(file, rank);
+}
+
+WrittenMove::Motion motion_of(Color color, Square from, Square to) {
+  const int advance = ranks_ahead(color, from) - ranks_ahead(color, to);
+  return advance > 0 ? WrittenMove::kForward : advance < 0 ? WrittenMove::kBackward : WrittenMove::kSideways;
 }
 
 std::optional<WrittenMove> take_move(std::string_view& text) {

@@ -19,6 +19,9 @@ using Word = std::pair<std::string_view, Value>;
 constexpr auto kSideWords =
     std::to_array<Word<Color>>({{"先手", kBlack}, {"下手", kBlack}, {"後手", kWhite}, {"上手", kWhite}});
 
+constexpr std::string_view kWideDigits = "０１２３４５６７８９";
+constexpr std::string_view kKanjiDigits = "〇一二三四五六七八九";
+
 bool take(std::string_view& text, std::string_view word);
 bool take_any(std::string_view& text, std::initializer_list<std::string_view> words);
 
@@ -57,6 +60,8 @@ struct WrittenMove {
   // False for 不成.
   std::optional<bool> promotes;
 };
+
+WrittenMove::Motion motion_of(Color color, Square from, Square to);
 
 // One grammar for both formats: "７六歩(77)", "▲同　銀", "☖２二同銀左上不成", "55角打".
 std::optional<WrittenMove> take_move(std::string_view& text);

@@ -41,9 +41,28 @@ bool gives_origins(std::string_view text) {
   return false;
 }
 
+// Without the wide spaces at its ends too.
+std::string_view without_padding(std::string_view text) {
+  constexpr std::string_view kWideSpace = "　";
+  text = trimmed(text);
+  while (consume(text, kWideSpace)) text = trimmed(text);
+  while (text.ends_with(kWideSpace)) text = trimmed(text.substr(0, text.size() - kWideSpace.size()));
+  return text;
+}
+
+// What stands before and after the first sign, in either width.
+std::pair<std::string_view, std::string_view> split_at(std::string_view line, char narrow, std::string_view wide) {
+  const std::size_t at = std::min(line.find(narrow), line.find(wide));
+  if (at == std::string_view::npos) return {line, {}};
+  return {line.substr(0, at), line.substr(at + (line[at] == narrow ? 1 : wide.size()))};
+}
+
 class KifParser {
  public:
-  GameRecord parse(std::string_view text, std::uint64_t first_line) {
+  GameRecord parse(std::string_view original, std::uint64_t first_line) {
+    unread_ = original;
+    first_unread_ = first_line;
+    const std::string text = with_ascii_spaces_and_colons(std::string(original));
     gives_origins_ = gives_origins(text);
     game_.read_lines(text, first_line, [this](std::string_view line) { read_line(line); });
     if (!game_.has_started()) {
@@ -57,10 +76,26 @@ class KifParser {
   }
 
  private:
+  // Users' words keep their wide spaces and colons. It can be asked for once.
+  std::string_view line_as_written() {
+    std::string_view line;
+    for (; first_unread_ <= game_.line(); ++first_unread_) line = consume_line(unread_);
+    return line;
+  }
+
+  Header header_as_written() {
+    const auto [key, value] = split_at(line_as_written(), ':', "：");
+    return {std::string(without_padding(key)), std::string(without_padding(value))};
+  }
+
   void read_line(std::string_view text) {
     const KifLine line = classify_kif_line(text);
-    if (line.kind == KifLine::kIgnored || line.kind == KifLine::kSignature) return;
-    if (line.kind == KifLine::kVariation) {
+    if (line.kind == KifLine::kIgnored) return;
+    if (line.kind == KifLine::kSignature || line.kind == KifLine::kOtherHeader) {
+      if (line.value.empty() || is_in_variation_) return;
+      const auto [key, value] = header_as_written();
+      game_.add_header(key, value);
+    } else if (line.kind == KifLine::kVariation) {
       if (!std::exchange(is_in_variation_, true)) game_.warn("the variations are left out");
     } else if (line.kind == KifLine::kComment) {
       if (!is_in_variation_) read_comment(line.value);
@@ -77,17 +112,18 @@ class KifParser {
     if (game_.has_started()) throw Error("{} comes after the moves", in_quotes(text));
     if (line.kind == KifLine::kName) {
       std::string& name = game_.record.names[line.side.value_or(kBlack)];
-      if (!name.empty() && name != line.value) {
+      const std::string written = header_as_written().value;
+      if (!name.empty() && name != written) {
         game_.warn(fmt::format("the player {} is left out, as another follows before any move", in_quotes(name)));
       }
-      name = line.value;
+      name = written;
     }
-    if (line.kind == KifLine::kEvent) game_.record.event = line.value;
+    if (line.kind == KifLine::kEvent) game_.record.event = header_as_written().value;
     setup_.read(line);
   }
 
   void read_comment(std::string_view text) {
-    if (game_.record.moves.empty()) game_.add_comment(text);
+    game_.add_comment(trimmed(split_at(line_as_written(), '*', "＊").second));
     std::string_view rest = text;
     const bool is_ending = take_kif_ending(rest, game_.position()) && rest.empty();
     if (is_ending || contains_any(text, {"にて終局", "により終局"})) closing_comment_ = text;
@@ -120,6 +156,7 @@ class KifParser {
       }
       const std::optional<int> milliseconds = take_kif_time(rest);
       if (RecordedMove* move = game_.last_move(); move != nullptr && entry.move) move->milliseconds = milliseconds;
+      if (!entry.move) game_.record.ending_milliseconds = milliseconds;
       while (japanese::take_any(rest, {"+", "!", "?", "！", "？", ",", "、", "。"})) continue;
     }
   }
@@ -207,6 +244,8 @@ class KifParser {
 
   GameBuilder game_;
   KifSetup setup_;
+  std::string_view unread_;
+  std::uint64_t first_unread_ = 0;
   std::optional<int> last_number_;
   std::string_view closing_comment_;
   bool gives_origins_ = false;
@@ -217,7 +256,7 @@ class KifParser {
 }  // namespace
 
 GameRecord parse_kif(std::string_view bytes, std::uint64_t first_line) {
-  return KifParser().parse(kif_text(bytes), first_line);
+  return KifParser().parse(kif_in_utf8(bytes), first_line);
 }
 
 }  // namespace tokin

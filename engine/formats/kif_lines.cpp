@@ -70,20 +70,23 @@ KifLine classify_header(std::string_view line) {
   if (key == "棋戦") return {KifLine::kEvent, value};
   // Programs begin a file with these, and nothing else need lie between two games of KI2.
   if (key == "開始日時" || key == "対局日" || key == "表題" || key == "作品番号" || key == "作品名")
-    return {KifLine::kSignature};
+    return {KifLine::kSignature, value};
   // A key is a word; a number in front makes the line a move or an ending.
   if (std::string_view rest = key; take_kif_entry(rest).number) return {KifLine::kUnknown, line};
   // Nor is it a header if the colon is that of a move's time, or if play follows it.
   const bool is_in_time = key.substr(0, key.find_last_not_of(" 0123456789") + 1).ends_with('(');
   if (is_in_time || is_moves(value) || is_hand(value)) return {KifLine::kUnknown, line};
-  return {KifLine::kIgnored};
+  return {KifLine::kOtherHeader, value};
 }
 
 }  // namespace
 
-std::string kif_text(std::string_view bytes) {
+std::string kif_in_utf8(std::string_view bytes) {
   // KIF has two forms, which go by the same extension. The 手 of its headings shows UTF-8 even if a byte is damaged.
-  std::string text = bytes.find("手") == std::string_view::npos ? to_utf8(bytes) : to_utf8(bytes, kUtf8);
+  return bytes.find("手") == std::string_view::npos ? to_utf8(bytes) : to_utf8(bytes, kUtf8);
+}
+
+std::string with_ascii_spaces_and_colons(std::string text) {
   boost::replace_all(text, "　", " ");
   boost::replace_all(text, "\u00A0", " ");
   boost::replace_all(text, "：", ":");
@@ -139,7 +142,7 @@ bool KifGameBoundary::begins_next_game(std::string_view bytes) {
     stage_ = KifLine::kMoves;
     return false;
   }
-  const std::string text = kif_text(bytes);
+  const std::string text = with_ascii_spaces_and_colons(kif_in_utf8(bytes));
   const KifLine line = classify_kif_line(trimmed(text));
   if (line.kind < KifLine::kSignature || line.kind == KifLine::kUnknown) return false;
   if (line.kind < KifLine::kHeading) return stage_.has_value();
@@ -151,7 +154,8 @@ bool KifGameBoundary::begins_next_game(std::string_view bytes) {
   if (line.kind != KifLine::kMoves) return false;
   std::string_view moves = line.value;
   const std::optional<int> number = take_kif_entry(moves).number;
-  return number ? number == 1 && (before == KifLine::kMoves || before == KifLine::kEnding) : before == KifLine::kEnding;
+  const KifLine::Kind earlier = before.value_or(KifLine::kIgnored);
+  return earlier == KifLine::kEnding ? number.value_or(1) == 1 : earlier == KifLine::kMoves && number == 1;
 }
 
 }  // namespace tokin

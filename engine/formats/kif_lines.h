@@ -9,13 +9,14 @@
 // The kinds of line in KIF and KI2, and where one game ends and the next begins.
 namespace tokin {
 
-// In UTF-8, with ASCII spaces and colons.
-std::string kif_text(std::string_view bytes);
+std::string kif_in_utf8(std::string_view bytes);
+std::string with_ascii_spaces_and_colons(std::string text);
 
 struct KifLine {
   enum Kind : std::uint8_t {
     kIgnored,
     kComment,
+    kOtherHeader,
     // What comes before the moves:
     kSignature,
     kEvent,
@@ -40,7 +41,7 @@ struct KifLine {
   std::optional<Color> side;
 };
 
-// `line` is a trimmed line of kif_text().
+// `line` is trimmed, and has ASCII spaces and colons.
 KifLine classify_kif_line(std::string_view line);
 
 // A move with its number, or only a number, if what follows that is no move.

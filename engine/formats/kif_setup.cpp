@@ -47,7 +47,25 @@ std::optional<std::string_view> squares_of_handicap(std::string_view name) {
   return found == kKifHandicaps.end() ? std::nullopt : std::optional(found->second);
 }
 
+void set_up_handicap(Setup& setup, std::string_view removed) {
+  setup.board = Position().setup().board;
+  setup.mover = removed.empty() ? kBlack : kWhite;
+  while (!removed.empty()) setup.board[japanese::take_square(removed)] = kNoPiece;
+}
+
 }  // namespace
+
+std::string_view handicap_name(const Position& start) {
+  // Those that every program knows.
+  for (const std::string_view name :
+       {"平手", "香落ち", "右香落ち", "角落ち", "飛車落ち", "飛香落ち", "二枚落ち", "三枚落ち", "四枚落ち", "五枚落ち",
+        "左五枚落ち", "六枚落ち", "八枚落ち", "十枚落ち"}) {
+    Setup setup{.move_number = start.move_number()};
+    set_up_handicap(setup, squares_of_handicap(name).value_or(""));
+    if (setup == start.setup()) return name;
+  }
+  return {};
+}
 
 void KifSetup::read(const KifLine& line) {
   if (line.kind == KifLine::kHandicap) handicap_ = line.value;
@@ -107,11 +125,9 @@ Setup KifSetup::setup(const KifEntry& first) const {
     setup.mover = diagram_mover(first, setup.move_number);
   } else if (ranks_ == 0) {
     const std::string_view name = handicap_.value_or("");
-    auto removed = squares_of_handicap(name);
+    const auto removed = squares_of_handicap(name);
     if (!removed) throw Error("the handicap {} is unknown, and there is no diagram", in_quotes(name));
-    setup.board = Position().setup().board;
-    setup.mover = removed->empty() ? kBlack : kWhite;
-    while (!removed->empty()) setup.board[japanese::take_square(*removed)] = kNoPiece;
+    set_up_handicap(setup, *removed);
   } else {
     throw Error("the board has only {} of its 9 ranks", ranks_);
   }

@@ -7,6 +7,9 @@
 
 namespace tokin {
 
+// What 手合割 says of a game that starts here: 平手, 二枚落ち. Empty if it takes a diagram.
+std::string_view handicap_name(const Position& start);
+
 // The first position of a game in KIF or KI2, from its handicap or its diagram.
 class KifSetup {
  public:

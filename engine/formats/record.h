@@ -27,8 +27,16 @@ struct RecordedMove {
   std::vector<Candidate> candidates;
   // False for a move that is replayed, but is not a training or test position.
   bool is_sample = true;
+  // Each line ends in LF.
+  std::string comment;
 
   bool operator==(const RecordedMove&) const = default;
+};
+
+// A fact about a game that Tokin only passes on, under KIF's name for it: 場所, 開始日時.
+struct Header {
+  std::string key;
+  std::string value;
 };
 
 // A game in any format. Its moves are legal and its text is UTF-8. An hcpe or psv entry is a game of one move.
@@ -41,8 +49,12 @@ struct GameRecord {
   std::array<std::string, 2> names;
   std::array<std::optional<double>, 2> ratings;
   std::string event;
+  std::vector<Header> headers;
   // Those before the first move.
   std::vector<std::string> comments;
+  // The time and comment of the ending, which is no move.
+  std::optional<int> ending_milliseconds;
+  std::string ending_comment;
   // False where the format stores none, as hcpe.
   bool has_move_numbers = true;
   // What the reader corrected, guessed or left out, for the user to see.

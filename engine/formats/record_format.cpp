@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "engine/formats/csa.h"
+#include "engine/formats/kif_writer.h"
 #include "engine/formats/sfen.h"
 #include "engine/formats/training_records.h"
 #include "io/archive.h"
-#include "io/error.h"
+#include "io/files.h"
 
 namespace tokin {
 
@@ -40,8 +41,11 @@ void append_record(std::string& bytes, const GameRecord& record, RecordFormat fo
     case RecordFormat::kPsv:
       return append_psv(bytes, record);
     case RecordFormat::kKif:
+      bytes += to_kif(record);
+      return;
     case RecordFormat::kKi2:
-      throw Error("KIF and KI2 are read, but not written");
+      bytes += to_ki2(record);
+      return;
   }
 }
 

@@ -26,7 +26,7 @@ constexpr bool is_japanese_format(RecordFormat format) {
 }
 constexpr bool is_training_format(RecordFormat format) { return format >= RecordFormat::kHcpe; }
 
-// Appends one game. Throws if the format cannot hold it. Games in CSA need kCsaSeparator between them.
+// Appends one game, text in UTF-8. Throws if the format cannot hold it. Games in CSA need kCsaSeparator between them.
 void append_record(std::string& bytes, const GameRecord& record, RecordFormat format);
 constexpr std::string_view kCsaSeparator = "/\n";
 

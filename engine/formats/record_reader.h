@@ -35,7 +35,8 @@ class RecordReader {
   std::uint64_t skipped() const { return skipped_; }
   // From 0 to 1.
   double fraction() const { return files_.fraction(); }
-  // The file and the place of the latest game.
+  // Of the latest game: its file, and that with its place.
+  const std::string& file() const { return files_.name(); }
   std::string place() const;
   // Whether the file is among the inputs.
   bool reads(const std::filesystem::path& path) const { return files_.contains(path); }

@@ -58,7 +58,10 @@ void reset_record(GameRecord& record, std::size_t moves, Outcome outcome, bool h
   for (std::string& name : record.names) name.clear();
   record.ratings = {};
   record.event.clear();
+  record.headers.clear();
   record.comments.clear();
+  record.ending_milliseconds.reset();
+  record.ending_comment.clear();
   record.warnings.clear();
   record.has_move_numbers = has_move_numbers;
 }
@@ -78,6 +81,7 @@ void reset_move(RecordedMove& recorded, Move move, const char* score) {
   recorded.move = move;
   recorded.score = load_integer<std::int16_t>(score);
   recorded.milliseconds.reset();
+  recorded.comment.clear();
   recorded.continuation.clear();
   recorded.candidates.clear();
   recorded.is_sample = true;

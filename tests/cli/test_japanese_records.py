@@ -6,10 +6,8 @@ import re
 import cshogi
 import pytest
 from cshogi import KI2, KIF
-from record_samples import Sample, read_back, saved
+from record_samples import CROWDED, Sample, read_back, saved
 
-# Many golds, silvers and long-range pieces, so that moves need their relative words.
-CROWDED = "k8/9/2+r3+r2/2sss4/3+p+p+p+p2/2GGGG3/3+PS+P3/1+B4+B2/8K b 2N2L3P2n2l3p 1"
 EVEN = [Sample.random(seed, 140 + seed) for seed in range(12)]
 GAMES = EVEN + [Sample.random(seed, 60 + seed, CROWDED) for seed in range(24)]
 KI2_ENDINGS = {"resign": "%TORYO", "draw": "%JISHOGI", "sennichite": "%SENNICHITE", "illegal_win": "%+ILLEGAL_ACTION"}

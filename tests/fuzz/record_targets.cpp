@@ -66,7 +66,8 @@ bool check_records(std::string_view bytes) {
   const std::vector<GameRecord> records = usable_records(bytes, kFormat);
   for (const GameRecord& record : records) {
     check_record(record);
-    check_round_trip(record, is_japanese_format(kFormat) ? RecordFormat::kCsa : kFormat);
+    check_round_trip(record, kFormat);
+    if (is_japanese_format(kFormat)) check_round_trip(record, RecordFormat::kCsa);
   }
   return !records.empty();
 }

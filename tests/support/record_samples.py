@@ -9,6 +9,8 @@ import numpy as np
 from cshogi import CSA
 
 HANDICAP = "2sgkgs2/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
+# Many golds, silvers and long-range pieces, so that moves need their relative words.
+CROWDED = "k8/9/2+r3+r2/2sss4/3+p+p+p+p2/2GGGG3/3+PS+P3/1+B4+B2/8K b 2N2L3P2n2l3p 1"
 
 
 @dataclass
