@@ -1,38 +1,41 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
+#include "cli/mate_problems.h"
 #include "cli/progress.h"
+#include "engine/formats/japanese_moves.h"
 #include "engine/formats/sfen.h"
+#include "engine/mate/composed.h"
 #include "engine/mate/timed_solve.h"
 #include "io/error.h"
-#include "io/files.h"
 
 namespace tokin::cli {
 namespace {
 
-struct MateProblem {
-  // The file and line; empty for --sfen.
-  std::string source;
-  Position position;
-  // Where one more visit would end the game by repetition.
-  std::vector<std::uint64_t> avoid;
+constexpr std::array<std::string_view, 2> kNotations = {"usi", "japanese"};
+
+struct MateAttempt : mate::TimedSolution {
+  // Empty if there is no mate, or the time ran out.
+  std::optional<std::vector<Move>> composed;
 };
 
-MateProblem parse_mate_problem(std::string_view text, std::string source) {
-  const Game game = parse_game(text);
-  return {std::move(source), game.position(), game.keys_seen(Repetition::kEndsGame - 1)};
+MateAttempt attempt_mate(mate::Solver& solver, const mate::Problem& problem, double seconds) {
+  MateAttempt attempt{mate::solve_within(solver, problem, seconds)};
+  if (attempt.solution.conclusion == mate::Conclusion::kMate) {
+    attempt.composed = mate::composed_line(problem, attempt.solution.line, mate::stop_after(seconds - attempt.seconds));
+  }
+  return attempt;
 }
 
-void read_mate_problems(const std::string& path, std::vector<MateProblem>& problems) {
-  const std::size_t count_before = problems.size();
-  read_list(path, [&](std::string_view line, std::uint64_t number) {
-    problems.push_back(parse_mate_problem(line, fmt::format("{}:{}", path, number)));
-  });
-  if (problems.size() == count_before) throw Error("{}: there is no problem in it", path);
+std::vector<std::string> notated(const MateProblem& problem, const std::vector<Move>& line, std::string_view notation) {
+  if (notation == "japanese") return japanese::to_ki2(problem.position, line);
+  std::vector<std::string> words(line.size());
+  std::ranges::transform(line, words.begin(), [](Move move) { return to_usi(move); });
+  return words;
 }
 
 const char* conclusion_word(mate::Conclusion conclusion) {
@@ -40,30 +43,33 @@ const char* conclusion_word(mate::Conclusion conclusion) {
   return conclusion == mate::Conclusion::kNoMate ? "nomate" : "timeout";
 }
 
-Json attempt_json(const MateProblem& problem, const mate::TimedSolution& attempt) {
+Json attempt_json(const MateProblem& problem, const MateAttempt& attempt, std::string_view notation) {
   const mate::Solution& solution = attempt.solution;
-  Json moves = Json::array();
-  for (const Move move : solution.line) moves.push_back(to_usi(move));
   return {{"source", problem.source},
           {"sfen", to_sfen(problem.position)},
           {"answer", conclusion_word(solution.conclusion)},
           {"plies", solution.line.size()},
-          {"line", moves},
+          {"line", notated(problem, solution.line, notation)},
           {"shortest", solution.is_shortest},
+          {"composed_plies", attempt.composed ? Json(attempt.composed->size()) : Json()},
+          {"composed_line", attempt.composed ? Json(notated(problem, *attempt.composed, notation)) : Json()},
           {"nodes", solution.nodes},
           {"answer_seconds", attempt.answer_seconds},
           {"seconds", attempt.seconds}};
 }
 
-std::string attempt_text(const MateProblem& problem, const mate::TimedSolution& attempt) {
+std::string attempt_text(const MateProblem& problem, const MateAttempt& attempt, std::string_view notation) {
   const mate::Solution& solution = attempt.solution;
   std::string text = problem.source.empty() ? "" : problem.source + ": ";
   text += conclusion_word(solution.conclusion);
   if (solution.conclusion == mate::Conclusion::kMate) {
     text += fmt::format(" in {}{}: {}", solution.line.size(), solution.is_shortest ? "" : " or less",
-                        to_usi(solution.line));
+                        fmt::join(notated(problem, solution.line, notation), " "));
   }
-  return text + fmt::format(" ({} nodes, {:.3f} s)\n", solution.nodes, attempt.seconds);
+  text += fmt::format(" ({} nodes, {:.3f} s)\n", solution.nodes, attempt.seconds);
+  if (!attempt.composed || *attempt.composed == solution.line) return text;
+  return text + fmt::format("  without futile interpositions, in {}: {}\n", attempt.composed->size(),
+                            fmt::join(notated(problem, *attempt.composed, notation), " "));
 }
 
 struct MateTotals {
@@ -105,13 +111,16 @@ void run_mate(Arguments arguments) {
   std::vector<std::string> sfens;
   std::vector<std::string> files;
   int milliseconds = 10'000;
+  std::string notation = "usi";
   int max_plies = 0;
   int megabytes = 256;
   CommandLine line("mate --sfen S | --file FILE...",
                    "Finds the shortest mate by continuous checks for the side to move, or shows that there is none.");
   line.add_options()("sfen", po::value(&sfens)->value_name("TEXT"),
                      "An SFEN, optionally followed by 'moves ...'. May be repeated.");
-  line.add_options()("file", po::value(&files)->multitoken()->value_name("FILE..."), "Files with one of those a line.");
+  line.add_options()("file", po::value(&files)->multitoken()->value_name("FILE..."),
+                     "KIF, KI2 or CSA files, folders of them, or files with an SFEN a line.");
+  line.add("notation", notation, kNotations, "How moves are written.");
   line.add("time", milliseconds, 1, 86'400'000, "Milliseconds of processor time for each problem.");
   line.add("max-plies", max_plies, 0, mate::kMaxMatePlies, "Longer mates do not count; 0 for no limit.");
   line.add("hash", megabytes, 1, 65'536, "The size of the table in MiB.");
@@ -119,8 +128,8 @@ void run_mate(Arguments arguments) {
 
   std::vector<MateProblem> problems;
   problems.reserve(sfens.size());
-  for (const std::string& sfen : sfens) problems.push_back(parse_mate_problem(sfen, ""));
-  for (const std::string& file : files) read_mate_problems(file, problems);
+  for (const std::string& sfen : sfens) problems.emplace_back(parse_game(sfen), "");
+  for (const std::string& file : files) std::ranges::move(read_mate_problems(file), std::back_inserter(problems));
   if (problems.empty()) throw Error("no problem was given; use --sfen or --file");
   if (max_plies == 0) max_plies = std::numeric_limits<int>::max();
 
@@ -129,14 +138,13 @@ void run_mate(Arguments arguments) {
   MateTotals totals;
   Json results = Json::array();
   for (const MateProblem& problem : problems) {
-    const mate::TimedSolution attempt =
-        mate::solve_within(solver, {problem.position, max_plies, problem.avoid}, milliseconds / 1e3);
+    const MateAttempt attempt = attempt_mate(solver, {problem.position, max_plies, problem.avoid}, milliseconds / 1e3);
     totals.add(attempt);
     if (line.given("json")) {
-      results.push_back(attempt_json(problem, attempt));
+      results.push_back(attempt_json(problem, attempt, notation));
     } else {
       progress.clear();
-      line.print({}, attempt_text(problem, attempt));
+      line.print({}, attempt_text(problem, attempt, notation));
     }
     progress.update(totals.problems / static_cast<double>(problems.size()), "{} mates", totals.mates);
   }

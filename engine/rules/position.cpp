@@ -164,4 +164,11 @@ inline void Position::find_checkers() {
   find_checkers();
 }
 
+int count_pieces(const Position& position) {
+  int count = position.occupied().count();
+  for (const PieceType type : kHandOrder)
+    count += position.hand(kBlack).count(type) + position.hand(kWhite).count(type);
+  return count;
+}
+
 }  // namespace tokin

@@ -83,6 +83,10 @@ class Position {
   Color mover_ = kBlack;
 };
 
+// On the board and in both hands. An even game has kPiecesInGame.
+constexpr int kPiecesInGame = 40;
+int count_pieces(const Position& position);
+
 inline Bitboard Position::attackers(Color color, Square square, Bitboard blockers) const {
   // A piece attacks the square exactly when the same piece of the other side would attack it from there.
   const Color other = opponent(color);

@@ -132,3 +132,40 @@ def test_solves_the_public_problems(tokin, public_data, tmp_path, plies):
 def test_finds_no_mate_in_one_where_there_is_none(tokin, public_data):
     summary = tokin.json("mate", "--file", public_data / "mate" / "no-mate-in-1.sfen", "--max-plies", 1, "--hash", 1)
     assert summary["nomates"] == summary["problems"] == 800
+
+
+FUTILE = "8k/7pp/6N2/9/9/9/9/9/R8 b r2b4g4s3n4l16p 1"
+
+
+@pytest.mark.parametrize(
+    "sfen, plies, composed",
+    [
+        (FUTILE, 15, 1),
+        (MATE_IN_3, 3, 3),
+    ],
+)
+def test_the_length_as_composers_count_it(tokin, sfen, plies, composed):
+    result = tokin.json("mate", "--sfen", sfen, "--hash", 4)["results"][0]
+    assert (result["plies"], result["composed_plies"], len(result["composed_line"])) == (plies, composed, composed)
+
+
+def test_a_composed_line_ends_where_only_interpositions_are_left(tokin):
+    problems = [word for sfen in PROBLEMS.values() for word in ("--sfen", sfen)]
+    for result in tokin.json("mate", *problems, "--hash", 4)["results"]:
+        board = cshogi.Board(result["sfen"])
+        for usi in result["composed_line"]:
+            assert usi in map(cshogi.move_to_usi, board.legal_moves)
+            board.push_usi(usi)
+        assert board.is_check() and result["composed_plies"] <= result["plies"]
+        assert not any(
+            cshogi.move_cap(move) or cshogi.move_from(move) == board.king_square(board.turn)
+            for move in board.legal_moves
+        )
+
+
+@pytest.mark.parametrize("extension", ["kif", "ki2", "csa"])
+def test_a_problem_in_a_record_is_answered_in_japanese(tokin, tmp_path, extension):
+    (tmp_path / "a.usi").write_text(f"sfen {MATE_IN_3} moves 1f5b+\n")
+    tokin.json("convert", tmp_path / "a.usi", "--out", tmp_path / f"a.{extension}")
+    answer = tokin.run("mate", "--file", tmp_path / f"a.{extension}", "--notation", "japanese", "--hash", 1).stdout
+    assert "line 1: mate in 3: ▲５二角成 △同銀" in answer
