@@ -26,7 +26,7 @@ player::Options options_of_side(const PoolOptions& common, std::span<const std::
   for (const std::string& assignment : assignments) {
     const usi::SetOption option = usi::parse_assignment(assignment);
     const std::string& name = option.name;
-    bool applies = false;
+    bool applies = boost::iequals(name, "Skill_Level");
     const auto compare = [&](std::string_view declared, const auto&...) { applies |= boost::iequals(declared, name); };
     options.network.declare(compare);
     options.search.declare(compare);
@@ -89,7 +89,7 @@ void run_duel(Arguments arguments) {
   for (const int side : {0, 1}) {
     const std::string name = match::kSideNames[side];
     line.add_options()((name + "-option").c_str(), po::value(&assignments[side])->value_name("K=V"),
-                       "A USI option of the network or the search; may be repeated.");
+                       "A USI option of the network or the search, or Skill_Level; may be repeated.");
     line.add(name + "-playouts", own_playouts[side], 0, 100'000'000, "In place of --playouts, unless 0.");
   }
   line.add("openings", openings_name, "An opening list or book. Empty for the list that comes with Tokin.");
@@ -103,7 +103,7 @@ void run_duel(Arguments arguments) {
     const player::Options options = options_of_side(common, assignments[side]);
     if (networks.empty() || networks[0] != options.network) networks.push_back(options.network);
     players[side] = {options.search, own_playouts[side] > 0 ? own_playouts[side] : playouts,
-                     static_cast<int>(networks.size()) - 1};
+                     static_cast<int>(networks.size()) - 1, options.play.skill_level};
   }
   const std::filesystem::path file = openings_file(openings_name);
   const std::size_t pairs = (rules.games + 1) / 2;

@@ -20,10 +20,10 @@ void OpeningBook::forget_failure() {
   if (!book_) source_.reset();
 }
 
-std::optional<book::Entry> OpeningBook::probe(const Game& game) {
+std::optional<book::Entry> OpeningBook::probe(const Game& game, std::mt19937_64& random) {
   if (!settings_.own_book || !book_) return std::nullopt;
   try {
-    return book_->choose(game, settings_, random_);
+    return book_->choose(game, settings_, random);
   } catch (const Error& error) {
     listener_.on_message(fmt::format("error: {}; searching instead", error.what()));
     return std::nullopt;

@@ -16,7 +16,7 @@ class OpeningBook {
   void prepare(const book::Settings& settings);
   void forget_failure();
 
-  std::optional<book::Entry> probe(const Game& game);
+  std::optional<book::Entry> probe(const Game& game, std::mt19937_64& random);
 
  private:
   const Listener& listener_;
@@ -24,7 +24,6 @@ class OpeningBook {
   std::optional<book::Book> book_;
   // The file and format of the last try at opening it.
   std::optional<std::pair<std::string, std::string>> source_;
-  std::mt19937_64 random_{std::random_device()()};
 };
 
 }  // namespace tokin::player

@@ -3,6 +3,7 @@
 #include "book/book.h"
 #include "engine/rules/declaration.h"
 #include "mcts/settings.h"
+#include "mcts/skill.h"
 #include "mcts/time_budget.h"
 #include "nn/settings.h"
 
@@ -25,6 +26,9 @@ struct ResourceSettings {
 };
 
 struct PlaySettings {
+  int skill_level = mcts::kFullSkill;
+  int threads = 0;
+  int nodes_limit = 0;
   int const_playout = 0;
   int multi_pv = 1;
   bool ponder = false;
@@ -39,6 +43,9 @@ struct PlaySettings {
 
   template <class Visit>
   void declare(Visit&& visit) {
+    visit("Skill_Level", skill_level, 0, mcts::kFullSkill, "From a beginner's opponent to full strength.");
+    visit("Threads", threads, 0, 256, "The cores to use, unless DNN_CPU_Threads and UCT_Threads say. 0 for all.");
+    visit("NodesLimit", nodes_limit, 0, 2'000'000'000, "The most playouts of a search. 0 for no limit.");
     visit("Const_Playout", const_playout, 0, 2'000'000'000,
           "Playouts a move, as the clock allows. 0 goes by the clock.");
     visit("MultiPV", multi_pv, 1, 593, "How many moves to search and report. More than 1 weakens play.");
@@ -51,10 +58,28 @@ struct PlaySettings {
   }
 };
 
+// dlshogi's way to vary the opening.
+struct VarietySettings {
+  int ply = 0;
+  int temperature = 10'000;
+  int temperature_drop = 1000;
+  int cutoff = 15;
+
+  template <class Visit>
+  void declare(Visit&& visit) {
+    visit("Random_Ply", ply, 0, 1000, "Up to this move number, draw one of the nearly best moves.");
+    visit("Random_Temperature", temperature, 0, 100'000,
+          "Their chances are their visits to the power of 1,000 over this.");
+    visit("Random_Temperature_Drop", temperature_drop, 0, 100'000, "How much that falls with each own move, to 100.");
+    visit("Random_Cutoff", cutoff, 0, 1000, "Nearly best means within this winning chance, per mille.");
+  }
+};
+
 struct Options {
   nn::Settings network;
   ResourceSettings resources;
   PlaySettings play;
+  VarietySettings variety;
   mcts::TimeSettings time;
   mcts::Settings search;
   book::Settings book;
@@ -64,6 +89,7 @@ struct Options {
     network.declare(visit);
     resources.declare(visit);
     play.declare(visit);
+    variety.declare(visit);
     time.declare(visit);
     search.declare(visit);
     book.declare(visit);

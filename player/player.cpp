@@ -27,7 +27,7 @@ void Player::prepare(const Options& options) {
 
 void Player::load() {
   book_.prepare(options_.book);
-  if (resources_.prepare(options_.network, options_.resources)) may_reuse_tree_ = false;
+  if (resources_.prepare(options_.network, options_.resources, options_.play.threads)) may_reuse_tree_ = false;
 }
 
 void Player::new_game() {
@@ -126,7 +126,7 @@ std::optional<Answer> Player::answer_by_rule(const Position& position) const {
 
 std::optional<Answer> Player::answer_from_book(const Game& game) {
   if (request_.is_infinite || !request_.only_moves.empty()) return std::nullopt;
-  const std::optional<book::Entry> entry = book_.probe(game);
+  const std::optional<book::Entry> entry = book_.probe(game, random_);
   if (!entry) return std::nullopt;
   Variation variation{.score = {entry->score}, .moves = {entry->move}};
   if (entry->reply) variation.moves.push_back(entry->reply);
@@ -140,10 +140,18 @@ void Player::search(const Game& game) {
   mcts::Limits limits = limits_of(request_, options_.play);
   limits.may_reuse_tree = std::exchange(may_reuse_tree_, true);
   limits.tree_bytes = resources_.tree_bytes();
-  search_.start(game, options_.search, limits);
+  mcts::Settings settings = options_.search;
+  mcts::ThreadPool::Config threads = resources_.thread_config();
+  std::optional<mcts::Skill> skill;
+  if (is_weakened(request_, options_.play)) {
+    skill.emplace(options_.play.skill_level, random_).weaken(game.position(), settings, limits);
+    threads = {.batches = threads.batches.first(1), .batch_size = 1, .smallest_batch = 1};
+    may_reuse_tree_ = false;
+  }
+  search_.start(game, settings, limits);
 
-  SearchRun run(search_, resources_.thread_config(), request_, options_, *control_);
-  give(run.think(listener_));
+  SearchRun run(search_, threads, request_, options_, *control_);
+  give(run.think(listener_, random_));
   statistics_ = run.finish(start);
   if (resources_.recover_after_search(run.has_failed())) may_reuse_tree_ = false;
 }

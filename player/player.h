@@ -52,6 +52,7 @@ class Player {
   Listener listener_;
   Resources resources_;
   OpeningBook book_{listener_};
+  std::mt19937_64 random_{std::random_device()()};
   mcts::Search search_;
   bool may_reuse_tree_ = false;
   Statistics statistics_;

@@ -13,12 +13,14 @@ std::size_t hash_bytes(const ResourceSettings& sizes) { return sizes.hash_megaby
 
 }  // namespace
 
-bool Resources::prepare(const nn::Settings& network, const ResourceSettings& sizes) {
+bool Resources::prepare(nn::Settings network, const ResourceSettings& sizes, int cores) {
+  if (network.cpu_threads == 0) network.cpu_threads = cores;
   if (network != network_) avoids_gpu_ = false;
   const bool loads = !backend_ || network != network_;
-  if (loads || sizes != sizes_) drop_batches();
+  if (loads || sizes != sizes_ || cores != cores_) drop_batches();
   network_ = network;
   sizes_ = sizes;
+  cores_ = cores;
   if (loads) {
     backend_.reset();
     nn::Settings settings = network;
@@ -42,7 +44,8 @@ void Resources::make_batches() {
   const nn::Attributes attributes = backend_->attributes();
   cache_bytes_ = std::min({hash_bytes(sizes_) / 8, 1024 * kMegabyte, attributes.largest_cache_bytes()});
   cache_ = std::make_unique<nn::CachedEvaluator>(*backend_, cache_bytes_);
-  const int threads = sizes_.threads == 0 || avoids_gpu_ ? attributes.search_threads : sizes_.threads;
+  int threads = cores_ > 0 && !attributes.shares_cores ? cores_ : attributes.search_threads;
+  if (sizes_.threads > 0 && !avoids_gpu_) threads = sizes_.threads;
   std::vector<std::unique_ptr<nn::Batch>> batches(threads);
   for (auto& batch : batches) batch = cache_->make_batch();
   batches_ = std::move(batches);
@@ -66,7 +69,7 @@ bool Resources::fall_back(const std::string& cause) {
   drop_batches();
   backend_.reset();
   avoids_gpu_ = true;
-  return prepare(network_, sizes_);
+  return prepare(network_, sizes_, cores_);
 }
 
 void Resources::clear_cache() {

@@ -20,8 +20,8 @@ class Resources {
  public:
   Resources(EvaluatorFactory factory, Notify notify) : factory_(std::move(factory)), notify_(std::move(notify)) {}
 
-  // Builds what the settings have changed. Returns whether the network is a new one.
-  bool prepare(const nn::Settings& network, const ResourceSettings& sizes);
+  // Builds what the settings have changed, for that many cores, or all if 0. Returns whether the network is a new one.
+  bool prepare(nn::Settings network, const ResourceSettings& sizes, int cores);
   // Hears how each search ended. If the GPU seems lost, it loads the network anew on the CPU, where that stays until
   // the settings change, and returns true.
   bool recover_after_search(bool has_failed);
@@ -43,6 +43,7 @@ class Resources {
   Notify notify_;
   nn::Settings network_;
   ResourceSettings sizes_;
+  int cores_ = 0;
   int faults_in_a_row_ = 0;
   bool avoids_gpu_ = false;
   std::unique_ptr<nn::Evaluator> backend_;

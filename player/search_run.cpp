@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/formats/score.h"
+#include "player/choice.h"
 
 namespace tokin::player {
 namespace {
@@ -19,20 +20,22 @@ SearchRun::SearchRun(mcts::Search& search, const mcts::ThreadPool::Config& confi
                      const Options& options, Control& control)
     : search_(search),
       settings_(options.play),
+      variety_(options.variety),
+      is_analysis_(request.is_infinite),
       control_(control),
       threads_(search, config, [&control] { control.wake(); }),
       stop_rule_(search, threads_, request, options) {}
 
-Answer SearchRun::think(const Listener& listener) {
+Answer SearchRun::think(const Listener& listener, std::mt19937_64& random) {
   report_until_time_to_answer(listener);
   threads_.stop();
 
-  const std::vector<mcts::RootMove> root_moves = search_.root_moves();
+  std::vector<mcts::RootMove> root_moves = search_.root_moves();
   if (root_moves.empty()) return {.move = search_.allowed_moves().front()};
+  const Game& game = search_.tree().game();
+  if (!is_analysis_) vary_opening(root_moves, game.position().move_number(), variety_, random);
   const Progress basis = progress(root_moves, control_.state().milliseconds);
-  if (root_moves[0].value * 1000 < static_cast<float>(settings_.resign_threshold)) {
-    return {.kind = Answer::Kind::kResign, .basis = basis};
-  }
+  if (should_resign(game, root_moves[0], settings_)) return {.kind = Answer::Kind::kResign, .basis = basis};
   const std::vector<Move>& line = basis.variations[0].moves;
   return {.move = line[0], .ponder = settings_.ponder && line.size() > 1 ? line[1] : Move{}, .basis = basis};
 }

@@ -20,7 +20,7 @@ class SearchRun {
             const Options& options, Control& control);
 
   // Reports until it is time to answer. It does not wait for the batches under way, which would make the move late.
-  Answer think(const Listener& listener);
+  Answer think(const Listener& listener, std::mt19937_64& random);
   // Waits for them. `start` is when the search was started.
   Statistics finish(Control::Clock::time_point start);
   bool has_failed() const { return !threads_.fault().empty(); }
@@ -31,6 +31,8 @@ class SearchRun {
 
   const mcts::Search& search_;
   const PlaySettings& settings_;
+  const VarietySettings& variety_;
+  bool is_analysis_;
   Control& control_;
   mcts::ThreadPool threads_;
   StopRule stop_rule_;

@@ -34,19 +34,28 @@ mcts::Limits limits_of(const Request& request, const PlaySettings& settings) {
     limits.playouts = settings.const_playout;
     limits.may_extend = true;
   }
+  if (settings.nodes_limit > 0 && !request.playouts && settings.nodes_limit <= limits.playouts) {
+    limits.playouts = settings.nodes_limit;
+    limits.may_extend = false;
+  }
   return limits;
+}
+
+bool is_weakened(const Request& request, const PlaySettings& settings) {
+  return settings.skill_level < mcts::kFullSkill && !request.is_infinite;
 }
 
 void StopRule::start_clock(const ClockTimes& clock) {
   has_started_clock_ = true;
   pondered_playouts_ = search_.playouts();
   const Position& position = search_.tree().game().position();
-  const bool counts_playouts = request_.playouts || has_const_playout(request_, options_.play);
+  const bool counts_playouts =
+      request_.playouts || has_const_playout(request_, options_.play) || is_weakened(request_, options_.play);
   if (const auto left = time_left_of(clock, position.mover())) {
     budget_.emplace(*left, position.move_number(), search_.plies_left(position), options_.time);
     last_moment_ = (budget_->limit() + left->total()) / 2;
     if (counts_playouts) budget_ = mcts::TimeBudget::exactly(budget_->limit());
-  } else if (!counts_playouts && !request_.milliseconds) {
+  } else if (!counts_playouts && !request_.milliseconds && options_.play.nodes_limit == 0) {
     budget_ = mcts::TimeBudget::exactly(clock.empty() ? kTimeWithoutLimits : 0);
   }
   if (const std::optional<std::int64_t> time = request_.milliseconds) {

@@ -11,6 +11,9 @@ namespace tokin::player {
 // The playouts that a request and the options allow.
 mcts::Limits limits_of(const Request& request, const PlaySettings& settings);
 
+// Analysis is always at full strength.
+bool is_weakened(const Request& request, const PlaySettings& settings);
+
 // Decides when a request's search has run long enough.
 class StopRule {
  public:

@@ -33,18 +33,20 @@ class DuelTask final : public Task {
     settings.draw_ply = work_.rules.max_moves;
     // In place of the solver that runs beside a search in play.
     const int mate_nodes = 5 * std::min(mover().playouts, 100'000);
-    search.start(
-        game_, settings,
-        {.playouts = mover().playouts, .may_extend = true, .may_reuse_tree = false, .root_mate_nodes = mate_nodes});
+    mcts::Limits limits{
+        .playouts = mover().playouts, .may_extend = true, .may_reuse_tree = false, .root_mate_nodes = mate_nodes};
+    if (is_weakened()) skill_.emplace(mover().skill_level, random_).weaken(game_.position(), settings, limits);
+    search.start(game_, settings, limits);
     return true;
   }
 
   int network() const override { return mover().network; }
-  bool is_wide() const override { return mover().settings.batch_growth > 0; }
+  bool is_wide() const override { return mover().settings.batch_growth > 0 && !is_weakened(); }
 
  private:
   int side_to_move() const { return game_.position().mover() == first_color_ ? 0 : 1; }
   const DuelPlayer& mover() const { return players_[side_to_move()]; }
+  bool is_weakened() const { return mover().skill_level < mcts::kFullSkill; }
 
   bool start_game() {
     const int number = work_.next++;
@@ -54,6 +56,7 @@ class DuelTask final : public Task {
     players_ = pairing.players;
     first_color_ = number % 2 == 0 ? kBlack : kWhite;
     record_ = DuelGame{number};
+    random_.seed(game_.position().key() + number);
     return true;
   }
 
@@ -87,6 +90,8 @@ class DuelTask final : public Task {
   std::array<DuelPlayer, 2> players_;
   Color first_color_ = kBlack;
   std::optional<DuelGame> record_;
+  std::mt19937_64 random_;
+  std::optional<mcts::Skill> skill_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "mcts/skill.h"
 #include "selfplay/search_pool.h"
 
 // Games between two of Tokin's own searches, thousands at once, with no clock.
@@ -15,6 +16,7 @@ struct DuelPlayer {
   int playouts = 0;
   // Which of the pool's evaluators.
   int network = 0;
+  int skill_level = mcts::kFullSkill;
 };
 
 // For two games, in which the first player is Black and then White.

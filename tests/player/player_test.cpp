@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "engine/formats/sfen.h"
 #include "tests/support/fake_evaluator.h"
 
@@ -51,6 +53,64 @@ TEST_F(Players, ARequestWithoutAPositionIsStillAnswered) {
   const Answer answer = ask({.game = std::nullopt});
   EXPECT_EQ(answer.kind, Answer::Kind::kResign);
   EXPECT_FALSE(answer.basis);
+}
+
+TEST_F(Players, EveryLowerLevelVariesAmongNaturalMovesAndAnswersAtOnce) {
+  const test::FakeEvaluator network;
+  const auto logit = [&](Move move) { return network.logit(Position(), move); };
+  MoveList natural = legal_moves(Position());
+  std::ranges::sort(natural, std::greater(), logit);
+  for (options.play.skill_level = 0; options.play.skill_level < mcts::kFullSkill; ++options.play.skill_level) {
+    std::set<float> logits;
+    for (int game = 0; game < 200; ++game) {
+      const Answer answer = ask({.clock = {.byoyomi = 1'000'000}});
+      logits.insert(logit(answer.move));
+      ASSERT_LE(answer.basis.value_or(Progress()).nodes, 200);
+    }
+    EXPECT_GT(logits.size(), 1U) << options.play.skill_level;
+    EXPECT_TRUE(options.play.skill_level > 5 || *logits.begin() > logit(natural[7]) - nn::kLogitStep);
+  }
+}
+
+TEST_F(Players, ALowLevelSeesOnlyShortMates) {
+  const auto sees_mate = [&](std::string_view sfen) {
+    return ask({.game = parse_game(sfen)}).basis.value_or(Progress()).variations.at(0).score.is_mate;
+  };
+  const std::string mate_in_three = "sfen 3sks3/9/4S4/9/9/8B/9/9/K8 b S 1";
+  options.play.skill_level = 0;
+  EXPECT_TRUE(sees_mate("sfen 4k4/9/4P4/9/9/9/9/9/K8 b G 1"));
+  EXPECT_FALSE(sees_mate(mate_in_three));
+  options.play.skill_level = 15;
+  EXPECT_TRUE(sees_mate(mate_in_three));
+}
+
+TEST_F(Players, TheOpeningVariesUpToRandomPly) {
+  options.variety = {.ply = 1, .cutoff = 1000};
+  const auto count_choices = [&](std::string_view game) {
+    std::set<std::uint16_t> moves;
+    for (int trial = 0; trial < 20; ++trial) {
+      player.new_game();
+      moves.insert(ask({.game = parse_game(game), .playouts = 30}).move.bits());
+    }
+    return moves.size();
+  };
+  EXPECT_GT(count_choices("startpos"), 2U);
+  EXPECT_EQ(count_choices("startpos moves 7g7f"), 1U);
+}
+
+TEST_F(Players, TheGiverOfAHandicapResignsOnlyToAMate) {
+  options.play.resign_threshold = 1000;
+  const auto answer_to = [&](std::string_view game) { return ask({.game = parse_game(game), .playouts = 50}).kind; };
+  EXPECT_EQ(answer_to("startpos moves 7g7f"), Answer::Kind::kResign);
+  EXPECT_EQ(answer_to("sfen 4k4/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"), Answer::Kind::kMove);
+  EXPECT_EQ(answer_to("sfen lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/9/4K4 b - 1"), Answer::Kind::kMove);
+  EXPECT_EQ(answer_to("sfen 8k/9/7PP/9/9/9/9/9/K8 w 2G 1"), Answer::Kind::kResign);
+}
+
+TEST_F(Players, NodesLimitEndsASearchThatNamesNoNodes) {
+  options.play.nodes_limit = 70;
+  EXPECT_EQ(ask({.clock = {.byoyomi = 1'000'000}}).basis.value_or(Progress()).nodes, 70);
+  EXPECT_EQ(ask({.playouts = 90}).basis.value_or(Progress()).nodes, 90);
 }
 
 }  // namespace

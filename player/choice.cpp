@@ -1,0 +1,41 @@
+#include "player/choice.h"
+
+#include <cmath>
+
+namespace tokin::player {
+namespace {
+
+// Some programs send only the present position, in which the giver may have more pieces than the opponent.
+bool gives_handicap(const Game& game) {
+  const Position& start = game.start();
+  const Color mover = game.position().mover();
+  return count_pieces(start) < kPiecesInGame &&
+         (mover == kWhite || start.pieces(kBlack).count() < start.pieces(kWhite).count());
+}
+
+}  // namespace
+
+void vary_opening(std::span<mcts::RootMove> root_moves, int move_number, const VarietySettings& settings,
+                  std::mt19937_64& random) {
+  const mcts::RootMove& best = root_moves.front();
+  if (move_number > settings.ply || best.visits == 0 || best.verdict.is_proven()) return;
+  const int own_moves = (move_number - 1) / 2;
+  const double temperature = std::max(100, settings.temperature - settings.temperature_drop * own_moves) / 1e3;
+  std::vector<double> weights;
+  // A move with few visits may owe its value to luck, so the first that falls short ends the list.
+  for (const mcts::RootMove& move : root_moves) {
+    if (move.visits == 0 || move.verdict.kind() == mcts::Verdict::kLoss) break;
+    if (1000 * (best.value - move.value) > static_cast<float>(settings.cutoff)) break;
+    weights.push_back(std::pow(move.visits, 1 / temperature));
+  }
+  const auto choice = root_moves.begin() + std::discrete_distribution(weights.begin(), weights.end())(random);
+  std::rotate(root_moves.begin(), choice, choice + 1);
+}
+
+bool should_resign(const Game& game, const mcts::RootMove& best, const PlaySettings& settings) {
+  // Between equals the giver would be lost from the start, which is all that the value knows.
+  if (gives_handicap(game) && !best.verdict.proves(mcts::Verdict::kLoss)) return false;
+  return best.value * 1000 < static_cast<float>(settings.resign_threshold);
+}
+
+}  // namespace tokin::player
