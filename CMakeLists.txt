@@ -24,7 +24,7 @@ if(NOT TARGET Boost::filesystem)
 endif()
 
 # In dependency order: a folder uses only those before it.
-foreach(folder io engine nn mcts book player usi selfplay match cli train)
+foreach(folder io engine nn mcts book player usi selfplay match review cli train)
   add_subdirectory(${folder})
 endforeach()
 

@@ -29,6 +29,7 @@ constexpr std::array kSetUp = {
     Subcommand{"options", run_options, "List the USI options"},
 };
 constexpr std::array kAnalysis = {
+    Subcommand{"review", run_review, "Find the mistakes in games, and show the better moves"},
     Subcommand{"eval", run_eval, "Show the network's value and logits for a position"},
     Subcommand{"mate", run_mate, "Solve mating problems"},
 };
@@ -53,8 +54,11 @@ constexpr std::array kSpeed = {
     Subcommand{"perft", run_perft, "Count move sequences, to check and time the rules"},
 };
 constexpr std::array kGroups = {
-    Group{"Setting up", kSetUp},  Group{"Positions", kAnalysis}, Group{"Records, books and training data", kData},
-    Group{"Strength", kStrength}, Group{"Speed", kSpeed},
+    Group{"Setting up", kSetUp},
+    Group{"Games and positions", kAnalysis},
+    Group{"Records, books and training data", kData},
+    Group{"Strength", kStrength},
+    Group{"Speed", kSpeed},
 };
 
 constexpr std::string_view kUsage =

@@ -1,11 +1,11 @@
 #include "match/report.h"
 
-#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
 #include "engine/formats/sfen.h"
+#include "io/html.h"
 #include "match/standings.h"
-#include "report_assets.h"
+#include "report_html.h"
 
 namespace tokin::match {
 namespace {
@@ -55,13 +55,7 @@ std::string report_page(const Settings& settings, const MatchFolder& folder) {
                      {"options", Json::array({profiles[0].options, profiles[1].options})},
                      {"history", std::move(history)},
                      {"games", std::move(games)}};
-
-  std::string page = kReportPage;
-  boost::replace_first(page, "/* style */", kReportStyle);
-  boost::replace_first(page, "/* scripts */", std::string(kReportCharts) + kReportBoard + kReportMain);
-  // Users' text goes in last, and can close no tag.
-  boost::replace_first(page, "/* data */", boost::replace_all_copy(data.dump(), "<", "\\u003c"));
-  return page;
+  return page_with_data(kReportHtml, data.dump());
 }
 
 }  // namespace tokin::match

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # One GoogleTest program for each folder that has C++ tests.
-foreach(folder io engine nn mcts book player usi selfplay match)
+foreach(folder io engine nn mcts book player usi selfplay match review)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})

@@ -15,7 +15,8 @@ USES = {
     "usi": ["player"],
     "selfplay": ["mcts", "book"],
     "match": ["usi"],
-    "cli": ["match", "selfplay"],
+    "review": ["selfplay"],
+    "cli": ["match", "review"],
     "train": ["selfplay"],
 }
 SOURCES = {

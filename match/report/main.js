@@ -1,6 +1,5 @@
 // Fills the page from the match's data.
 
-const byId = (id) => document.getElementById(id);
 const { summary, conditions, options, history: eloHistory, games } = JSON.parse(byId("data").textContent);
 const SIDES = ["first", "second"];
 const MATE_SCORE = 30000;

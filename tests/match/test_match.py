@@ -3,12 +3,12 @@ import json
 import re
 import shutil
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import cshogi
 import pytest
+from browser import needs_browser, page_after
 
 RESIGNS = "script=resign"
 
@@ -242,20 +242,16 @@ def test_sprt_stops_the_match(arena):
     assert arena.play("--sprt", "0,50", second=RESIGNS, games=500) == result
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@needs_browser
 def test_the_report_in_a_browser(arena):
     name = "</script><b>/* data */&"
     result = arena.play("--first-name", name, "--max-moves", 90, first="greed=0.5", second="greed=0.5")
-    report = Path(result["report"])
-    steps = """<script>
+    steps = """
         document.querySelectorAll("#game-list button")[1].click();
         document.getElementById("back").click();
         document.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowLeft"}));
-    </script>"""
-    report.write_text(report.read_text(encoding="utf-8") + steps, encoding="utf-8")
-    command = ["chromium", "--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
-    command += [f"--user-data-dir={arena.folder}/profile", report.as_uri()]
-    page = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
+    """
+    page = page_after(result["report"], steps, arena.folder)
     assert f'<span class="side-0">{html.escape(name)}</span>' in page
 
     board = arena.replay(arena.games()[1])[1]

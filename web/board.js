@@ -1,4 +1,4 @@
-// Replays USI moves, which the match has already checked, and draws positions. Colour 0 is Black.
+// Replays USI moves, which the program has already checked, and draws positions. Colour 0 is Black.
 
 const PIECE_KANJI = {
   R: "飛", B: "角", G: "金", S: "銀", N: "桂", L: "香", P: "歩", K: "玉",
@@ -44,27 +44,51 @@ function handText(hand) {
   return held.map(([kind, count]) => PIECE_KANJI[kind] + (count > 1 ? count : "")).join(" ");
 }
 
-function drawBoard({ board, touched }) {
+// An arrow from the move's origin, or for a drop a ring round the piece's name.
+function drawHint(move, kind, centreOf) {
+  const [x, y] = centreOf(squareOf(move.slice(2)));
+  if (move[1] === "*") {
+    return svg("g", { class: `hint ${kind}` },
+      svg("circle", { cx: x, cy: y, r: 18 }), svg("text", { x, y: y + 8, "text-anchor": "middle" }, PIECE_KANJI[move[0]]));
+  }
+  const [fromX, fromY] = centreOf(squareOf(move));
+  const tip = Math.hypot(x - fromX, y - fromY);
+  const turn = (Math.atan2(y - fromY, x - fromX) * 180) / Math.PI;
+  const neck = tip - 18;
+  return svg("polygon", {
+    class: `hint ${kind}`,
+    transform: `translate(${fromX} ${fromY}) rotate(${turn})`,
+    points: `10,-4 ${neck},-4 ${neck},-11 ${tip},0 ${neck},11 ${neck},4 10,4`,
+  });
+}
+
+// `hints` gives a move for each kind of arrow. The side `bottom` sits nearest.
+function drawBoard({ board, touched }, { hints = {}, bottom = 0 } = {}) {
   const [size, left, top] = [44, 1, 18];
+  const turned = (index, last) => (bottom === 0 ? index : last - index);
+  const centreOf = (square) => [turned(square, 80) % 9, Math.floor(turned(square, 80) / 9)]
+    .map((line, axis) => [left, top][axis] + (line + 0.5) * size);
   const element = svg("svg", { viewBox: "0 0 420 417", role: "img", "aria-label": "Board" });
   const text = (attributes, content) => svg("text", { "text-anchor": "middle", ...attributes }, content);
   element.append(svg("rect", { class: "wood", x: left, y: top, width: 9 * size, height: 9 * size }));
   for (let line = 0; line < 9; line++) {
     element.append(
-      text({ class: "label", x: left + (line + 0.5) * size, y: top - 5 }, 9 - line),
-      text({ class: "label", x: left + 9 * size + 12, y: top + (line + 0.6) * size }, RANK_KANJI[line]),
+      text({ class: "label", x: left + (line + 0.5) * size, y: top - 5 }, 9 - turned(line, 8)),
+      text({ class: "label", x: left + 9 * size + 12, y: top + (line + 0.6) * size }, RANK_KANJI[turned(line, 8)]),
     );
   }
   board.forEach((piece, square) => {
-    const cell = { x: left + (square % 9) * size, y: top + Math.floor(square / 9) * size, width: size, height: size };
+    const [x, y] = centreOf(square);
+    const cell = { x: x - size / 2, y: y - size / 2, width: size, height: size };
     if (touched.includes(square)) element.append(svg("rect", { class: "last-move", ...cell }));
     element.append(svg("rect", { class: "square", ...cell }));
     if (!piece) return;
-    const transform = `translate(${cell.x + size / 2} ${cell.y + size / 2}) rotate(${180 * piece.color})`;
+    const transform = `translate(${x} ${y}) rotate(${180 * (piece.color ^ bottom)})`;
     element.append(
       svg("g", { class: piece.kind[0] === "+" ? "piece promoted" : "piece", transform },
         svg("polygon", { points: "0,-19 13,-13 17,18 -17,18 -13,-13" }), text({ y: 10 }, PIECE_KANJI[piece.kind])),
     );
   });
+  for (const [kind, move] of Object.entries(hints)) element.append(drawHint(move, kind, centreOf));
   return element;
 }

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "review/review.h"
+
+namespace tokin::review {
+
+// The game in KIF, as UTF-8. After the user's own comments come the scores and lines, as ShogiHome writes them for an
+// analysis, and each marked move has the better line as a variation.
+std::string annotated_kif(const GameReview& game, bool is_english);
+
+}  // namespace tokin::review

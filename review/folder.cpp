@@ -1,0 +1,41 @@
+#include "review/folder.h"
+
+#include <boost/algorithm/string/case_conv.hpp>
+
+#include "io/error.h"
+#include "io/text.h"
+
+namespace tokin::review {
+namespace {
+
+// An archive's names can be anything.
+std::string plain_stem(std::string_view file) {
+  constexpr std::size_t kMostBytes = 150;
+  file = without_compression(file.substr(file.find_last_of("/\\") + 1));
+  std::string stem = without_control_codes(file.substr(0, std::min(file.rfind('.'), kMostBytes)));
+  std::ranges::replace_if(
+      stem, [](char letter) { return std::string_view("<>:\"|?*\t").find(letter) != std::string_view::npos; }, '_');
+  return stem.empty() || stem[0] == '.' ? "game" + stem : stem;
+}
+
+}  // namespace
+
+ReviewFolder::ReviewFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
+  std::error_code error;
+  std::filesystem::create_directories(folder_, error);
+  if (error) throw Error("cannot make the folder {}: {}", path_text(folder_), error.message());
+}
+
+ReviewFiles ReviewFolder::claim(const RecordReader& reader) {
+  const std::string stem = plain_stem(reader.file());
+  while (true) {
+    const int use = ++uses_[stem];
+    const std::string name = use == 1 ? stem : fmt::format("{}-{}", stem, use);
+    ReviewFiles files{folder_ / (name + ".html"), folder_ / (name + ".kif")};
+    const bool has_kif = std::filesystem::exists(files.kif);
+    const bool is_free = std::filesystem::exists(files.page) == has_kif && !(has_kif && reader.reads(files.kif));
+    if (is_free && claimed_.insert(boost::to_lower_copy(name)).second) return files;
+  }
+}
+
+}  // namespace tokin::review
