@@ -7,7 +7,6 @@
 #include "cli/commands.h"
 #include "cli/record_input.h"
 #include "cli/stopwatch.h"
-#include "nn/onnx_import.h"
 #include "selfplay/comparison.h"
 
 namespace tokin::cli {
@@ -48,7 +47,7 @@ LoadedModels load_models(AgreeSettings settings, std::vector<AgreementResult>& r
   LoadedModels models;
   for (const std::string& model : settings.models) {
     settings.network.model = model;
-    const nn::Network network = nn::import_onnx(model_file(settings.network));
+    const nn::Model network = nn::read_model(settings.network);
     for (const std::string& precision : settings.precisions) {
       settings.network.precision = CommandLine::choose("precision", precision, nn::kPrecisions);
       auto evaluator = make_evaluator(network, settings.network);

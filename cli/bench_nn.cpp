@@ -7,7 +7,6 @@
 #include "cli/commands.h"
 #include "cli/throughput.h"
 #include "io/error.h"
-#include "nn/onnx_import.h"
 
 namespace tokin::cli {
 namespace {
@@ -49,11 +48,12 @@ void run_bench_nn(Arguments arguments) {
   line.add_settings(settings);
   if (!line.parse(arguments)) return;
 
-  const nn::Network network = nn::import_onnx(model_file(settings));
+  const nn::Model model = nn::read_model(settings);
+  const double flops = model.network ? model.network->flops() : 0;
   nn::Settings probe = settings;
   probe.batch_size = 1;
-  const nn::Attributes attributes = make_evaluator(network, probe)->attributes();
-  settings.backend = attributes.shares_cores ? "cpu" : "cuda";
+  const nn::Attributes attributes = make_evaluator(model, probe)->attributes();
+  if (model.network) settings.backend = attributes.shares_cores ? "cpu" : "cuda";
   const bool on_gpu = settings.backend == "cuda";
   std::vector<std::string_view> precisions(nn::kPrecisions.begin(), nn::kPrecisions.end());
   const std::string chosen = on_gpu ? settings.precision : "fp32";
@@ -63,16 +63,15 @@ void run_bench_nn(Arguments arguments) {
   const int in_flight = attributes.batches_in_flight;
 
   Json rows = Json::array();
-  std::string text =
-      fmt::format("{}, {:.2f} GFLOP a position, {} in flight\n{:>6} {:>11} {:>12} {:>8} {:>8} {:>6}  evaluator\n",
-                  network.summary(), network.flops() / 1e9, in_flight, "batch", "latency ms", "positions/s", "TFLOP/s",
-                  "ceiling", "share");
+  std::string text = fmt::format(
+      "{}, {:.2f} GFLOP a position, {} in flight\n{:>6} {:>11} {:>12} {:>8} {:>8} {:>6}  evaluator\n", model.summary(),
+      flops / 1e9, in_flight, "batch", "latency ms", "positions/s", "TFLOP/s", "ceiling", "share");
   const double seconds = milliseconds / 1e3;
   const auto add_row = [&](const nn::Settings& mode, double ceiling) {
-    const auto evaluator = make_evaluator(network, mode);
+    const auto evaluator = make_evaluator(model, mode);
     const double latency = 1e3 * median_latency(*evaluator, seconds);
     const double rate = positions_per_second(*evaluator, seconds);
-    const double teraflops = rate * network.flops() / 1e12;
+    const double teraflops = rate * flops / 1e12;
     rows.push_back({{"evaluator", evaluator->description()},
                     {"precision", mode.precision},
                     {"batch_size", mode.batch_size},
@@ -106,7 +105,7 @@ void run_bench_nn(Arguments arguments) {
       }
     }
   }
-  line.print({{"network", network.summary()}, {"batches_in_flight", in_flight}, {"rows", rows}}, text);
+  line.print({{"network", model.summary()}, {"batches_in_flight", in_flight}, {"rows", rows}}, text);
 }
 
 }  // namespace tokin::cli

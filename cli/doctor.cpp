@@ -15,7 +15,6 @@
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
-#include "nn/onnx_import.h"
 
 namespace tokin::cli {
 namespace {
@@ -70,7 +69,7 @@ std::string describe_processor() {
 std::string describe_settings(nn::Settings settings) {
   std::vector<std::string> words;
   settings.declare([&](std::string_view name, const auto& value, const auto&...) {
-    if (name != "DNN_Model") words.push_back(fmt::format("{}={}", name, value));
+    if (name != "DNN_Model" && name != "DNN_Runtime_File") words.push_back(fmt::format("{}={}", name, value));
   });
   return fmt::format("{}", fmt::join(words, " "));
 }
@@ -91,12 +90,12 @@ std::string_view gpu_remedy(std::string_view obstacle) {
   return "See that nvidia-smi lists the GPU, that CUDA_VISIBLE_DEVICES does not hide it, and that it has free memory.";
 }
 
-std::optional<nn::Network> check_model(Checkup& checkup, const nn::Settings& settings) {
+std::optional<nn::Model> check_model(Checkup& checkup, const nn::Settings& settings) {
   const std::filesystem::path file = model_file(settings);
   try {
-    nn::Network network = nn::import_onnx(file);
-    checkup.pass("model", fmt::format("{}: {}", path_text(file), network.summary()));
-    return network;
+    nn::Model model = nn::read_model(settings);
+    checkup.pass("model", fmt::format("{}: {}", path_text(file), model.network ? model.summary() : "for ONNX Runtime"));
+    return model;
   } catch (const Error& error) {
     std::error_code ignored;
     checkup.fail("model", error.what(),
@@ -125,13 +124,13 @@ std::vector<Position> check_openings(Checkup& checkup) {
   return positions;
 }
 
-std::unique_ptr<nn::Evaluator> check_evaluator(Checkup& checkup, const nn::Network& network, nn::Settings settings) {
+std::unique_ptr<nn::Evaluator> check_evaluator(Checkup& checkup, const nn::Model& model, nn::Settings settings) {
   // Under "auto" a missing GPU is told apart from settings that a GPU refuses.
   const bool needs_gpu = settings.backend == "cuda";
   if (needs_gpu) settings.backend = "auto";
   try {
     std::string obstacle;
-    auto evaluator = nn::make_evaluator(network, settings, [&](const std::string& text) { obstacle = text; });
+    auto evaluator = nn::make_evaluator(model, settings, [&](const std::string& text) { obstacle = text; });
     if (!obstacle.empty() && needs_gpu) {
       checkup.fail("gpu", obstacle.substr(0, obstacle.rfind(';')), gpu_remedy(obstacle));
       return nullptr;
@@ -141,7 +140,9 @@ std::unique_ptr<nn::Evaluator> check_evaluator(Checkup& checkup, const nn::Netwo
     return evaluator;
   } catch (const Error& error) {
     checkup.fail("evaluator", error.what(),
-                 "Try the default settings, a smaller --batch-size, or --backend cpu to do without the GPU.");
+                 model.network
+                     ? "Try the default settings, a smaller --batch-size, or --backend cpu to do without the GPU."
+                     : "Install ONNX Runtime, try --provider cpu, or export the network again in dlshogi's layout.");
     return nullptr;
   }
 }
@@ -216,9 +217,9 @@ void run_doctor(Arguments arguments) {
   }
   checkup.pass("settings", describe_settings(settings));
   const std::vector<Position> positions = check_openings(checkup);
-  if (const auto network = check_model(checkup, settings)) {
-    if (const auto evaluator = check_evaluator(checkup, *network, settings))
-      check_outputs(checkup, *network, *evaluator, settings.precision, positions);
+  if (const auto model = check_model(checkup, settings)) {
+    if (const auto evaluator = check_evaluator(checkup, *model, settings); evaluator && model->network)
+      check_outputs(checkup, *model->network, *evaluator, settings.precision, positions);
   }
   checkup.report(line);
 }

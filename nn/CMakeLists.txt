@@ -16,12 +16,12 @@ add_custom_command(OUTPUT ${generated}/onnx.pb.cc ${generated}/onnx.pb.h DEPENDS
 set_source_files_properties(${generated}/onnx.pb.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-w$<SEMICOLON>-O1>)
 
-tokin_library(nn FOLDERS cpu cuda tower tower/hopper tower/mma USES tokin_engine Threads::Threads)
+tokin_library(nn FOLDERS cpu cuda onnxruntime tower tower/hopper tower/mma USES tokin_engine Threads::Threads)
 target_sources(tokin_nn PRIVATE cudnn/backend.cpp)
 # Units of their own, which the cuDNN library can leave out: static Protobuf cannot go into a shared library.
 file(GLOB basics *.cpp cpu/*.cpp cuda/*.cpp)
 file(GLOB importer onnx_*.cpp)
-file(GLOB_RECURSE backends tower/*.cpp)
+file(GLOB_RECURSE backends onnxruntime/*.cpp tower/*.cpp)
 set_source_files_properties(${basics} PROPERTIES UNITY_GROUP nn)
 set_source_files_properties(${importer} PROPERTIES UNITY_GROUP onnx)
 set_source_files_properties(${backends} cudnn/backend.cpp factory.cpp PROPERTIES UNITY_GROUP backends)

@@ -8,6 +8,7 @@
 
 #include "engine/rules/movegen.h"
 #include "io/error.h"
+#include "io/files.h"
 #include "io/program.h"
 #include "io/text.h"
 #include "nn/cpu/cpu_evaluator.h"
@@ -16,6 +17,7 @@
 #include "nn/cudnn/backend.h"
 #include "nn/device_group.h"
 #include "nn/onnx_import.h"
+#include "nn/onnxruntime/evaluator.h"
 #include "nn/tower/backends.h"
 
 namespace tokin::nn {
@@ -94,7 +96,27 @@ std::unique_ptr<Evaluator> make_on_cpu(const Network& network, const Settings& s
   return make_cpu_evaluator(network, settings);
 }
 
+std::unique_ptr<Evaluator> make_on_onnxruntime(const Model& model, const Settings& settings, const Notify& notify) {
+  const onnxruntime::Api api(settings.runtime_file);
+  std::vector<std::string> failures;
+  for (const std::string_view provider : settings.provider == "auto"
+                                             ? onnxruntime::providers_to_try(api)
+                                             : std::vector<std::string_view>{settings.provider}) {
+    try {
+      auto evaluator = onnxruntime::make_evaluator(api, model.file, settings, provider, gpu_numbers(settings)[0]);
+      run_trial(*evaluator);
+      if (!failures.empty()) notify(fmt::format("{}; going on with {}", fmt::join(failures, "; "), provider));
+      return evaluator;
+    } catch (const Error& error) {
+      failures.push_back(fmt::format("ONNX Runtime on {}: {}", provider, error.what()));
+    }
+  }
+  throw Error("{}", fmt::join(failures, "; "));
+}
+
 }  // namespace
+
+std::string Model::summary() const { return network ? network->summary() : printable(path_text(file.filename())); }
 
 std::span<const GpuBackend> gpu_backends() {
   static const std::array backends = {tower::hopper_backend(), tower::mma_backend(), cudnn::backend()};
@@ -125,19 +147,40 @@ std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings
   return std::make_unique<DeviceGroup>(std::move(devices));
 }
 
+std::unique_ptr<Evaluator> make_evaluator(const Model& model, const Settings& settings, const Notify& notify) {
+  if (model.network) return make_evaluator(*model.network, settings, notify);
+  try {
+    return make_on_onnxruntime(model, settings, notify);
+  } catch (const Error& error) {
+    if (model.refusal.empty()) throw Error("cannot load the model {}: {}", path_text(model.file), error.what());
+    throw Error("{}; that takes ONNX Runtime, but {}", model.refusal, error.what());
+  }
+}
+
+Model read_model(const Settings& settings) {
+  Model model{model_file(settings)};
+  try {
+    if (settings.backend != "onnxruntime") model.network = import_onnx(model.file);
+  } catch (const UnknownLayout& error) {
+    if (settings.backend != "auto") throw Error("{}; the onnxruntime back end may run it", error.what());
+    model.refusal = error.what();
+  }
+  return model;
+}
+
 std::filesystem::path model_file(const Settings& settings) {
   return settings.model.empty() ? shipped_file("models/default.onnx") : std::filesystem::path(settings.model);
 }
 
 std::unique_ptr<Evaluator> load_evaluator(const Settings& settings, const Notify& notify) {
-  const Network network = import_onnx(model_file(settings));
-  auto evaluator = make_evaluator(network, settings, notify);
-  notify(announcement(network, *evaluator));
+  const Model model = read_model(settings);
+  auto evaluator = make_evaluator(model, settings, notify);
+  notify(announcement(model, *evaluator));
   return evaluator;
 }
 
-std::string announcement(const Network& network, const Evaluator& evaluator) {
-  return fmt::format("{} on {}, batches of {}", network.summary(), evaluator.description(), evaluator.batch_size());
+std::string announcement(const Model& model, const Evaluator& evaluator) {
+  return fmt::format("{} on {}, batches of {}", model.summary(), evaluator.description(), evaluator.batch_size());
 }
 
 std::string driver_version() try { return cuda::version_text(cuda::driver_version()); } catch (const Error&) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "nn/backend.h"
@@ -12,6 +13,16 @@ namespace tokin::nn {
 // Hears a line for the user.
 using Notify = std::function<void(const std::string&)>;
 
+// An ONNX file, and what Tokin makes of it.
+struct Model {
+  std::filesystem::path file;
+  // Empty if it is left to ONNX Runtime, and then `refusal` says why, unless the settings asked for that.
+  std::optional<Network> network;
+  std::string refusal;
+
+  std::string summary() const;
+};
+
 // In the order in which they are tried.
 std::span<const GpuBackend> gpu_backends();
 
@@ -19,13 +30,18 @@ std::span<const GpuBackend> gpu_backends();
 // a GPU that has none is left out, and without any the CPU takes over; `notify` then hears why, once.
 std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings& settings, const Notify& notify);
 
+// The same for a model that may need ONNX Runtime. That takes the first provider that runs, on the first device.
+std::unique_ptr<Evaluator> make_evaluator(const Model& model, const Settings& settings, const Notify& notify);
+
 std::filesystem::path model_file(const Settings& settings);
+// Throws Error if it is damaged, or not for the back end that the settings name.
+Model read_model(const Settings& settings);
 
 // Reads the settings' model, and also tells `notify` what it is and where it runs.
 std::unique_ptr<Evaluator> load_evaluator(const Settings& settings, const Notify& notify);
 
 // Such as "10x192 swish on CPU (2 threads), fp32, batches of 8".
-std::string announcement(const Network& network, const Evaluator& evaluator);
+std::string announcement(const Model& model, const Evaluator& evaluator);
 
 // For tokin doctor. The latest CUDA that the driver runs, and cuDNN's version; empty if they cannot be loaded.
 std::string driver_version();

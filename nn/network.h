@@ -7,10 +7,16 @@
 #include <variant>
 #include <vector>
 
+#include "io/error.h"
 #include "nn/activation.h"
 
 // A network as plain numbers, with batch norms folded in wherever they can be. Channels come last in every tensor.
 namespace tokin::nn {
+
+// The model may be sound, but it is no Network.
+struct UnknownLayout : Error {
+  using Error::Error;
+};
 
 // activation(weights * input + bias).
 struct Layer {

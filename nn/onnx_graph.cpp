@@ -10,8 +10,8 @@
 #include <fstream>
 #include <utility>
 
-#include "io/error.h"
 #include "io/text.h"
+#include "nn/network.h"
 
 namespace tokin::nn::onnx_graph {
 namespace {
@@ -199,8 +199,8 @@ std::vector<float> tensor_values(const onnx::TensorProto& tensor, const std::str
     case onnx::TensorProto::INT64:
       return to_floats<std::int64_t>(bytes, tensor.int64_data());
     default:
-      throw Error("tensor {} has ONNX data type {}; weights must be FP32 or FP16", in_quotes(tensor.name()),
-                  tensor.data_type());
+      throw UnknownLayout("tensor {} has ONNX data type {}; weights must be FP32 or FP16", in_quotes(tensor.name()),
+                          tensor.data_type());
   }
 }
 
@@ -248,6 +248,11 @@ Graph::Graph(const fs::path& file) {
   const onnx::GraphProto& graph = parse_graph(file, arena);
   const std::vector<const onnx::NodeProto*> ordered = in_order_of_use(graph);
   check_size(graph, ordered);
+  for (const onnx::NodeProto* node : ordered) {
+    const bool passes_through = passes_floats_through(*node) && node->input_size() == 1 && !node->input(0).empty();
+    if (passes_through || std::ranges::count(kOperators, node->op_type()) > 0) continue;
+    throw UnknownLayout("unsupported operator {}", Node{node->op_type(), node->output(0)}.label());
+  }
 
   std::map<std::string, const Node*> producers;
   const auto define = [&](const std::string& name, const Node* node) {
@@ -274,13 +279,11 @@ Graph::Graph(const fs::path& file) {
     const onnx::NodeProto& proto = *next;
     std::vector<const Node*> operands;
     for (const std::string& name : proto.input()) operands.push_back(name.empty() ? nullptr : producer(name));
-    if (passes_floats_through(proto) && operands.size() == 1 && operands[0] != nullptr) {
+    if (passes_floats_through(proto)) {
       define(proto.output(0), operands[0]);
       continue;
     }
     Node& node = add(proto.output(0), proto.op_type());
-    if (std::ranges::find(kOperators, node.op) == kOperators.end())
-      throw Error("unsupported operator {}", node.label());
     node.operands = operands;
     read_attributes(proto, file.parent_path(), node);
   }

@@ -199,10 +199,16 @@ Network read_network(const Graph& graph) {
 }  // namespace
 
 Network import_onnx(const std::filesystem::path& file) {
+  constexpr std::string_view kRefusal = "cannot load the model {}: {}";
+  bool is_readable = false;
   try {
-    return read_network(Graph(file));
+    const Graph graph(file);
+    is_readable = true;
+    return read_network(graph);
   } catch (const Error& error) {
-    throw Error("cannot load the model {}: {}", path_text(file), error.what());
+    if (!is_readable && dynamic_cast<const UnknownLayout*>(&error) == nullptr)
+      throw Error(kRefusal, path_text(file), error.what());
+    throw UnknownLayout(kRefusal, path_text(file), error.what());
   }
 }
 

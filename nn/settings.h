@@ -7,7 +7,9 @@
 namespace tokin::nn {
 
 constexpr int kMaxBatchSize = 4096;
-constexpr std::array<std::string_view, 3> kBackends = {"auto", "cuda", "cpu"};
+constexpr std::array<std::string_view, 4> kBackends = {"auto", "cuda", "cpu", "onnxruntime"};
+constexpr auto kProviders = std::to_array<std::string_view>(
+    {"auto", "cpu", "cuda", "tensorrt", "directml", "migraphx", "openvino", "coreml", "webgpu"});
 constexpr std::array<std::string_view, 6> kPrecisions = {"fp32", "fp32-tc", "fp16", "fp16-tc", "fp8-tc", "int8-tc"};
 constexpr std::array<std::string_view, 4> kKernels = {"auto", "tower", "mma", "cudnn"};
 constexpr std::array<std::string_view, 3> kSums = {"auto", "fp32", "fp16"};
@@ -23,11 +25,14 @@ struct Settings {
   std::string devices = "0";
   int batch_size = 0;
   int cpu_threads = 0;
+  std::string provider = "auto";
+  std::string runtime_file;
 
   template <class Visit>
   void declare(Visit&& visit) {
     visit("DNN_Model", model, "The ONNX network. Empty for the one that comes with Tokin.");
-    visit("DNN_Backend", backend, kBackends, "Where the network runs. auto takes the GPU if it works.");
+    visit("DNN_Backend", backend, kBackends,
+          "Where the network runs. auto takes the GPU if it works, and ONNX Runtime for an unknown layout.");
     visit("DNN_Precision", precision, kPrecisions,
           "The GPU's arithmetic; tc uses Tensor Cores. The CPU always uses fp32.");
     visit("DNN_Kernel", kernel, kKernels,
@@ -38,6 +43,8 @@ struct Settings {
     visit("DNN_Batch_Size", batch_size, 0, kMaxBatchSize,
           "The most positions in one batch. 0 chooses by the hardware.");
     visit("DNN_CPU_Threads", cpu_threads, 0, 1024, "Threads of the CPU back end. 0 uses every core.");
+    visit("DNN_Provider", provider, kProviders, "ONNX Runtime's execution provider. auto takes the first that runs.");
+    visit("DNN_Runtime_File", runtime_file, "ONNX Runtime's library. Empty for the one beside Tokin, or the system's.");
   }
 
   bool operator==(const Settings&) const = default;

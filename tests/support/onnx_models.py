@@ -16,6 +16,8 @@ class Layout:
     swish: bool = False
     gated: bool = False
     pre_activation: bool = False
+    # Self-attention over the squares and a 9x1 kernel, as in dlshogi's newest networks.
+    attention: bool = False
     folded_norms: bool = True
     half_weights: bool = False
     # Reshape, MatMul, GlobalAveragePool and Identity, in place of Flatten, Gemm, ReduceMean and nothing.
@@ -94,6 +96,14 @@ class ModelWriter:
         x = self.normed_convolution(x, channels, channels, 3)
         return self.activation(self.node("Add", self.gate(self.activation(x)) if self.layout.gated else x, skip))
 
+    def attention(self, skip):
+        channels = self.layout.channels
+        rows, board = (self.tensor(np.array([-1, channels, *shape], np.int64)) for shape in ([81], [9, 9]))
+        query, key, value = (self.node("Reshape", self.convolution(skip, channels, channels, 1), rows) for _ in "qkv")
+        scores = self.node("Softmax", self.node("MatMul", self.node("Transpose", key, perm=[0, 2, 1]), query), axis=1)
+        x = self.node("Add", skip, self.node("Reshape", self.node("MatMul", value, scores), board))
+        return self.activation(self.node("Conv", x, self.weights(channels, channels, 9, 1), pads=[4, 0, 4, 0]))
+
     def trunk(self):
         layout, channels = self.layout, self.layout.channels
         x = self.node("Add", *(self.convolution("input1", 62, channels, size) for size in (3, 1)))
@@ -101,7 +111,7 @@ class ModelWriter:
         if not layout.pre_activation:
             x = self.activation(self.norm(x, channels))
         for _ in range(layout.blocks):
-            x = self.block(x)
+            x = self.attention(self.block(x)) if layout.attention else self.block(x)
         return self.activation(self.norm(x, channels)) if layout.pre_activation else x
 
     def model(self):
