@@ -29,6 +29,13 @@ std::ifstream open_file(const std::filesystem::path& path) {
   return file;
 }
 
+std::filesystem::path made_folder(std::filesystem::path path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw Error("cannot make the folder {}: {}", path_text(path), error.message());
+  return path;
+}
+
 std::size_t read_some(std::istream& stream, char* buffer, std::size_t size) {
   if (stream.read(buffer, static_cast<std::streamsize>(size)).bad()) throw Error("the file cannot be read");
   return static_cast<std::size_t>(stream.gcount());

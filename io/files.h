@@ -20,6 +20,9 @@ std::string extension_of(std::string_view name);
 // In binary mode. The Error names the file and the cause.
 std::ifstream open_file(const std::filesystem::path& path);
 
+// Makes it and the folders above it, where they are missing. The Error names it and the cause.
+std::filesystem::path made_folder(std::filesystem::path path);
+
 // As much as the stream has, up to `size`.
 std::size_t read_some(std::istream& stream, char* buffer, std::size_t size);
 

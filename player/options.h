@@ -83,6 +83,7 @@ struct Options {
   mcts::TimeSettings time;
   mcts::Settings search;
   book::Settings book;
+  std::string log_file;
 
   template <class Visit>
   void declare(Visit&& visit) {
@@ -93,6 +94,7 @@ struct Options {
     time.declare(visit);
     search.declare(visit);
     book.declare(visit);
+    visit("Log_File", log_file, "Appends each line heard and said to this file, with the time. Empty for none.");
   }
 };
 

@@ -20,12 +20,6 @@ std::string plain_stem(std::string_view file) {
 
 }  // namespace
 
-ReviewFolder::ReviewFolder(std::filesystem::path folder) : folder_(std::move(folder)) {
-  std::error_code error;
-  std::filesystem::create_directories(folder_, error);
-  if (error) throw Error("cannot make the folder {}: {}", path_text(folder_), error.message());
-}
-
 ReviewFiles ReviewFolder::claim(const RecordReader& reader) {
   const std::string stem = plain_stem(reader.file());
   while (true) {

@@ -16,8 +16,7 @@ struct ReviewFiles {
 // Names each game's two files after its record's. An earlier review is replaced, but never an input or another file.
 class ReviewFolder {
  public:
-  // Makes the folder.
-  explicit ReviewFolder(std::filesystem::path folder);
+  explicit ReviewFolder(const std::filesystem::path& folder) : folder_(made_folder(folder)) {}
 
   // For the reader's latest game.
   ReviewFiles claim(const RecordReader& reader);

@@ -6,6 +6,7 @@
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
+#include "player/log_file.h"
 #include "player/player.h"
 #include "usi/model_settings.h"
 #include "usi/options.h"
@@ -28,6 +29,7 @@ class EngineLoop {
 
   void obey(std::string_view line) {
     const std::string_view command = command_of(line);
+    log_.heard(line);
     try {
       dispatch(command, line);
     } catch (const std::exception& error) {
@@ -45,7 +47,10 @@ class EngineLoop {
   }
 
  private:
-  void send(const std::string& line) { outbox_.send(line); }
+  void send(const std::string& line) {
+    outbox_.send(line);
+    log_.said(line);
+  }
 
   void send(const std::vector<std::string>& lines) {
     for (const std::string& line : lines) send(line);
@@ -60,7 +65,7 @@ class EngineLoop {
 
   void dispatch(std::string_view command, std::string_view line) {
     if (command == "usi") return introduce();
-    if (command == "setoption") return set_option(options_, parse_setoption(line));
+    if (command == "setoption") return change_option(line);
     if (command == "isready") return get_ready();
     if (command == "usinewgame") return player_.new_game();
     if (command == "position") return set_position(line);
@@ -75,6 +80,11 @@ class EngineLoop {
     send("id author The Tokin developers");
     for (const DescribedOption& described : describe({})) send(to_line(described.option));
     send("usiok");
+  }
+
+  void change_option(std::string_view line) {
+    set_option(options_, parse_setoption(line));
+    log_.open(options_.log_file);
   }
 
   void read_model_settings() {
@@ -121,6 +131,7 @@ class EngineLoop {
   }
 
   Outbox& outbox_;
+  player::LogFile log_;
   std::string name_;
   // Empty after a position that could not be read.
   std::optional<Game> game_ = Game();

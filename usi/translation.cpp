@@ -57,8 +57,7 @@ std::vector<std::string> lines_of(const player::Answer& answer) {
 }
 
 std::string checkmate_line(const mate::Solution& solution) {
-  if (solution.conclusion == mate::Conclusion::kMate) return "checkmate " + to_usi(solution.line);
-  return solution.conclusion == mate::Conclusion::kNoMate ? "checkmate nomate" : "checkmate timeout";
+  return "checkmate " + (solution.line.empty() ? name_of(solution.conclusion) : to_usi(solution.line));
 }
 
 }  // namespace tokin::usi

@@ -34,20 +34,6 @@ Square csa_square(std::string_view digits) {
   return on_board(file, rank) ? make_square(file, rank) : kNoSquare;
 }
 
-// Empty if the text is not a move at all; Move{}, which is never legal, if it names the wrong side or piece.
-std::optional<Move> csa_move(const Position& position, std::string_view text) {
-  if (text.size() != kCsaMoveLength || !is_csa_sign(text[0])) return std::nullopt;
-  const bool is_drop = text.substr(1, 2) == "00";
-  const Square from = csa_square(text.substr(1));
-  const Square to = csa_square(text.substr(3));
-  const PieceType type = csa_piece_type(text.substr(5));
-  if (to == kNoSquare || type == kNoPieceType || (from == kNoSquare && !is_drop)) return std::nullopt;
-  if (color_of_sign(text[0]) != position.mover()) return Move{};
-  if (is_drop) return Move::drop(type, to);
-  const PieceType before = type_of(position.piece_on(from));
-  return before == type || before == unpromoted(type) ? Move::board(from, to, before != type) : Move{};
-}
-
 // Without an encoding line the standard says Shift_JIS, but many programs write UTF-8. Only the lines before the moves
 // are judged, as floodgate's later comments hold any bytes.
 const char* guess_csa_encoding(std::string_view text) {
@@ -170,7 +156,7 @@ class CsaParser {
       game_.start(board_.setup(color_of_sign(text[0])));
       if (text.size() == 1) return;
     }
-    const std::optional<Move> move = csa_move(game_.position(), text);
+    const std::optional<Move> move = parse_csa_move(game_.position(), text);
     if (!move) throw Error("{} is not a CSA move", in_quotes(text));
     game_.play(*move, text);
   }
@@ -241,7 +227,7 @@ class CsaParser {
     move->score = position.mover() == kWhite ? *score : -*score;
     move->continuation.clear();
     for (const std::string_view word : Words(words).subspan(1)) {
-      const Move expected = csa_move(position, word).value_or(Move{});
+      const Move expected = parse_csa_move(position, word).value_or(Move{});
       if (!is_legal(position, expected)) break;
       move->continuation.push_back(expected);
       position.play(expected);
@@ -272,6 +258,19 @@ class CsaParser {
 };
 
 }  // namespace
+
+std::optional<Move> parse_csa_move(const Position& position, std::string_view text) {
+  if (text.size() != kCsaMoveLength || !is_csa_sign(text[0])) return std::nullopt;
+  const bool is_drop = text.substr(1, 2) == "00";
+  const Square from = csa_square(text.substr(1));
+  const Square to = csa_square(text.substr(3));
+  const PieceType type = csa_piece_type(text.substr(5));
+  if (to == kNoSquare || type == kNoPieceType || (from == kNoSquare && !is_drop)) return std::nullopt;
+  if (color_of_sign(text[0]) != position.mover()) return Move{};
+  if (is_drop) return Move::drop(type, to);
+  const PieceType before = type_of(position.piece_on(from));
+  return before == type || before == unpromoted(type) ? Move::board(from, to, before != type) : Move{};
+}
 
 GameRecord parse_csa(std::string_view text, std::uint64_t first_line) { return CsaParser().parse(text, first_line); }
 

@@ -41,28 +41,9 @@ std::string csa_position(const Position& position) {
   return text + kCsaSigns[position.mover()] + '\n';
 }
 
-// Plays the move too, as CSA names the piece that it leaves behind.
-std::string play_as_csa(Position& position, Move move) {
-  const auto digits = [](Square square) { return (file_of(square) + 1) * 10 + rank_of(square) + 1; };
-  const char sign = kCsaSigns[position.mover()];
-  position.play(move);
-  return fmt::format("{}{:02}{}{}", sign, move.is_drop() ? 0 : digits(move.from()), digits(move.to()),
-                     kCsaPieces[type_of(position.piece_on(move.to()))]);
-}
-
 std::string csa_time(int milliseconds) {
   if (milliseconds % 1000 == 0) return fmt::format("T{}\n", milliseconds / 1000);
   return fmt::format("T{}.{:03}\n", milliseconds / 1000, milliseconds % 1000);
-}
-
-// `position` is the one after the move. The continuation stops before its first illegal move.
-std::string csa_score(Position position, int score, const std::vector<Move>& continuation) {
-  std::string text = fmt::format("'** {}", position.mover() == kWhite ? score : -std::int64_t{score});
-  for (const Move move : continuation) {
-    if (!is_legal(position, move)) break;
-    text += ' ' + play_as_csa(position, move);
-  }
-  return text + '\n';
 }
 
 // A line that gives the right winner even to a reader that ignores the summary. That rules out %TSUMI and
@@ -103,6 +84,23 @@ std::string csa_comment(const std::string& comment) {
 
 }  // namespace
 
+std::string to_csa(const Position& position, Move move) {
+  const auto digits = [](Square square) { return (file_of(square) + 1) * 10 + rank_of(square) + 1; };
+  return fmt::format("{}{:02}{}{}", kCsaSigns[position.mover()], move.is_drop() ? 0 : digits(move.from()),
+                     digits(move.to()), kCsaPieces[type_of(position.after(move).piece_on(move.to()))]);
+}
+
+std::string to_csa_score(Position position, const RecordedMove& move) {
+  const std::int64_t score = move.score.value_or(0);
+  std::string text = std::to_string(position.mover() == kWhite ? score : -score);
+  for (const Move expected : move.continuation) {
+    if (!is_legal(position, expected)) break;
+    text += ' ' + to_csa(position, expected);
+    position.play(expected);
+  }
+  return text;
+}
+
 std::string to_csa(const GameRecord& record) {
   std::string text = "'CSA encoding=UTF-8\nV3.0\n";
   for (const Color color : {kBlack, kWhite}) {
@@ -118,9 +116,10 @@ std::string to_csa(const GameRecord& record) {
   }
   Position position = record.start;
   for (const RecordedMove& move : record.moves) {
-    text += play_as_csa(position, move.move) + '\n';
+    text += to_csa(position, move.move) + '\n';
+    position.play(move.move);
     if (move.milliseconds) text += csa_time(std::max(0, *move.milliseconds));
-    if (move.score) text += csa_score(position, *move.score, move.continuation);
+    if (move.score) text += fmt::format("'** {}\n", to_csa_score(position, move));
   }
   return text + csa_ending(record);
 }

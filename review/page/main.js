@@ -71,7 +71,7 @@ function showTurningPoints() {
     };
     return button({}, open,
       html("div", {}, `${words().move(move.ply)} `, html("span", { lang: "ja" }, move.name)),
-      markOf(move), html("span", { class: "note" }, ` ${percent(move.best_value)} → ${percent(move.value)}`));
+      markOf(move), html("span", { class: "note" }, `${percent(move.best_value)} → ${percent(move.value)}`));
   });
   byId("turning-points").replaceChildren(...(cards.length > 0 ? cards : [paragraph(words().noTurningPoint)]));
   return points[0];

@@ -18,11 +18,12 @@ struct Target {
 std::vector<Target> record_targets();
 std::vector<Target> usi_targets();
 Target book_target();
+Target game_summary_target();
 Target onnx_target();
 
 inline std::vector<Target> all_targets() {
   std::vector<Target> all;
-  for (const auto& group : {record_targets(), usi_targets(), std::vector{book_target(), onnx_target()}}) {
+  for (const auto& group : {record_targets(), usi_targets(), std::vector{book_target(), game_summary_target(), onnx_target()}}) {
     all.insert(all.end(), group.begin(), group.end());
   }
   return all;

@@ -152,6 +152,16 @@ def test_a_missing_book_is_named_and_play_goes_on(converse, tiny_model):
     assert " nodes 3 " in lines[-2]
 
 
+def test_the_log_has_each_line_with_its_time(converse, tiny_model, tmp_path):
+    log = "setoption name Log_File value "
+    lines = converse(log + ".", log + "logs/a.txt", f"setoption name DNN_Model value {tiny_model}", "go nodes 1")
+    assert lines[0].startswith("info string error: cannot open the log")
+    logged = re.findall(
+        r"^\d{4}-\d\d-\d\d [\d:]{8}\.\d{3} (.*)", (tmp_path / "logs" / "a.txt").read_text(), re.MULTILINE
+    )
+    assert logged[1:] == ["> go nodes 1", *(f"< {line}" for line in lines[1:])]
+
+
 def test_the_manual_lists_every_option(tokin):
     manual = Path(__file__).parents[2] / "docs" / "engine.md"
     assert tokin.run("options").stdout in manual.read_text(encoding="utf-8")

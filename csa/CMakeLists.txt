@@ -1,0 +1,1 @@
+tokin_library(csa USES tokin_player)
