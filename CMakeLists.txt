@@ -10,6 +10,7 @@ option(TOKIN_WARNINGS_AS_ERRORS "Stop at compiler warnings" OFF)
 
 include(cmake/compiler.cmake)
 include(cmake/targets.cmake)
+include(cmake/python.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -24,7 +25,7 @@ if(NOT TARGET Boost::filesystem)
 endif()
 
 # In dependency order: a folder uses only those before it.
-foreach(folder io engine nn mcts book player usi selfplay match review cli train)
+foreach(folder io engine nn mcts book player usi csa selfplay match review cli train python)
   add_subdirectory(${folder})
 endforeach()
 

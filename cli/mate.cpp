@@ -38,16 +38,11 @@ std::vector<std::string> notated(const MateProblem& problem, const std::vector<M
   return words;
 }
 
-const char* conclusion_word(mate::Conclusion conclusion) {
-  if (conclusion == mate::Conclusion::kMate) return "mate";
-  return conclusion == mate::Conclusion::kNoMate ? "nomate" : "timeout";
-}
-
 Json attempt_json(const MateProblem& problem, const MateAttempt& attempt, std::string_view notation) {
   const mate::Solution& solution = attempt.solution;
   return {{"source", problem.source},
           {"sfen", to_sfen(problem.position)},
-          {"answer", conclusion_word(solution.conclusion)},
+          {"answer", name_of(solution.conclusion)},
           {"plies", solution.line.size()},
           {"line", notated(problem, solution.line, notation)},
           {"shortest", solution.is_shortest},
@@ -61,7 +56,7 @@ Json attempt_json(const MateProblem& problem, const MateAttempt& attempt, std::s
 std::string attempt_text(const MateProblem& problem, const MateAttempt& attempt, std::string_view notation) {
   const mate::Solution& solution = attempt.solution;
   std::string text = problem.source.empty() ? "" : problem.source + ": ";
-  text += conclusion_word(solution.conclusion);
+  text += name_of(solution.conclusion);
   if (solution.conclusion == mate::Conclusion::kMate) {
     text += fmt::format(" in {}{}: {}", solution.line.size(), solution.is_shortest ? "" : " or less",
                         fmt::join(notated(problem, solution.line, notation), " "));

@@ -20,7 +20,15 @@ install_packages() {
 install_build_packages() {
   install_packages cmake g++ ninja-build libarchive-dev libboost-dev libboost-filesystem-dev \
     libboost-program-options-dev libeigen3-dev libfmt-dev libgmock-dev libgtest-dev libonnx-dev libprotobuf-dev \
-    libspdlog-dev nlohmann-json3-dev protobuf-compiler python3
+    libspdlog-dev nlohmann-json3-dev protobuf-compiler python3 python3-dev
+}
+
+# For the Python modules. Debian 12 has no package of it. Without it everything else still builds.
+install_nanobind() {
+  [ ! -d build-libraries/python/nanobind ] || return 0
+  install_packages python3-pip
+  python3 -m pip install --quiet --disable-pip-version-check --target build-libraries/python 'nanobind>=2.5' || return 0
+  [ ! -f build/build.ninja ] || cmake -B build
 }
 
 # The compiler takes up to 2 GB for a library.

@@ -1,17 +1,10 @@
 #include "selfplay/predictor.h"
 
-#include <future>
-
-#include "engine/rules/movegen.h"
 #include "nn/encoding.h"
+#include "selfplay/bulk_evaluator.h"
 
 namespace tokin::selfplay {
 namespace {
-
-// One more than keep the network busy, since a batch waits while it is filled and read.
-int default_threads(const nn::Attributes& attributes) {
-  return attributes.batches_in_flight + (attributes.shares_cores ? 0 : attributes.devices);
-}
 
 // A share of the positions that the network computes in a second.
 int block_size_for(const nn::Attributes& attributes, int parts) {
@@ -21,48 +14,21 @@ int block_size_for(const nn::Attributes& attributes, int parts) {
 class NetworkPredictor final : public Predictor {
  public:
   NetworkPredictor(nn::Evaluator& evaluator, int threads)
-      : Predictor(block_size_for(evaluator.attributes(), 14)),
-        batch_size_(evaluator.batch_size()),
-        batches_(threads > 0 ? threads : default_threads(evaluator.attributes())) {
-    for (auto& batch : batches_) batch = evaluator.make_batch();
-  }
+      : Predictor(block_size_for(evaluator.attributes(), 14)), evaluator_(evaluator, threads) {}
 
   std::vector<Prediction> predict(std::span<const Sample> samples) override {
     std::vector<Prediction> predictions(samples.size());
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&](nn::Batch& batch) {
-      std::vector<MoveList> moves(batch_size_);
-      for (std::size_t first = 0; (first = next.fetch_add(batch_size_)) < samples.size();) {
-        const auto part = samples.subspan(first, std::min(batch_size_, samples.size() - first));
-        predict_batch(batch, part, moves, &predictions[first]);
-      }
-    };
-    std::vector<std::future<void>> threads;
-    threads.reserve(batches_.size());
-    for (const auto& batch : batches_) threads.push_back(std::async(std::launch::async, work, std::ref(*batch)));
-    for (auto& thread : threads) thread.get();
+    evaluator_.evaluate(
+        0, samples.size(), [&](std::size_t index) -> const Position& { return samples[index].position; },
+        [&](std::size_t index, std::span<const Move> moves, const nn::Evaluation& result) {
+          const Move best = moves[std::ranges::max_element(result.logits) - result.logits.begin()];
+          predictions[index] = {result.best_label, best, result.value};
+        });
     return predictions;
   }
 
  private:
-  static void predict_batch(nn::Batch& batch, std::span<const Sample> samples, std::span<MoveList> moves,
-                            Prediction* predictions) {
-    batch.clear();
-    for (int index = 0; index < std::ssize(samples); ++index) {
-      moves[index] = legal_moves(samples[index].position);
-      batch.add(samples[index].position, moves[index]);
-    }
-    batch.submit();
-    batch.wait();
-    for (int index = 0; index < std::ssize(samples); ++index) {
-      const nn::Evaluation result = batch.result(index);
-      const auto best = static_cast<int>(std::ranges::max_element(result.logits) - result.logits.begin());
-      predictions[index] = {result.best_label, moves[index][best], result.value};
-    }
-  }
-
-  std::size_t batch_size_;
-  std::vector<std::unique_ptr<nn::Batch>> batches_;
+  BulkEvaluator evaluator_;
 };
 
 // What the tasks of one predict() share.

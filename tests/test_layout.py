@@ -13,11 +13,13 @@ USES = {
     "book": ["engine"],
     "player": ["mcts", "book"],
     "usi": ["player"],
+    "csa": ["player"],
     "selfplay": ["mcts", "book"],
     "match": ["usi"],
     "review": ["selfplay"],
-    "cli": ["match", "review"],
+    "cli": ["csa", "match", "review"],
     "train": ["selfplay"],
+    "python": ["selfplay"],
 }
 SOURCES = {
     path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
@@ -51,7 +53,7 @@ def test_each_folder_is_one_target():
     assert built == list(USES)
     for folder in USES:
         text = (ROOT / folder / "CMakeLists.txt").read_text(encoding="utf-8")
-        assert len(re.findall(r"(?:tokin_library|add_library|add_executable)\(", text)) == 1, folder
+        assert len(re.findall(r"(?:tokin_library|tokin_python_module|add_executable)\(", text)) == 1, folder
         linked = {name for name in re.findall(r"\btokin_([a-z]+)\b", text) if name in USES}
         assert linked <= reach_of(folder), folder
 
@@ -73,7 +75,7 @@ def test_only_the_cudnn_back_end_needs_nvidias_headers():
 
 
 def test_only_the_factory_chooses_a_back_end():
-    assert not files_with('#include "nn/(cpu|cuda|cudnn|tower)/', outside="nn/")
+    assert not files_with('#include "nn/(cpu|cuda|cudnn|onnxruntime|tower)/', outside="nn/")
 
 
 def test_libraries_leave_standard_output_alone():

@@ -34,6 +34,7 @@ class Checkout:
             (library := root / "libnvrtc.so").symlink_to(f"libnvrtc.so.{toolkit}")
         (root / "build/CMakeCache.txt").write_text(f"{cache}\nTOKIN_NVRTC:FILEPATH={library}\n")
         (root / "build/build.ninja").touch()
+        (root / "build-libraries/python/nanobind").mkdir(parents=True)
         (root / "fetched").touch()
 
     def program(self, name, text):

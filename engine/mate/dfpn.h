@@ -16,6 +16,10 @@ constexpr int kMaxMatePlies = 999;
 // kNoMate: there is no mate by continuous checks within the problem's plies.
 enum class Conclusion { kMate, kNoMate, kUnknown };
 
+constexpr const char* name_of(Conclusion conclusion) {
+  return conclusion == Conclusion::kMate ? "mate" : conclusion == Conclusion::kNoMate ? "nomate" : "timeout";
+}
+
 struct Solution {
   Conclusion conclusion;
   // To checkmate. After its first move, no defence lasts longer than the rest of it.

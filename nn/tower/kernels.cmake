@@ -3,6 +3,10 @@ set(TOKIN_GPU_ARCHITECTURES 75 80 86 89 90 120 CACHE STRING "Compute capabilitie
 
 set(fragments "")
 if(TOKIN_CUDA)
+  if(SKBUILD)
+    # pip brings one whose code runs on more drivers than an installed toolkit's may.
+    find_file(TOKIN_NVRTC libnvrtc.so.12 PATH_SUFFIXES nvidia/cuda_nvrtc/lib)
+  endif()
   find_file(TOKIN_NVRTC NAMES libnvrtc.so.13 libnvrtc.so.12 HINTS ENV CUDAToolkit_ROOT ENV CUDA_PATH
             PATHS /usr/local/cuda /opt/cuda /usr PATH_SUFFIXES lib64 lib/x86_64-linux-gnu lib NO_CMAKE_FIND_ROOT_PATH
             DOC "NVIDIA's run-time compiler, for this machine")

@@ -126,8 +126,9 @@ def test_without_the_binding_it_says_what_to_build(trainer, tokin, other_games, 
     flags = [*{"train": [other_games], "loop": ["loop", "--tokin", tokin.path]}[command], "--out", "run"]
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TOKIN_BUILD", "my build")
-    advice = "build it with: cmake --build 'my build' --target tokin_binding"
-    assert trainer.error(*flags) == f"error: there is no my build/tokin_binding.so; {advice}"
+    error = trainer.error(*flags)
+    assert error.startswith("error: there is no my build/tokin_binding.")
+    assert error.endswith("cmake --build 'my build' --target tokin_binding")
     monkeypatch.delenv("TOKIN_BUILD")
     assert "install the package with pip, or set TOKIN_BUILD" in trainer.error(*flags)
     assert not (tmp_path / "run").exists()

@@ -1,21 +1,22 @@
-"""The engine's own readers, input planes and move labels: the Python side of binding/exports.cpp."""
+"""The engine's own readers, input planes and move labels: the Python side of binding/module.cpp."""
 
-import ctypes
 import os
 import shlex
+import sys
 from collections.abc import Callable
-from ctypes import CFUNCTYPE, c_bool, c_char_p, c_int, c_size_t, c_void_p
 from dataclasses import dataclass
 from functools import cache
+from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, ModuleSpec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from .errors import Error
 
-VERSION = 4
+VERSION = 5
 
 # As in nn/request.h.
 SQUARES = 81
@@ -47,10 +48,6 @@ CANDIDATE = np.uint32
 
 Array = NDArray[Any]
 
-_TakeMessage = CFUNCTYPE(None, c_char_p)
-_TakeSamples = CFUNCTYPE(c_bool, c_void_p, c_size_t, c_void_p, c_size_t)
-_TakeLayer = CFUNCTYPE(None, c_char_p, c_void_p, c_void_p, c_int, c_int, c_int, c_int)
-
 
 @dataclass
 class PackedSamples:
@@ -71,45 +68,34 @@ class Layer:
 
 def find_library() -> Path:
     """The one that pip installed with the package, or else the one in the build folder."""
-    name = "tokin_binding.dll" if os.name == "nt" else "tokin_binding.so"
+    name = "tokin_binding" + EXTENSION_SUFFIXES[0]
     if (installed := Path(__file__).with_name(name)).exists():
         return installed
     if not (folder := os.environ.get("TOKIN_BUILD")):
         raise Error(f"there is no {name}; install the package with pip, or set TOKIN_BUILD to Tokin's build folder")
     if not (built := Path(folder) / name).exists():
-        raise Error(f"there is no {built}; build it with: cmake --build {shlex.quote(folder)} --target tokin_binding")
+        configure = shlex.join(["cmake", "-B", folder, f"-DPython_EXECUTABLE={sys.executable}"])
+        build = shlex.join(["cmake", "--build", folder, "--target", "tokin_binding"])
+        raise Error(f"there is no {built}; build it with: {configure} && {build}")
     return built.resolve()
 
 
 @cache
-def _library() -> ctypes.CDLL:
+def _library() -> ModuleType:
     path = find_library()
+    loader = ExtensionFileLoader("tokin_binding", str(path))
     try:
-        library = ctypes.CDLL(str(path))
-    except OSError as error:
+        library = loader.create_module(ModuleSpec(loader.name, loader, origin=loader.path))
+        loader.exec_module(library)
+    except ImportError as error:
         raise Error(f"{error}; build it again") from error
-    if library.tokin_binding_version() != VERSION:
+    if library.VERSION != VERSION:
         raise Error(f"{path} belongs to another version of tokin-train; build it again")
-    for function in ("is_record_file", "read_samples", "encode_samples", "read_network"):
-        getattr(library, f"tokin_{function}").restype = c_bool
     return library
 
 
-def _call(function: Callable[..., bool], *arguments: object) -> None:
-    messages: list[bytes] = []
-    if not function(*arguments, _TakeMessage(messages.append)):
-        raise Error(messages[0].decode(errors="replace"))
-
-
-def _copy(address: int, count: int, dtype: DTypeLike) -> Array:
-    array = np.empty(count, dtype)
-    if count:
-        ctypes.memmove(array.ctypes.data, address, array.nbytes)
-    return array
-
-
 def is_record_file(path: Path) -> bool:
-    return bool(_library().tokin_is_record_file(os.fsencode(path.name)))
+    return bool(_library().is_record_file(path))
 
 
 def read_samples(
@@ -117,21 +103,12 @@ def read_samples(
 ) -> list[PackedSamples]:
     """Other threads run meanwhile. `warn` hears of each skipped or corrected game; `is_wanted` can end the reading."""
     parts: list[PackedSamples] = []
-    failures: list[MemoryError] = []
 
-    def take(samples: int, sample_count: int, candidates: int, candidate_count: int) -> bool:
-        # An exception cannot pass through the C code.
-        try:
-            copies = _copy(samples, sample_count, SAMPLE), _copy(candidates, candidate_count, CANDIDATE)
-            parts.append(PackedSamples(*copies))
-        except MemoryError as error:
-            failures.append(error)
-        return not failures and is_wanted()
+    def take(samples: bytearray, candidates: bytearray) -> bool:
+        parts.append(PackedSamples(np.frombuffer(samples, SAMPLE), np.frombuffer(candidates, CANDIDATE)))
+        return is_wanted()
 
-    on_warning = _TakeMessage(lambda message: warn(message.decode(errors="replace")))
-    _call(_library().tokin_read_samples, os.fsencode(path), file_format.encode(), _TakeSamples(take), on_warning)
-    if failures:
-        raise failures[0]
+    _library().read_samples(path, file_format, take, warn)
     return parts
 
 
@@ -145,30 +122,14 @@ def encode_samples(
     next_moves: Array,
 ) -> None:
     """Fills the last five arrays, a row for each sample."""
-    count, width = labels.shape
-    expected = [
-        (packed.samples, SAMPLE, (count,)),
-        (mirrored, np.bool_, (count,)),
-        (features, np.uint8, (count, FEATURE_BYTES)),
-        (labels, np.int16, (count, width)),
-        (shares, np.float32, (count, width)),
-        (played, np.int16, (count,)),
-        (next_moves, np.int16, (count, NEXT_MOVES)),
-    ]
-    for array, dtype, shape in expected:
-        if array.dtype != dtype or array.shape != shape or not array.flags.c_contiguous:
-            raise ValueError(f"expected a contiguous array of {shape} {dtype}, not {array.shape} {array.dtype}")
-    inputs = [c_void_p(array.ctypes.data) for array in (packed.samples, packed.candidates, mirrored)]
-    outputs = [c_void_p(array.ctypes.data) for array in (features, labels, shares, played, next_moves)]
-    _call(_library().tokin_encode_samples, *inputs, c_size_t(count), c_size_t(width), *outputs)
+    samples = packed.samples.view(np.uint8)
+    _library().encode_samples(samples, packed.candidates, mirrored, features, labels, shares, played, next_moves)
 
 
 def read_network(path: Path) -> dict[str, Layer]:
-    layers: dict[str, Layer] = {}
-
-    def take(name: bytes, weights: int, bias: int, outputs: int, taps: int, inputs: int, activation: int) -> None:
-        matrix = _copy(weights, outputs * taps * inputs, np.float32).reshape(outputs, taps, inputs)
-        layers[name.decode()] = Layer(matrix, _copy(bias, outputs, np.float32), ACTIVATIONS[activation])
-
-    _call(_library().tokin_read_network, os.fsencode(path), _TakeLayer(take))
-    return layers
+    return {
+        name: Layer(
+            np.frombuffer(weights, np.float32).reshape(shape), np.frombuffer(bias, np.float32), ACTIVATIONS[act]
+        )
+        for name, (weights, shape, bias, act) in _library().read_network(path).items()
+    }

@@ -1,0 +1,15 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+tokin_python_module(tokin_core ${sources})
+if(NOT nanobind_FOUND)
+  return()
+endif()
+
+# The build folder has the whole package in python/tokin, as pip would install it.
+set_target_properties(tokin_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tokin)
+file(GLOB package CONFIGURE_DEPENDS tokin/*.py tokin/*.pyi tokin/py.typed ../models/default.onnx)
+foreach(file ${package})
+  cmake_path(GET file FILENAME name)
+  configure_file(${file} tokin/${name} COPYONLY)
+endforeach()
+install(TARGETS tokin_core DESTINATION tokin COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES ../models/default.onnx DESTINATION tokin COMPONENT python EXCLUDE_FROM_ALL)

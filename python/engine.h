@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <variant>
+
+#include "nn/cache.h"
+#include "nn/factory.h"
+#include "selfplay/bulk_evaluator.h"
+#include "selfplay/search_pool.h"
+
+// What tokin.Engine does, without Python. Positions are text that parse_game() reads.
+namespace tokin::python {
+
+using OptionValues = std::map<std::string, std::variant<bool, int, std::string>>;
+// Asked several times a second. The work then ends early, with a result of no use.
+using IsInterrupted = std::function<bool()>;
+
+// The legal moves of position i and their logits lie from offsets[i] up to offsets[i + 1].
+struct Evaluations {
+  std::vector<float> values;
+  std::vector<std::int64_t> offsets;
+  // Not vectors, as filling them with zeros would keep the GPU waiting.
+  std::unique_ptr<std::uint16_t[]> moves;
+  std::unique_ptr<float[]> logits;
+};
+
+struct SearchedMove {
+  mcts::RootMove result;
+  float prior;
+  std::vector<Move> line;
+};
+
+// Calls from several threads take turns.
+class Engine {
+ public:
+  // The options are the network's and the search's, by their USI names in any letter case, with or without DNN_.
+  Engine(const OptionValues& options, const nn::Notify& notify);
+
+  std::string description() const { return announcement_; }
+
+  Evaluations evaluate(std::span<const std::string> positions, const IsInterrupted& is_interrupted);
+  // For each position its moves, best first. A search has one leaf under way, unless it `is_wide`.
+  std::vector<std::vector<SearchedMove>> search(std::span<const std::string> positions, int playouts, bool is_wide,
+                                                const IsInterrupted& is_interrupted);
+
+ private:
+  std::mutex mutex_;
+  mcts::Settings search_settings_;
+  std::string announcement_;
+  std::unique_ptr<nn::Evaluator> backend_;
+  std::unique_ptr<selfplay::BulkEvaluator> bulk_;
+  // Made by the first search.
+  std::unique_ptr<nn::CachedEvaluator> cache_;
+  std::unique_ptr<selfplay::SearchPool> pool_;
+};
+
+}  // namespace tokin::python

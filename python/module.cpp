@@ -1,0 +1,183 @@
+// tokin._core, whose types are in tokin/_core.pyi. It answers in plain values, and the package gives them names.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include "engine/formats/ending_names.h"
+#include "engine/formats/record_reader.h"
+#include "engine/formats/sfen.h"
+#include "engine/mate/composed.h"
+#include "io/error.h"
+#include "io/text.h"
+#include "python/engine.h"
+
+namespace tokin::python {
+namespace {
+
+namespace nb = nanobind;
+
+// Lets other threads of Python run during work(is_interrupted), and Ctrl+C end it.
+template <class Work>
+auto without_gil(const Work& work) {
+  bool has_signal = false;
+  const IsInterrupted is_interrupted = [&] {
+    const nb::gil_scoped_acquire acquire;
+    has_signal = has_signal || PyErr_CheckSignals() != 0;
+    return has_signal;
+  };
+  auto result = [&] {
+    const nb::gil_scoped_release release;
+    return work(is_interrupted);
+  }();
+  if (has_signal) throw nb::python_error();
+  return result;
+}
+
+std::vector<std::string> usi_words(std::span<const Move> moves) {
+  std::vector<std::string> words(moves.size());
+  std::ranges::transform(moves, words.begin(), [](Move move) { return to_usi(move); });
+  return words;
+}
+
+nb::tuple evaluate(Engine& engine, const std::vector<std::string>& positions) {
+  auto owned = std::make_unique<Evaluations>(
+      without_gil([&](const IsInterrupted& is_interrupted) { return engine.evaluate(positions, is_interrupted); }));
+  Evaluations& result = *owned;
+  const nb::capsule owner(owned.release(), [](void* memory) noexcept { delete static_cast<Evaluations*>(memory); });
+  const auto array = [&]<class Number>(Number* numbers, std::size_t size) {
+    return nb::ndarray<nb::numpy, Number>(numbers, {size}, owner);
+  };
+  const std::size_t moves = result.offsets.back();
+  return nb::make_tuple(array(result.values.data(), positions.size()),
+                        array(result.offsets.data(), positions.size() + 1), array(result.moves.get(), moves),
+                        array(result.logits.get(), moves));
+}
+
+nb::list search(Engine& engine, const std::vector<std::string>& positions, int playouts, bool is_wide) {
+  nb::list results;
+  for (const auto& moves : without_gil([&](const IsInterrupted& is_interrupted) {
+         return engine.search(positions, playouts, is_wide, is_interrupted);
+       })) {
+    nb::list rows;
+    for (const auto& [result, prior, line] : moves) {
+      const mcts::Verdict verdict = result.verdict;
+      std::optional<int> mate;
+      if (verdict.proves(mcts::Verdict::kWin)) mate = verdict.plies();
+      if (verdict.proves(mcts::Verdict::kLoss)) mate = -verdict.plies();
+      rows.append(nb::make_tuple(to_usi(result.move), result.visits, prior, result.value, usi_words(line), mate));
+    }
+    results.append(rows);
+  }
+  return results;
+}
+
+nb::tuple solve_mate(const std::string& position, double seconds, int max_plies, int megabytes) {
+  using Clock = std::chrono::steady_clock;
+  const Game game = parse_game(position);
+  const std::vector<std::uint64_t> repeated = game.keys_seen(Repetition::kEndsGame - 1);
+  const mate::Problem problem{game.position(), max_plies, repeated};
+  const auto [solution, composed] = without_gil([&](const IsInterrupted& is_interrupted) {
+    const Clock::time_point start = Clock::now();
+    Clock::time_point next_look = start;
+    const auto should_stop = [&](std::uint64_t /*nodes*/) {
+      const Clock::time_point now = Clock::now();
+      if (std::chrono::duration<double>(now - start).count() >= seconds) return true;
+      // Taking the GIL can take milliseconds.
+      if (now < next_look) return false;
+      if (is_interrupted()) return true;
+      next_look = now + std::chrono::milliseconds(100);
+      return false;
+    };
+    const mate::Solution found = mate::Solver(std::size_t{1 << 20} * megabytes).solve(problem, should_stop);
+    return std::pair(found, found.line.empty() ? std::nullopt : mate::composed_line(problem, found.line, should_stop));
+  });
+  return nb::make_tuple(name_of(solution.conclusion), usi_words(solution.line), solution.is_shortest,
+                        composed ? std::optional(usi_words(*composed)) : std::nullopt);
+}
+
+// Returns what went wrong with the games instead of calling back, so that Python's warnings come from Python.
+class GameReader {
+ public:
+  GameReader(const std::vector<std::filesystem::path>& paths, const std::string& format)
+      : reader_(
+            paths, known_format(format),
+            [this](const std::string& text) { skips_.push_back(without_control_codes(text)); },
+            [this](const std::string& text) { warnings_.push_back(without_control_codes(text)); }) {}
+
+  // The skips and warnings since the last call, and the game, which is None at the end.
+  nb::tuple next() {
+    const bool has_game = without_gil([this](const IsInterrupted&) { return reader_.next(record_); });
+    return nb::make_tuple(std::exchange(skips_, {}), std::exchange(warnings_, {}),
+                          has_game ? nb::object(game()) : nb::none());
+  }
+
+ private:
+  static std::optional<RecordFormat> known_format(const std::string& name) {
+    const std::optional<RecordFormat> format = record_format_named(name);
+    if (!format && name != "auto") throw Error("{} is not a format of records", in_quotes(name));
+    return format;
+  }
+
+  nb::tuple game() const {
+    nb::list moves;
+    record_.replay([&](const Position& position, const RecordedMove& move) {
+      nb::dict visits;
+      for (const Candidate& candidate : move.candidates) visits[to_usi(candidate.move).c_str()] = candidate.visits;
+      moves.append(nb::make_tuple(to_sfen(position), to_usi(move.move), move.score, move.milliseconds, visits,
+                                  move.is_sample, trimmed(move.comment)));
+    });
+    const std::optional<Outcome>& outcome = record_.outcome;
+    return nb::make_tuple(to_sfen(record_.start), moves,
+                          outcome ? std::optional(points_for(kBlack, outcome->result)) : std::nullopt,
+                          outcome ? ending_name(outcome->ending) : kEndingNames.back(), record_.names, record_.ratings,
+                          record_.event, without_control_codes(reader_.place()));
+  }
+
+  std::vector<std::string> skips_;
+  std::vector<std::string> warnings_;
+  RecordReader reader_;
+  GameRecord record_;
+};
+
+}  // namespace
+
+// NOLINTNEXTLINE: the macro is nanobind's.
+NB_MODULE(_core, module) {
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* type) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Error& error) {
+          PyErr_SetString(static_cast<PyObject*>(type), without_control_codes(error.what()).c_str());
+        }
+      },
+      nb::object(nb::module_::import_("tokin.errors").attr("Error")).release().ptr());
+
+  nb::class_<Engine>(module, "Engine")
+      .def("__init__",
+           [](Engine* engine, const OptionValues& options, nb::list notices) {
+             const nb::gil_scoped_release release;
+             new (engine) Engine(options, [&](const std::string& text) {
+               const nb::gil_scoped_acquire acquire;
+               notices.append(without_control_codes(text));
+             });
+           })
+      .def("description", &Engine::description)
+      .def("evaluate", evaluate)
+      .def("search", search);
+  nb::class_<GameReader>(module, "GameReader")
+      .def(nb::init<const std::vector<std::filesystem::path>&, const std::string&>())
+      .def("next", &GameReader::next);
+  module.def("solve_mate", solve_mate);
+  module.def("to_usi", [](std::uint16_t bits) { return to_usi(Move::from_bits(bits)); });
+}
+
+}  // namespace tokin::python

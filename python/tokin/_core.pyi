@@ -1,0 +1,26 @@
+import os
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+_SearchedMove = tuple[str, int, float, float, list[str], int | None]
+_RecordedMove = tuple[str, str, int | None, int | None, dict[str, int], bool, str]
+_Game = tuple[str, list[_RecordedMove], float | None, str, list[str], list[float | None], str, str]
+
+class Engine:
+    def __init__(self, options: dict[str, bool | int | str], notices: list[str], /) -> None: ...
+    def description(self) -> str: ...
+    def evaluate(
+        self, positions: list[str], /
+    ) -> tuple[NDArray[np.float32], NDArray[np.int64], NDArray[np.uint16], NDArray[np.float32]]: ...
+    def search(self, positions: list[str], playouts: int, is_wide: bool, /) -> list[list[_SearchedMove]]: ...
+
+class GameReader:
+    def __init__(self, paths: list[str | os.PathLike[str]], format: str, /) -> None: ...
+    def next(self) -> tuple[list[str], list[str], _Game | None]: ...
+
+def solve_mate(
+    position: str, seconds: float, max_plies: int, megabytes: int, /
+) -> tuple[Literal["mate", "nomate", "timeout"], list[str], bool, list[str] | None]: ...
+def to_usi(move: int, /) -> str: ...

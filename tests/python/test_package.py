@@ -1,0 +1,131 @@
+import importlib
+import re
+import signal
+import threading
+from pathlib import Path
+
+import cshogi
+import numpy as np
+import pytest
+from record_samples import Sample
+
+MATE_IN_3 = "3sks3/9/4S4/9/9/8B/9/9/9 b S2rb4g4n4l18p 1"
+GAME = Sample.random(4, 90)
+SFENS = [board.sfen() for board, _, _ in GAME.replay()]
+
+
+@pytest.fixture(scope="module")
+def package(build):
+    if not list((build / "python" / "tokin").glob("_core*.so")):
+        pytest.skip("the Python module is not built")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(build / "python")
+        yield importlib.import_module("tokin")
+
+
+@pytest.fixture(scope="module")
+def engine(package, tiny_model):
+    return package.Engine(tiny_model, backend="cpu")
+
+
+def test_evaluations_are_the_programs(engine, tokin, tiny_model):
+    result = engine.evaluate(iter(SFENS * 20))
+    assert (result.values.dtype, result.values.shape, len(result.logits)) == (np.float32, (1800,), result.offsets[-1])
+    flags = [word for sfen in SFENS for word in ("--sfen", sfen)]
+    for index, expected in enumerate(tokin.json("eval", "--model", tiny_model, "--backend", "cpu", *flags)["results"]):
+        own = slice(*result.offsets[900 + index : 902 + index])
+        logits = dict(zip(map(cshogi.move_to_usi, result.moves[own].tolist()), result.logits[own], strict=True))
+        assert (result.values[900 + index], logits) == (
+            pytest.approx(expected["value"]),
+            pytest.approx(expected["logits"]),
+        )
+        assert next(iter(result.policy(index))) == next(iter(expected["logits"]))
+    assert sum(result.policy(-1).values()) == pytest.approx(1) and len(engine.evaluate([])) == 0
+
+
+def test_a_position_may_come_in_any_form(engine):
+    board = cshogi.Board()
+    board.push_usi("7g7f")
+    forms = [board, board.sfen(), f"sfen {board.sfen()}", "startpos moves 7g7f", "position startpos moves 7g7f"]
+    assert set(engine.evaluate(forms).values) == set(engine.evaluate(board).values)
+
+
+def test_a_search_gives_each_moves_visits_prior_value_and_line(engine):
+    for sfen, moves in [
+        (SFENS[9], engine.search(SFENS[9], 60)),
+        *zip(SFENS, engine.search_many(SFENS[:30], 60), strict=False),
+    ]:
+        assert {move.move for move in moves} == set(map(cshogi.move_to_usi, cshogi.Board(sfen).legal_moves))
+        assert (sum(move.visits for move in moves), sum(move.prior for move in moves)) == (60, pytest.approx(1, 1e-4))
+        board = cshogi.Board(sfen)
+        assert 0 <= moves[0].value <= 1 and moves[0].line[0] == moves[0].move
+        assert all(board.is_legal(move := board.move_from_usi(usi)) and not board.push(move) for usi in moves[0].line)
+    assert [(move.move, move.mate) for move in engine.search(MATE_IN_3)] == [("1f5b+", 3)]
+    assert engine.search("4k4/4G4/4P4/9/9/9/9/9/K8 w - 1") == []
+
+
+def test_a_boards_history_counts(engine):
+    board = cshogi.Board()
+    for usi in (["5i5h", "5a5b", "5h5i", "5b5a"] * 3)[:-1]:
+        board.push_usi(usi)
+    assert {move.move: move.value for move in engine.search(board, 400)}["5b5a"] == 0.5
+    assert len(board.history) == 11
+
+
+def test_other_threads_run_during_a_search_and_ctrl_c_ends_it(engine):
+    threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        engine.search("startpos", 2_000_000_000)
+    assert engine.search("startpos", 5)
+
+
+def test_mates(package):
+    mate = package.solve_mate("8k/7pp/6N2/9/9/9/9/9/R8 b r2b4g4s3n4l16p 1")
+    assert mate and (len(mate.line), mate.is_shortest, mate.composed_line) == (15, True, ["9i9a+"])
+    assert package.solve_mate(cshogi.Board()).answer == package.solve_mate(MATE_IN_3, max_plies=1).answer == "nomate"
+    assert package.solve_mate("4k4/9/9/9/9/9/9/9/9 b B4G2S9P2rb2s4n4l9p 1", seconds=0).answer == "timeout"
+
+
+def test_records_and_training_files(package, tmp_path):
+    (tmp_path / "a.csa").write_text(GAME.csa())
+    (tmp_path / "b.hcpe3").write_bytes(GAME.hcpe3())
+    record, training = package.read_games(tmp_path)
+    played = [(board.sfen(), cshogi.move_to_usi(move), score) for board, move, score in GAME.replay()]
+    for game in (record, training):
+        assert [(move.sfen, move.move, move.score) for move in game.moves] == played
+        assert game.result == (GAME.winner == cshogi.BLACK_WIN)
+    assert (record.names, record.ending, record.moves[0].milliseconds) == (["alpha", "beta"], "resignation", 2000)
+    assert [move.visits for move in training.moves] == [{move: 1} for _, move, _ in played]
+
+    (tmp_path / "a.csa").write_text("PI\n+\n+7775FU\n-3334FU\n")
+    with pytest.raises(package.Error, match="a.csa: line 3: .* is illegal"):
+        list(package.read_games(tmp_path))
+    with pytest.warns(package.TokinWarning, match="skipped .*a.csa"):
+        assert list(package.read_games(tmp_path, skip_broken=True)) == [training]
+
+
+@pytest.mark.parametrize(
+    "call, cause",
+    [
+        (lambda package, engine: engine.evaluate(["startpos", "startpos moves 7g7e"]), "position 1: .*7g7e"),
+        (lambda package, engine: engine.search("startpos", -1), "playouts must be from 0"),
+        (lambda package, engine: package.Engine("none.onnx"), "none.onnx: No such file"),
+        (lambda package, engine: package.Engine(c_init=-1), "c_init must be a whole number from 0 to 1000"),
+        (lambda package, engine: package.Engine(precision="fp7"), "precision must be one of fp32"),
+        (lambda package, engine: package.Engine(hash=1), "'hash' is not an option"),
+        (lambda package, engine: list(package.read_games("none.csa")), "none.csa"),
+    ],
+)
+def test_errors_name_their_cause(package, engine, call, cause):
+    with pytest.raises(package.Error, match=cause):
+        call(package, engine)
+
+
+@pytest.mark.filterwarnings("ignore:no GPU can be used")
+@pytest.mark.usefixtures("package")
+def test_the_manuals_example(tmp_path, monkeypatch, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    Path("game.csa").write_text(Sample.random(0, 6).csa())
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
+    assert capsys.readouterr().out.endswith("['1f5b+', '4a5b', 'S*4b']\n")

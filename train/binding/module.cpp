@@ -1,0 +1,141 @@
+// What tokin_train/binding.py calls.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string.h>
+
+#include "engine/formats/record_reader.h"
+#include "io/error.h"
+#include "io/text.h"
+#include "nn/onnx_import.h"
+#include "train/binding/samples.h"
+
+namespace tokin::train {
+namespace {
+
+namespace nb = nanobind;
+
+template <class Number>
+using Table = nb::ndarray<Number, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+template <class Number>
+using Column = nb::ndarray<Number, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+template <class Item>
+nb::bytearray bytes_of(const std::vector<Item>& items) {
+  return nb::bytearray(items.data(), items.size() * sizeof(Item));
+}
+
+// Hands the samples to take() in parts, each of which counts its candidates from 0, while that returns true.
+void read_samples(const std::filesystem::path& path, const std::string& format, const nb::callable& take,
+                  const nb::callable& on_warning) {
+  constexpr std::size_t kPart = 1 << 16;
+  const nb::gil_scoped_release release;
+  const auto warn = [&](const std::string& message) {
+    const nb::gil_scoped_acquire acquire;
+    on_warning(without_control_codes(message));
+  };
+  const auto skip = [&](const std::string& message) { warn("skipped " + message); };
+  RecordReader reader({path}, record_format_named(format), skip, warn);
+  GameRecord record;
+  StoredSamples part;
+  for (bool has_more = true; has_more;) {
+    part.samples.clear();
+    part.candidates.clear();
+    while (part.samples.size() < kPart && (has_more = reader.next(record))) {
+      try {
+        part.add(record);
+      } catch (const Error& error) {
+        skip(fmt::format("{}: {}", reader.place(), error.what()));
+      }
+    }
+    const nb::gil_scoped_acquire acquire;
+    has_more &= nb::cast<bool>(take(bytes_of(part.samples), bytes_of(part.candidates)));
+  }
+}
+
+// Fills the last five, a row for each sample.
+void encode_samples(const Column<const std::uint8_t>& samples, const Column<const std::uint32_t>& candidates,
+                    const Column<const bool>& mirrored, const Table<std::uint8_t>& features,
+                    const Table<std::int16_t>& labels, const Table<float>& shares,
+                    const Column<std::int16_t>& played_labels, const Table<std::int16_t>& next_labels) {
+  const std::size_t count = mirrored.size();
+  const std::size_t width = labels.shape(1);
+  if (samples.size() != count * sizeof(StoredSample) || features.size() != count * sizeof(nn::Features) ||
+      labels.size() != count * width || shares.size() != count * width || played_labels.size() != count ||
+      next_labels.size() != count * kNextMoves) {
+    throw nb::value_error("the arrays do not have a row for each sample");
+  }
+  const nb::gil_scoped_release release;
+  for (std::size_t row = 0; row < count; ++row) {
+    encode_sample(reinterpret_cast<const StoredSample*>(samples.data())[row],
+                  reinterpret_cast<const StoredCandidate*>(candidates.data()), mirrored(row),
+                  {reinterpret_cast<nn::Features*>(features.data())[row],
+                   {labels.data() + row * width, width},
+                   {shares.data() + row * width, width},
+                   played_labels(row),
+                   {next_labels.data() + row * kNextMoves, kNextMoves}});
+  }
+}
+
+// By name: the weights, their shape as [output][tap][input], the bias and the activation.
+nb::dict read_network(const std::filesystem::path& path) {
+  const nn::Network network = nn::import_onnx(path);
+  for (const nn::Feature feature : network.features()) {
+    if (feature != nn::Feature::kSqueezeExcitation && feature != nn::Feature::kMixedActivations)
+      throw Error("cannot train {}: it has {}, which Tokin only plays with", path_text(path), name_of(feature));
+  }
+  nb::dict layers;
+  const auto give = [&](const std::string& name, const nn::Layer& layer) {
+    layers[name.c_str()] =
+        nb::make_tuple(bytes_of(layer.weights), nb::make_tuple(layer.outputs, layer.taps, layer.inputs),
+                       bytes_of(layer.bias), static_cast<int>(layer.activation));
+  };
+  const auto give_sum = [&](const std::string& name, const std::vector<float>& bias, nn::Activation activation) {
+    give(name, {.outputs = static_cast<int>(bias.size()), .bias = bias, .activation = activation});
+  };
+  give("stem", network.stem);
+  for (std::size_t index = 0; index < network.blocks.size(); ++index) {
+    const nn::Block& block = network.blocks[index];
+    const std::string name = fmt::format("blocks.{}", index);
+    give(name + ".first", std::get<nn::Layer>(block.branch[0]));
+    give(name + ".second", std::get<nn::Layer>(block.branch[1]));
+    give_sum(name + ".sum", {}, block.activation);
+    if (const auto* both = std::get_if<nn::SqueezeExcitation>(&block.branch.back())) {
+      give(name + ".squeeze", both->squeeze);
+      give(name + ".excite", both->excite);
+    }
+  }
+  give("policy", network.policy);
+  give_sum("policy_bias", network.policy_bias, nn::Activation::kNone);
+  give("value_features", network.value_features);
+  give("value_hidden", network.value_hidden);
+  give("value_output", network.value_output);
+  return layers;
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE: the macro is nanobind's.
+NB_MODULE(tokin_binding, module) {
+  // Raised with every change that binding.py must follow.
+  module.attr("VERSION") = 5;
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Error& error) {
+      PyErr_SetString(nb::module_::import_("tokin_train.errors").attr("Error").ptr(),
+                      without_control_codes(error.what()).c_str());
+    }
+  });
+  module.def("is_record_file", [](const std::filesystem::path& path) {
+    const std::string name = path_text(path.filename());
+    return record_format_of_file(name) || is_archive(name);
+  });
+  module.def("read_samples", read_samples);
+  module.def("encode_samples", encode_samples, nb::arg(), nb::arg(), nb::arg(), nb::arg().noconvert(),
+             nb::arg().noconvert(), nb::arg().noconvert(), nb::arg().noconvert(), nb::arg().noconvert());
+  module.def("read_network", read_network);
+}
+
+}  // namespace tokin::train
