@@ -18,7 +18,10 @@ SharedLibrary::SharedLibrary(const std::filesystem::path& file) {
   if (const DWORD code = GetLastError(); handle_ == nullptr) throw Error("{}: error {}", path_text(file), code);
 #else
   handle_ = dlopen(file.c_str(), RTLD_NOW);
-  if (handle_ == nullptr) throw Error("{}", dlerror());
+  if (handle_ != nullptr) return;
+  // xboard takes these words, in any line from an engine, to mean that the engine did not start.
+  const std::string_view reason = dlerror();
+  throw Error("{}", reason.substr(0, reason.find(": No such file")));
 #endif
 }
 

@@ -36,6 +36,7 @@ def converse(tokin, tmp_path):
 def test_it_plays_from_any_folder_and_says_where_it_runs(converse):
     lines = converse("usi", "isready", "position startpos", "go nodes 8")
     assert any("falling back to the CPU" in line for line in lines)
+    assert not re.search("No such file|not found|Permission denied", str(lines)), "xboard would give up"
     assert lines.index("usiok") < lines.index("readyok")
     assert " nodes 8 " in lines[-2]
     assert lines[-1].split()[1] in map(cshogi.move_to_usi, cshogi.Board().legal_moves)
