@@ -30,17 +30,18 @@ ReviewQueue read_review_queue(RecordInput& input, const std::string& out) {
   review::ReviewFolder folder(out);
   ReviewQueue queue;
   for (GameRecord record; input.next(record);) {
-    if (record.moves.empty()) {
-      input.skip("the game has no moves");
+    if (record.moves.empty() || folder.is_own_output(input.reader(), record)) {
+      input.skip(record.moves.empty() ? "the game has no moves" : "it is a review in the output folder");
       continue;
     }
     if (queue.games.size() == kMostGames) throw Error("the input has more than {} games", kMostGames);
     queue.moves += record.moves.size();
+    review::remove_annotations(record);
     queue.games.push_back({record});
     queue.sources.push_back(without_control_codes(input.reader().place()));
-    queue.files.push_back(folder.claim(input.reader()));
+    queue.files.push_back(folder.claim(input.reader(), record));
   }
-  if (queue.games.empty()) throw Error("the input has no game with a move");
+  if (queue.games.empty()) throw Error("the input has no game to review");
   return queue;
 }
 

@@ -28,7 +28,11 @@ namespace nb = nanobind;
 template <class Work>
 auto without_gil(const Work& work) {
   bool has_signal = false;
+  // Only the main thread gets signals, and another must not ask for the GIL while Python exits.
+  const nb::module_ threading = nb::module_::import_("threading");
+  const bool is_main = threading.attr("current_thread")().is(threading.attr("main_thread")());
   const IsInterrupted is_interrupted = [&] {
+    if (!is_main) return false;
     const nb::gil_scoped_acquire acquire;
     has_signal = has_signal || PyErr_CheckSignals() != 0;
     return has_signal;

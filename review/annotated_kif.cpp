@@ -10,6 +10,9 @@
 namespace tokin::review {
 namespace {
 
+constexpr std::string_view kMarkPrefix = "Tokin: ";
+constexpr std::string_view kEngineLine = "#エンジン=Tokin";
+
 struct Phrases {
   // By Mark.
   std::array<std::string_view, 5> marks;
@@ -39,17 +42,38 @@ std::string score_comment(const GameReview& game, std::size_t ply, const Positio
     const Move previous = ply > 0 ? game.record.moves[ply - 1].move : Move{};
     text += fmt::format("#読み筋={}\n", fmt::join(japanese::to_ki2(position, assessment.line, previous), ""));
   }
-  return text + "#エンジン=Tokin\n";
+  return fmt::format("{}{}\n", text, kEngineLine);
 }
 
 std::string mark_comment(const MoveReview& move, const std::string& best, const Phrases& phrases) {
   const std::string verdict = fmt::format(fmt::runtime(phrases.verdict), phrases.marks[static_cast<int>(move.mark)],
                                           100 * move.best_value, 100 * move.value, best);
-  return fmt::format("{}{}{}\n", verdict, move.is_best_hard_to_find ? phrases.hard_to_find : "",
+  return fmt::format("{}{}{}{}\n", kMarkPrefix, verdict, move.is_best_hard_to_find ? phrases.hard_to_find : "",
                      move.allows_mate ? phrases.allows_mate : "");
 }
 
+void remove_own_lines(std::vector<std::string>& lines) {
+  auto end = std::ranges::find(lines, kEngineLine);
+  if (end == lines.end()) return;
+  auto begin = end++;
+  for (const std::string_view prefix : std::array<std::string_view, 4>{"#読み筋=", "#評価値=", "#詰み=", kMarkPrefix}) {
+    if (begin != lines.begin() && (begin - 1)->starts_with(prefix)) --begin;
+  }
+  lines.erase(begin, end);
+}
+
 }  // namespace
+
+void remove_annotations(GameRecord& record) {
+  remove_own_lines(record.comments);
+  for (RecordedMove& move : record.moves) {
+    std::vector<std::string> lines;
+    for (std::string_view rest = move.comment; !rest.empty();) lines.emplace_back(consume_line(rest));
+    remove_own_lines(lines);
+    move.comment.clear();
+    for (const std::string& line : lines) move.comment += line + '\n';
+  }
+}
 
 std::string annotated_kif(const GameReview& game, bool is_english) {
   GameRecord record = game.record;

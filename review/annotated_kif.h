@@ -10,4 +10,7 @@ namespace tokin::review {
 // analysis, and each marked move has the better line as a variation.
 std::string annotated_kif(const GameReview& game, bool is_english);
 
+// Those that an earlier annotated_kif() added.
+void remove_annotations(GameRecord& record);
+
 }  // namespace tokin::review

@@ -4,6 +4,7 @@
 
 #include "io/error.h"
 #include "io/text.h"
+#include "review/page.h"
 
 namespace tokin::review {
 namespace {
@@ -20,14 +21,21 @@ std::string plain_stem(std::string_view file) {
 
 }  // namespace
 
-ReviewFiles ReviewFolder::claim(const RecordReader& reader) {
+bool ReviewFolder::is_own_output(const RecordReader& reader, const GameRecord& record) const {
+  const std::string stem = plain_stem(reader.file());
+  std::error_code missing;
+  return std::filesystem::equivalent(reader.file(), folder_ / (stem + ".kif"), missing) &&
+         is_page_of(folder_ / (stem + ".html"), record);
+}
+
+ReviewFiles ReviewFolder::claim(const RecordReader& reader, const GameRecord& record) {
   const std::string stem = plain_stem(reader.file());
   while (true) {
     const int use = ++uses_[stem];
     const std::string name = use == 1 ? stem : fmt::format("{}-{}", stem, use);
     ReviewFiles files{folder_ / (name + ".html"), folder_ / (name + ".kif")};
-    const bool has_kif = std::filesystem::exists(files.kif);
-    const bool is_free = std::filesystem::exists(files.page) == has_kif && !(has_kif && reader.reads(files.kif));
+    const bool is_free =
+        is_page_of(files.page, record) || (!std::filesystem::exists(files.page) && !std::filesystem::exists(files.kif));
     if (is_free && claimed_.insert(boost::to_lower_copy(name)).second) return files;
   }
 }

@@ -13,13 +13,14 @@ struct ReviewFiles {
   std::filesystem::path kif;
 };
 
-// Names each game's two files after its record's. An earlier review is replaced, but never an input or another file.
+// Names each game's two files after its record's. Only an earlier review of the same game is replaced.
 class ReviewFolder {
  public:
   explicit ReviewFolder(const std::filesystem::path& folder) : folder_(made_folder(folder)) {}
 
-  // For the reader's latest game.
-  ReviewFiles claim(const RecordReader& reader);
+  // These two take the reader's latest game. The folder may lie among the inputs.
+  bool is_own_output(const RecordReader& reader, const GameRecord& record) const;
+  ReviewFiles claim(const RecordReader& reader, const GameRecord& record);
 
  private:
   std::filesystem::path folder_;

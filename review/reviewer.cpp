@@ -81,9 +81,12 @@ class Reviewer {
     }
     if (rest != nullptr) move.best_line.insert(move.best_line.end(), rest->begin(), rest->end());
     move.loss = move.best_value - move.value;
-    move.mark = is_missed_mate ? Mark::kMissedMate : mark_of_loss(move.loss);
     move.allows_mate = is_mate(ply + 1) && move.loss > 0 && !after_best_[ply].is_mate;
-    move.is_best_hard_to_find = std::ranges::count(game_.positions[ply].natural_moves, move.best_line[0]) == 0;
+    move.mark =
+        is_missed_mate ? Mark::kMissedMate : mark_of_loss(std::max(move.loss, move.allows_mate ? kInaccuracyLoss : 0));
+    // A move that only ties with the search's choice, or any move of a lost game, earns no praise.
+    move.is_best_hard_to_find = move.best_line[0] == best_moves_[ply] && move.best_value >= kInaccuracyLoss &&
+                                std::ranges::count(game_.positions[ply].natural_moves, best_moves_[ply]) == 0;
     return move;
   }
 

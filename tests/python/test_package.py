@@ -1,6 +1,8 @@
 import importlib
 import re
 import signal
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -73,10 +75,20 @@ def test_a_boards_history_counts(engine):
 
 
 def test_other_threads_run_during_a_search_and_ctrl_c_ends_it(engine):
+    # A shell starts background jobs with SIGINT ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
-        engine.search("startpos", 2_000_000_000)
+        engine.search("startpos", 3_000_000)
+    signal.signal(signal.SIGINT, inherited)
     assert engine.search("startpos", 5)
+
+
+@pytest.mark.usefixtures("package")
+def test_python_can_exit_during_a_search(build, tiny_model):
+    search = f"tokin.Engine({str(tiny_model)!r}, backend='cpu').search, args=('startpos', 10**9)"
+    script = f"import threading, time, tokin; threading.Thread(target={search}, daemon=True).start(); time.sleep(0.3)"
+    assert subprocess.run([sys.executable, "-c", script], cwd=build / "python").returncode == 0
 
 
 def test_mates(package):

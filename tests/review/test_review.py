@@ -50,7 +50,7 @@ def test_the_kif_keeps_the_users_words_and_adds_scores_and_a_variation(blunder):
     read = KIF.Parser.parse_file(blunder["kif"])
     assert (read.names, read.var_info["場所"], read.times) == ([NAME, "佐藤　花子"], "道場", [7, 1, 9, 1])
     assert [cshogi.move_to_usi(move) for move in read.moves] == [move["move"] for move in blunder["moves"]]
-    assert read.comments[2].startswith("<img src=x> 勢い\n悪手（勝率 ")
+    assert read.comments[2].startswith("<img src=x> 勢い\nTokin: 悪手（勝率 ")
     scores = [int(re.search("^#評価値=(.*)", comment, re.MULTILINE)[1]) for comment in read.comments]
     assert max(scores[2:]) < -800 < min(scores[:2])
 
@@ -93,6 +93,26 @@ def test_a_second_review_replaces_the_first_and_repeats_it(review, tmp_path):
     first = review(tmp_path / "a.csa")["games"]
     assert review(tmp_path / "a.csa", "--threads", 2, "--batch-size", 3)["games"] == first
     assert all(0 <= move["loss"] <= 1 for move in first[0]["moves"])
+
+
+def test_only_a_review_of_the_same_game_is_replaced(review, tmp_path):
+    for seed, stem in [(0, "a"), (1, "a-2"), (0, "a")]:
+        (tmp_path / "a.usi").write_text(Sample.random(seed, 5).usi())
+        assert Path(review(tmp_path / "a.usi")["games"][0]["page"]).stem == stem
+    for _ in range(2):
+        assert [Path(game["page"]).stem for game in review(tmp_path)["games"]] == ["a"]
+
+
+def test_a_review_of_a_review_has_its_annotations_once(review, blunder, tmp_path):
+    (tmp_path / "a.kif").write_text(BLUNDER, "cp932")
+    direct, again = (Path(review(path)["games"][0]["kif"]) for path in (tmp_path / "a.kif", blunder["kif"]))
+    assert again.read_text("cp932") == direct.read_text("cp932")
+
+
+def test_allowing_a_mate_is_marked_in_a_lost_game_too(tokin, tmp_path):
+    (tmp_path / "a.usi").write_text("4k4/9/4P4/9/9/9/9/PP7/LK7 w 3Gb 1 moves B*1a G*5b")
+    move = tokin.json("review", tmp_path / "a.usi", "--playouts", 64, "--out", tmp_path)["games"][0]["moves"][0]
+    assert move["allows_mate"] and move["mark"]
 
 
 @needs_browser
