@@ -1,6 +1,6 @@
 #include "book/yaneuraou.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/formats/sfen.h"
 #include "io/error.h"

@@ -1,6 +1,6 @@
 #include "cli/agreement_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #include "io/part_file.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #ifdef _WIN32

@@ -1,6 +1,6 @@
 #include "io/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/locale/utf.hpp>

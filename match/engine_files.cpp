@@ -1,6 +1,6 @@
 #include "match/engine_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/predicate.hpp>
 

@@ -1,6 +1,6 @@
 #include "match/time_control.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "nn/backend.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace tokin::nn {
 

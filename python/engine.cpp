@@ -1,6 +1,6 @@
 #include "python/engine.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <future>

@@ -1,6 +1,6 @@
 #include "review/annotated_kif.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/formats/japanese_moves.h"
 #include "engine/formats/kif_writer.h"

@@ -1,6 +1,6 @@
 #include "review/page.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "usi/options.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/predicate.hpp>
 

@@ -1,6 +1,6 @@
 #include "engine/formats/japanese_moves.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

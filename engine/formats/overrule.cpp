@@ -1,6 +1,6 @@
 #include "engine/formats/overrule.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/formats/ending_names.h"
 #include "engine/rules/declaration.h"

@@ -1,6 +1,6 @@
 #include "nn/cpu/cpu_evaluator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/scope_exit.hpp>

@@ -1,6 +1,6 @@
 #include "nn/onnxruntime/evaluator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 #include <thread>

@@ -1,6 +1,6 @@
 #include "nn/tower/evaluator.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

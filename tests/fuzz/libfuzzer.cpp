@@ -1,6 +1,6 @@
 // libFuzzer's entry points. TOKIN_FUZZ_TARGET names the target, and its seeds are written to TOKIN_FUZZ_SEEDS.
 // TOKIN_FUZZ_SECONDS limits the processor time, as libFuzzer's own limit goes by the wall clock.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstdint>
