@@ -11,6 +11,11 @@ if(MINGW)
   target_compile_definitions(tokin_io PRIVATE __kernel_entry=)  # Boost.Process 1.74 expects it of the headers.
 endif()
 if(NOT WIN32)
+  # Where there is a separate one, as in conda, its header hides the C library's.
+  find_library(SEPARATE_ICONV iconv)
+  if(SEPARATE_ICONV)
+    set(Iconv_IS_BUILT_IN FALSE)
+  endif()
   find_package(Iconv REQUIRED)
   target_link_libraries(tokin_io PRIVATE Iconv::Iconv)
 endif()
