@@ -152,7 +152,8 @@ std::unique_ptr<Evaluator> make_evaluator(const Model& model, const Settings& se
   try {
     return make_on_onnxruntime(model, settings, notify);
   } catch (const Error& error) {
-    if (model.refusal.empty()) throw Error("cannot load the model {}: {}", path_text(model.file), error.what());
+    if (model.refusal.empty())
+      throw Error("cannot load the model {} for ONNX Runtime: {}", path_text(model.file), error.what());
     throw Error("{}; that takes ONNX Runtime, but {}", model.refusal, error.what());
   }
 }

@@ -29,8 +29,8 @@ SharedLibrary load_runtime(const std::filesystem::path& file) try {
   return SharedLibrary(std::filesystem::exists(beside) ? beside : kLibraryName);
 } catch (const Error& error) {
   throw Error(
-      "ONNX Runtime is not installed ({}); take it from onnxruntime.ai or conda-forge's onnxruntime-cpp, and put {} "
-      "beside Tokin or name it in DNN_Runtime_File (--runtime-file)",
+      "its library cannot be loaded ({}); take ONNX Runtime from onnxruntime.ai and put {} beside Tokin or name it in "
+      "DNN_Runtime_File (--runtime-file), or install conda-forge's onnxruntime-cpp and add its lib to LD_LIBRARY_PATH",
       error.what(), kLibraryName);
 }
 

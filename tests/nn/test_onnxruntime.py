@@ -56,7 +56,7 @@ def test_self_play_and_a_position_in_any_place_of_a_batch(tokin, tmp_path):
 def test_a_refusal_says_what_to_do(tokin, tmp_path):
     model = ["eval", "--model", saved(tmp_path)]
     error = tokin.error(*model, "--runtime-file", tmp_path / "none.so")
-    assert "unsupported operator" in error and "not installed" in error and "onnxruntime-cpp" in error
+    assert "unsupported operator" in error and "cannot be loaded" in error and "onnxruntime-cpp" in error
     assert "the onnxruntime back end may run it" in tokin.error(*model, "--backend", "cpu")
     assert "on directml: this build of it lacks" in tokin.error(*model, *RUNTIME, "--provider", "directml")
     assert "no input2 of 57 or 119" in tokin.error("eval", "--model", saved(tmp_path, flags=5), *RUNTIME)
