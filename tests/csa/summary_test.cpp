@@ -44,13 +44,15 @@ TEST(CsaSummary, SetMovesCostTimeAndBringNone) {
 }
 
 TEST(CsaSummary, SuddenDeathKeepsTimeForTheLeastCostOfLaterMoves) {
-  EXPECT_EQ(left_for(Clock(summary_of("BEGIN Time\nTotal_Time:100\nTime_Roundup:YES\nEND Time").time_rules), kBlack), 40'000);
+  EXPECT_EQ(left_for(Clock(summary_of("BEGIN Time\nTotal_Time:100\nTime_Roundup:YES\nEND Time").time_rules), kBlack),
+            40'000);
   EXPECT_TRUE(Clock(summary_of("Format:Shogi 1.0").time_rules).times_for(kBlack).empty());
 }
 
 TEST(CsaSummary, ShogiServersStopWatchCountsSeconds) {
   const Clock clock(
-      summary_of("Game_ID:e+x-600-060+a+b+1\nBEGIN Time\nTime_Unit:1min\nTotal_Time:600\nByoyomi:60\nEND Time").time_rules);
+      summary_of("Game_ID:e+x-600-060+a+b+1\nBEGIN Time\nTime_Unit:1min\nTotal_Time:600\nByoyomi:60\nEND Time")
+          .time_rules);
   EXPECT_EQ(left_for(clock, kWhite), 540'000);
   EXPECT_EQ(clock.times_for(kWhite).byoyomi, 60'000);
 }

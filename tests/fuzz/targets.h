@@ -23,7 +23,8 @@ Target onnx_target();
 
 inline std::vector<Target> all_targets() {
   std::vector<Target> all;
-  for (const auto& group : {record_targets(), usi_targets(), std::vector{book_target(), game_summary_target(), onnx_target()}}) {
+  for (const auto& group :
+       {record_targets(), usi_targets(), std::vector{book_target(), game_summary_target(), onnx_target()}}) {
     all.insert(all.end(), group.begin(), group.end());
   }
   return all;
