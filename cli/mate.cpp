@@ -32,10 +32,7 @@ MateAttempt attempt_mate(mate::Solver& solver, const mate::Problem& problem, dou
 }
 
 std::vector<std::string> notated(const MateProblem& problem, const std::vector<Move>& line, std::string_view notation) {
-  if (notation == "japanese") return japanese::to_ki2(problem.position, line);
-  std::vector<std::string> words(line.size());
-  std::ranges::transform(line, words.begin(), [](Move move) { return to_usi(move); });
-  return words;
+  return notation == "japanese" ? japanese::to_ki2(problem.position, line) : usi_words(line);
 }
 
 Json attempt_json(const MateProblem& problem, const MateAttempt& attempt, std::string_view notation) {

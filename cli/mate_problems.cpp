@@ -26,7 +26,7 @@ MateProblem problem_of(const GameRecord& record, const std::string& place) {
 }  // namespace
 
 MateProblem::MateProblem(const Game& game, std::string place)
-    : source(std::move(place)), position(game.position()), avoid(game.keys_seen(Repetition::kEndsGame - 1)) {}
+    : source(std::move(place)), position(game.position()), avoid(game.keys_on_last_repetition()) {}
 
 std::vector<MateProblem> read_mate_problems(const std::string& path) {
   std::vector<MateProblem> problems;

@@ -114,7 +114,7 @@ class GameLoop {
   Thinker& thinker_;
   GameRecord& record_;
   Color own_color_;
-  std::array<TimeRule, 2> rules_;
+  const std::array<TimeRule, 2>& rules_;
   bool sends_scores_;
   Game game_;
   Clock clock_;

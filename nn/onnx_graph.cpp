@@ -79,6 +79,7 @@ const onnx::GraphProto& parse_graph(const fs::path& file, google::protobuf::Aren
 }
 
 bool passes_floats_through(const onnx::NodeProto& proto) {
+  if (proto.input_size() != 1 || proto.input(0).empty()) return false;
   const auto to_float = [](const onnx::AttributeProto& attribute) {
     return attribute.name() == "to" &&
            (attribute.i() == onnx::TensorProto::FLOAT || attribute.i() == onnx::TensorProto::FLOAT16);
@@ -249,8 +250,7 @@ Graph::Graph(const fs::path& file) {
   const std::vector<const onnx::NodeProto*> ordered = in_order_of_use(graph);
   check_size(graph, ordered);
   for (const onnx::NodeProto* node : ordered) {
-    const bool passes_through = passes_floats_through(*node) && node->input_size() == 1 && !node->input(0).empty();
-    if (passes_through || std::ranges::count(kOperators, node->op_type()) > 0) continue;
+    if (passes_floats_through(*node) || std::ranges::count(kOperators, node->op_type()) > 0) continue;
     throw UnknownLayout("unsupported operator {}", Node{node->op_type(), node->output(0)}.label());
   }
 

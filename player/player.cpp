@@ -94,7 +94,7 @@ void Player::serve() {
 }
 
 void Player::solve_mate(const Game& game) {
-  const std::vector<std::uint64_t> repeated = game.keys_seen(Repetition::kEndsGame - 1);
+  const std::vector<std::uint64_t> repeated = game.keys_on_last_repetition();
   const auto should_stop = [&](std::uint64_t /*nodes*/) {
     const Control::State state = control_->state();
     return state.is_stopped || (request_.milliseconds && state.milliseconds >= *request_.milliseconds);

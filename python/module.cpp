@@ -45,12 +45,6 @@ auto without_gil(const Work& work) {
   return result;
 }
 
-std::vector<std::string> usi_words(std::span<const Move> moves) {
-  std::vector<std::string> words(moves.size());
-  std::ranges::transform(moves, words.begin(), [](Move move) { return to_usi(move); });
-  return words;
-}
-
 nb::tuple evaluate(Engine& engine, const std::vector<std::string>& positions) {
   auto owned = std::make_unique<Evaluations>(
       without_gil([&](const IsInterrupted& is_interrupted) { return engine.evaluate(positions, is_interrupted); }));
@@ -86,7 +80,7 @@ nb::list search(Engine& engine, const std::vector<std::string>& positions, int p
 nb::tuple solve_mate(const std::string& position, double seconds, int max_plies, int megabytes) {
   using Clock = std::chrono::steady_clock;
   const Game game = parse_game(position);
-  const std::vector<std::uint64_t> repeated = game.keys_seen(Repetition::kEndsGame - 1);
+  const std::vector<std::uint64_t> repeated = game.keys_on_last_repetition();
   const mate::Problem problem{game.position(), max_plies, repeated};
   const auto [solution, composed] = without_gil([&](const IsInterrupted& is_interrupted) {
     const Clock::time_point start = Clock::now();

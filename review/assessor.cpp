@@ -16,7 +16,7 @@ constexpr std::size_t kLongestLine = 9;
 mate::Solution solve(const Game& game) {
   constexpr std::size_t kTableBytes = 1 << 20;
   constexpr std::uint64_t kNodes = 50'000;
-  const std::vector<std::uint64_t> repeated = game.keys_seen(Repetition::kEndsGame - 1);
+  const std::vector<std::uint64_t> repeated = game.keys_on_last_repetition();
   return mate::Solver(kTableBytes).solve({game.position(), mate::kMaxMatePlies, repeated}, [](std::uint64_t nodes) {
     return nodes > kNodes;
   });

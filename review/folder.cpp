@@ -1,8 +1,9 @@
 #include "review/folder.h"
 
+#include <fmt/format.h>
+
 #include <boost/algorithm/string/case_conv.hpp>
 
-#include "io/error.h"
 #include "io/text.h"
 #include "review/page.h"
 

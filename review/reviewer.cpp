@@ -13,6 +13,12 @@ struct Look {
 };
 constexpr std::array kLooks = {Look{kInaccuracyLoss, 4, 0.3}, Look{kMistakeLoss, 16, 0.15}};
 
+std::vector<Move> line_of(Move first, const Assessment& after) {
+  std::vector<Move> line = {first};
+  line.insert(line.end(), after.line.begin(), after.line.end());
+  return line;
+}
+
 // Asks its questions in rounds. A move is compared with the best by a search after each, as a search before them spends
 // nearly all its playouts on one.
 class Reviewer {
@@ -67,19 +73,15 @@ class Reviewer {
   }
 
   MoveReview judged(std::size_t ply) {
-    MoveReview move{.best_line = {played(ply)}, .best_value = played_value(ply), .value = played_value(ply)};
-    const std::vector<Move>* rest = &game_.positions[ply + 1].line;
+    MoveReview move{line_of(played(ply), game_.positions[ply + 1]), played_value(ply), played_value(ply)};
     const bool is_missed_mate = misses_mate(ply);
     if (is_missed_mate) {
       move.best_line = game_.positions[ply].line;
       move.best_value = 1;
-      rest = nullptr;
     } else if (has_rival(ply) && 1 - after_best_[ply].value > move.value) {
-      move.best_line = {best_moves_[ply]};
+      move.best_line = line_of(best_moves_[ply], after_best_[ply]);
       move.best_value = 1 - after_best_[ply].value;
-      rest = &after_best_[ply].line;
     }
-    if (rest != nullptr) move.best_line.insert(move.best_line.end(), rest->begin(), rest->end());
     move.loss = move.best_value - move.value;
     move.allows_mate = is_mate(ply + 1) && move.loss > 0 && !after_best_[ply].is_mate;
     move.mark =

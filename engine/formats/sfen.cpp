@@ -185,6 +185,12 @@ Game parse_game(std::string_view text) {
   return game;
 }
 
+std::vector<std::string> usi_words(std::span<const Move> moves) {
+  std::vector<std::string> words(moves.size());
+  std::ranges::transform(moves, words.begin(), [](Move move) { return to_usi(move); });
+  return words;
+}
+
 std::string to_usi(const Game& game) {
   std::string text = game.start().setup() == Position().setup() ? "startpos" : "sfen " + to_sfen(game.start());
   if (!game.moves().empty()) text += " moves " + to_usi(game.moves());

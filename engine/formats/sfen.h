@@ -21,6 +21,7 @@ Move parse_legal_move(const Position& position, std::string_view text);
 std::string to_usi(Move move);
 // Separated by spaces.
 std::string to_usi(std::span<const Move> moves);
+std::vector<std::string> usi_words(std::span<const Move> moves);
 
 // "[position] startpos | [sfen] SFEN", then optionally "moves" and the moves.
 Game parse_game(std::string_view text);
