@@ -5,6 +5,7 @@
 #include <new>
 #include <thread>
 #include <tuple>
+#include <utility>
 
 #include "io/prefetch.h"
 
@@ -27,7 +28,8 @@ PolicyWeights::PolicyWeights(float temperature) {
 
 Node* Node::make(float value, std::span<const float> logits, const PolicyWeights& weights) {
   Node* node = new (::operator new(sizeof(Node) + logits.size())) Node;
-  node->value_ = value;
+  node->value_ = node->revalued_ = value;
+  node->spread_.add(Moments::of(value, 1), 1);
   node->move_count_ = static_cast<std::uint16_t>(logits.size());
   nn::encode_logits(logits, node->codes());
   float total = 0;
@@ -52,6 +54,33 @@ void Node::lock_when_free() {
 void Node::prefetch_children() {
   const std::scoped_lock lock(*this);
   for (std::size_t child = 0; child < children_.size(); child += 2) prefetch(&children_[child]);
+}
+
+double Node::revalue(int new_playouts, float sharpness, float draw_value) {
+  // Any move that was tried has been looked at a ply deeper than the node itself.
+  constexpr float kOwnVisits = 0.5F;
+  float weights = kOwnVisits;
+  float weighted_sum = kOwnVisits * value_;
+  double playouts = 1;
+  for (const Child& child : children_) {
+    if (child.visits == 0) continue;
+    const float value = child.value(draw_value, 0);
+    // A refuted move would not be played, however long it looked good.
+    const auto visits = static_cast<float>(child.verdict.proves(Verdict::kLoss) ? 1 : child.visits);
+    const float weight = visits * std::exp(sharpness * (value - value_));
+    weights += weight;
+    weighted_sum += weight * value;
+    playouts += child.visits;
+  }
+  const float before = std::exchange(revalued_, weighted_sum / weights);
+  return revalued_ * playouts - before * (playouts - new_playouts);
+}
+
+bool Node::claim_mate_search(int earlier) {
+  const std::scoped_lock lock(*this);
+  if (mate_searches_ != earlier) return false;
+  ++mate_searches_;
+  return true;
 }
 
 void Node::find_next_move(std::uint32_t smallest) {

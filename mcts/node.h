@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <span>
 #include <vector>
 
 #include "engine/rules/move.h"
+#include "mcts/spread.h"
 #include "mcts/verdict.h"
 #include "nn/logit_codes.h"
 
@@ -28,7 +30,9 @@ struct Child {
 
   float value(float draw_value, float if_unvisited) const {
     if (!verdict.is_open()) return verdict.value(draw_value);
-    return visits == 0 ? if_unvisited : static_cast<float>(value_sum) / static_cast<float>(visits);
+    if (visits == 0) return if_unvisited;
+    // Revaluations by two threads may arrive out of order.
+    return std::clamp(static_cast<float>(value_sum) / static_cast<float>(visits), 0.0F, 1.0F);
   }
 };
 static_assert(sizeof(Child) == 32);
@@ -68,6 +72,12 @@ class Node {
   std::vector<Child>& children() { return children_; }
   const std::vector<Child>& children() const { return children_; }
 
+  Spread& spread() { return spread_; }
+  const Spread& spread() const { return spread_; }
+  // Values the node anew, after its children have had more playouts: as a mean in which their visits count by
+  // exp(sharpness * value). Returns what the new playouts must add up to for the mean of all to be that.
+  double revalue(int new_playouts, float sharpness, float draw_value);
+
   bool has_untried_move() const { return next_move_ != kNoMove; }
   float untried_prior(const PolicyWeights& weights) const { return weights[next_move_ >> kIndexBits] * prior_scale_; }
   // `moves` is legal_moves() of the position.
@@ -75,7 +85,8 @@ class Node {
 
   // How often df-pn has looked for a mate here.
   int mate_searches() const { return mate_searches_; }
-  void count_mate_search() { ++mate_searches_; }
+  // False if there have been more than `earlier` meanwhile. Takes the lock by itself.
+  bool claim_mate_search(int earlier);
 
   // What the children prove for the side to move.
   Verdict verdict() const;
@@ -97,6 +108,8 @@ class Node {
 
   std::vector<Child> children_;
   float value_ = 0;
+  float revalued_ = 0;
+  Spread spread_;
   float prior_scale_ = 0;
   // Code, then index: the order in which moves are tried.
   std::uint32_t next_move_ = kNoMove;
@@ -104,6 +117,6 @@ class Node {
   std::uint8_t mate_searches_ = 0;
   std::atomic<bool> locked_ = false;
 };
-static_assert(sizeof(Node) <= sizeof(std::vector<Child>) + 16);
+static_assert(sizeof(Node) <= sizeof(std::vector<Child>) + 32);
 
 }  // namespace tokin::mcts

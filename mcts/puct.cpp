@@ -30,6 +30,7 @@ class Scorer {
     // The count half way through the visits stands for them all.
     const auto total = static_cast<float>(finished + in_flight + (visits >> 1));
     exploration_ = (puct.c_init + std::log(1 + total / puct.c_base)) * std::sqrt(total);
+    if (puct.scales_by_variance) exploration_ *= node.spread().relative_deviation(mean);
   }
 
   float of_untried(float prior) const { return untried_value_ + exploration_ * prior; }

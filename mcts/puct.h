@@ -10,6 +10,7 @@ struct Puct {
   float c_base;
   float fpu_reduction;
   float virtual_loss;
+  bool scales_by_variance;
 };
 
 // Visits for one child.

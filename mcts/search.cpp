@@ -43,10 +43,11 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   }
   settings_ = settings;
   params_.puct = {hundredths(settings.c_init), static_cast<float>(settings.c_base),
-                  hundredths(settings.c_fpu_reduction), hundredths(settings.virtual_loss)};
+                  hundredths(settings.c_fpu_reduction), hundredths(settings.virtual_loss), settings.variance_scaling};
   params_.root_puct = {hundredths(settings.c_init_root), static_cast<float>(settings.c_base_root),
-                       hundredths(settings.c_fpu_reduction_root), params_.puct.virtual_loss};
+                       hundredths(settings.c_fpu_reduction_root), params_.puct.virtual_loss, settings.variance_scaling};
   params_.draw_values = draws;
+  params_.value_sharpness = hundredths(settings.value_sharpness);
   params_.move_limit = move_limit;
   params_.leaf_mate_plies = settings.leaf_mate_plies;
   params_.tree_mate_visits = settings.tree_mate_visits;

@@ -49,6 +49,7 @@ struct Params {
   Puct puct{};
   // By the side to move.
   std::array<float, 2> draw_values{};
+  float value_sharpness = 0;
   int move_limit = kNoMoveLimit;
   int leaf_mate_plies = 0;
   int tree_mate_visits = 0;

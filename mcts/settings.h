@@ -10,20 +10,22 @@ constexpr float hundredths(int number) { return static_cast<float>(number) / 100
 
 // docs/search.md says how the defaults were chosen.
 struct Settings {
-  int c_init = 120;
+  int c_init = 125;
   int c_base = 15000;
-  int c_fpu_reduction = 27;
-  int c_init_root = 116;
+  int c_fpu_reduction = 12;
+  int c_init_root = 130;
   int c_base_root = 15000;
   int c_fpu_reduction_root = 0;
-  int softmax_temperature = 160;
-  int virtual_loss = 6;
+  int softmax_temperature = 175;
+  bool variance_scaling = true;
+  int value_sharpness = 600;
+  int virtual_loss = 8;
   int batch_growth = 25;
   int leaf_mate_plies = 3;
-  int tree_mate_visits = 24;
+  int tree_mate_visits = 12;
   int tree_mate_nodes = 400;
   int lcb_least_visits = 15;
-  int lcb_deviations = 70;
+  int lcb_deviations = 80;
   int draw_ply = kNoMoveLimit;
   int draw_value_black = 500;
   int draw_value_white = 500;
@@ -40,6 +42,9 @@ struct Settings {
     visit("C_base_root", c_base_root, 1, 100'000'000, "C_base at the root.");
     visit("C_fpu_reduction_root", c_fpu_reduction_root, 0, 100, "C_fpu_reduction at the root.");
     visit("Softmax_Temperature", softmax_temperature, 1, 1000, "Flattens the policy, in hundredths.");
+    visit("Variance_Scaling", variance_scaling, "Explore more where the playouts' values lie far apart.");
+    visit("Value_Sharpness", value_sharpness, 0, 5000,
+          "How much more the better moves count in a position's value, in hundredths. 0 takes the plain mean.");
     visit("Virtual_Loss", virtual_loss, 0, 100,
           "The share of a loss that an unfinished playout counts as, in percent.");
     visit("Batch_Growth", batch_growth, 0, 1000,
@@ -68,7 +73,11 @@ constexpr Settings kShortSearch = {.c_init = 50,
                                    .c_fpu_reduction = 15,
                                    .c_init_root = 65,
                                    .softmax_temperature = 230,
+                                   .variance_scaling = false,
+                                   .value_sharpness = 0,
+                                   .tree_mate_visits = 24,
                                    .tree_mate_nodes = 0,
-                                   .lcb_least_visits = 100};
+                                   .lcb_least_visits = 100,
+                                   .lcb_deviations = 70};
 
 }  // namespace tokin::mcts

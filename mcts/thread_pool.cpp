@@ -82,7 +82,8 @@ void ThreadPool::work(int thread) {
       batch.clear();
       const int playouts = worker.fill(batch, size);
       batch.submit();
-      worker.find_mates(prover);
+      // A lone thread's search must repeat exactly, so it does not depend on time.
+      worker.find_mates(prover, /*may_put_off=*/config_.batches.size() > 1);
       batch.wait();
       worker.apply(batch);
       std::unique_lock lock(mutex_);

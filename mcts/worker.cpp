@@ -16,6 +16,18 @@ Counts& Counts::operator+=(const Counts& other) {
   return *this;
 }
 
+void Worker::Backup::set_value(float value, int count) {
+  playouts = count;
+  value_sum = count * static_cast<double>(value);
+  moments = Moments::of(value, count);
+}
+
+void Worker::Backup::add(int count, double sum, const Moments& more) {
+  playouts += count;
+  value_sum += sum;
+  moments += more;
+}
+
 int Worker::gather(nn::Batch& batch, int visits) {
   if (search_.is_finished()) return 0;
   batch_ = &batch;
@@ -88,10 +100,11 @@ void Worker::enter(const Arrival& arrival, int visits) {
   }
   for (std::size_t index = 0; index < shares_.size(); ++index) {
     const Child& child = children_[index];
-    Edge& edge = edges_.emplace_back(Edge{&node, shares_[index].child, arrival.edge, shares_[index].visits});
+    const Share& share = shares_[index];
+    Edge& edge = edges_.emplace_back(Edge{&node, share.child, arrival.edge, share.visits, arrival.position.mover()});
     const bool collides = child.node == nullptr && child.in_flight > 0;
     if (!child.verdict.is_open()) {
-      end_with_verdict(edge.backup, child.verdict, arrival.position.mover(), edge.visits);
+      end_with_verdict(edge, child.verdict, edge.visits);
       playouts_ += edge.visits;
       counts_.verdicts += edge.visits;
     } else if (!collides) {
@@ -113,11 +126,11 @@ void Worker::plan_mate_search(const Arrival& arrival) {
   const Params& params = search_.params();
   const int round = arrival.node->mate_searches();
   const int growth = 1 << 3 * round;
-  if (std::int64_t{arrival.earlier_visits} < std::int64_t{params.tree_mate_visits} * growth) return;
+  const std::int64_t due = std::int64_t{params.tree_mate_visits} * growth;
+  if (arrival.earlier_visits < due) return;
   const int nodes = params.tree_mate_nodes * growth;
   if (nodes == 0 || nodes > kMostTreeMateNodes || round == kMostRounds) return;
-  arrival.node->count_mate_search();
-  mate_searches_.push_back({arrival.position, arrival.edge, nodes});
+  mate_searches_.push_back({arrival, round, nodes, arrival.earlier_visits >= 16 * due});
 }
 
 void Worker::share_out(Node& node, const Position& position, int visits, bool is_root) {
@@ -139,9 +152,8 @@ void Worker::reach_leaf(int edge, const Position& position) {
   if (verdict.is_open()) {
     leaves_.push_back({position, edge, add_to_batch(position, moves)});
   } else {
-    Backup& backup = edges_[edge].backup;
-    backup.verdict = verdict.one_ply_earlier();
-    end_with_verdict(backup, backup.verdict, opponent(position.mover()), 1);
+    edges_[edge].backup.verdict = verdict.one_ply_earlier();
+    end_with_verdict(edges_[edge], verdict.one_ply_earlier(), 1);
     ++counts_.verdicts;
   }
 }
@@ -179,12 +191,11 @@ Verdict Worker::judge_leaf(int edge, const Position& position, bool has_legal_mo
   return Verdict::assumed(Verdict::kDraw);
 }
 
-void Worker::end_with_verdict(Backup& backup, Verdict verdict, Color mover, int playouts) const {
-  backup.playouts = playouts;
-  backup.value_sum = playouts * static_cast<double>(verdict.value(search_.params().draw_values[mover]));
+void Worker::end_with_verdict(Edge& edge, Verdict verdict, int playouts) const {
+  edge.backup.set_value(verdict.value(search_.params().draw_values[edge.mover]), playouts);
 }
 
-void Worker::find_mates(mate::Prover& prover) {
+void Worker::find_mates(mate::Prover& prover, bool may_put_off) {
   const auto note = [&](int edge, const std::optional<mate::Mate>& mate) {
     if (mate) edges_[edge].backup.verdict = Verdict::proven(Verdict::kWin, mate->plies).one_ply_earlier();
   };
@@ -192,8 +203,12 @@ void Worker::find_mates(mate::Prover& prover) {
     const int plies = std::min(search_.params().leaf_mate_plies, search_.plies_left(leaf.position));
     note(leaf.edge, mate::find_short_mate(leaf.position, plies, search_.repeated_keys()));
   }
-  for (const auto& [position, edge, nodes] : mate_searches_) {
-    note(edge, prover.prove({position, search_.plies_left(position), search_.repeated_keys()}, nodes));
+  bool is_in_a_hurry = false;
+  for (const auto& [arrival, round, nodes, is_overdue] : mate_searches_) {
+    is_in_a_hurry = is_in_a_hurry || (may_put_off && batch_->is_ready());
+    if ((is_in_a_hurry && !is_overdue) || !arrival.node->claim_mate_search(round)) continue;
+    const Position& position = arrival.position;
+    note(arrival.edge, prover.prove({position, search_.plies_left(position), search_.repeated_keys()}, nodes));
   }
 }
 
@@ -211,10 +226,9 @@ void Worker::apply(const nn::Batch& batch) {
     Backup& backup = edges_[leaf.edge].backup;
     if (backup.verdict.is_open()) {
       backup.node = make_node(leaf.result);
-      backup.playouts = 1;
-      backup.value_sum = 1 - static_cast<double>(backup.node->value());
+      backup.set_value(1 - backup.node->value(), 1);
     } else {
-      end_with_verdict(backup, backup.verdict, opponent(leaf.position.mover()), 1);
+      end_with_verdict(edges_[leaf.edge], backup.verdict, 1);
     }
   }
   search_.tree().count_growth(new_nodes, std::exchange(new_bytes_, 0));
@@ -234,34 +248,49 @@ void Worker::abandon() {
 }
 
 void Worker::back_up() {
-  for (std::unique_lock<Node> lock; !edges_.empty(); edges_.pop_back()) {
+  while (!edges_.empty()) {
+    const int parent = edges_.back().parent;
+    const Backup below = back_up_last_node();
+    if (parent == kNoEdge) {
+      if (below.verdict.is_proven()) search_.note_proof();
+      continue;
+    }
+    Backup& above = edges_[parent].backup;
+    above.add(below.playouts, below.playouts - below.value_sum, below.moments.for_opponent());
+    if (below.verdict.is_proven()) above.verdict = below.verdict.one_ply_earlier();
+  }
+  leaves_.clear();
+  mate_searches_.clear();
+}
+
+// A node's edges lie together, and share one hold of its lock. The result is from the view of its side to move.
+Worker::Backup Worker::back_up_last_node() {
+  Node& node = *edges_.back().node;
+  const int parent = edges_.back().parent;
+  const Color mover = edges_.back().mover;
+  const std::scoped_lock lock(node);
+  Backup total;
+  bool has_new_proof = false;
+  for (; !edges_.empty() && edges_.back().parent == parent; edges_.pop_back()) {
     const Edge& edge = edges_.back();
     const Backup& backup = edge.backup;
-    // A node's edges lie together, and share one hold of its lock.
-    if (lock.mutex() != edge.node) {
-      lock = {};
-      lock = std::unique_lock(*edge.node);
-    }
-    Child& child = edge.node->children()[edge.child];
+    Child& child = node.children()[edge.child];
     child.in_flight -= edge.visits;
     child.visits += backup.playouts;
     child.value_sum += backup.value_sum;
     if (backup.node != nullptr) child.node = backup.node;
     // Two threads may prove the same move, and the first proof is as good as the second.
     if (child.verdict.is_open()) child.verdict = backup.verdict;
-    const Verdict proof = backup.verdict.is_proven() ? edge.node->verdict() : Verdict();
-    if (edge.parent != kNoEdge) {
-      Backup& above = edges_[edge.parent].backup;
-      above.playouts += backup.playouts;
-      above.value_sum += backup.playouts - backup.value_sum;
-      if (proof.is_proven()) above.verdict = proof.one_ply_earlier();
-    } else if (proof.is_proven()) {
-      lock = {};
-      search_.note_proof();
-    }
+    has_new_proof = has_new_proof || backup.verdict.is_proven();
+    total.add(backup.playouts, backup.value_sum, backup.moments);
   }
-  leaves_.clear();
-  mate_searches_.clear();
+  if (has_new_proof) total.verdict = node.verdict();
+  node.spread().add(total.moments, total.playouts);
+  const Params& params = search_.params();
+  if (params.value_sharpness > 0 && total.playouts > 0) {
+    total.value_sum = node.revalue(total.playouts, params.value_sharpness, params.draw_values[mover]);
+  }
+  return total;
 }
 
 }  // namespace tokin::mcts

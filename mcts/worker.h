@@ -32,7 +32,8 @@ class Worker {
   int gather(nn::Batch& batch, int visits);
   // Gathers until the batch has `leaves` more for the network, or more descents would be of no use.
   int fill(nn::Batch& batch, int leaves);
-  void find_mates(mate::Prover& prover);
+  // With `may_put_off`, df-pn only fills the time until the batch is ready, apart from searches that are overdue.
+  void find_mates(mate::Prover& prover, bool may_put_off = false);
   void apply(const nn::Batch& batch);
   // In place of apply(), when the batch has failed.
   void abandon();
@@ -50,6 +51,10 @@ class Worker {
     Verdict verdict;
     Node* node = nullptr;
     double value_sum = 0;
+    Moments moments;
+
+    void set_value(float value, int count);
+    void add(int count, double sum, const Moments& more);
   };
   // The visits that went down one move in one descent. An edge comes after its parent, which leads to its node.
   struct Edge {
@@ -57,6 +62,7 @@ class Worker {
     int child;
     int parent;
     int visits;
+    Color mover;
     // Of the position after the move.
     History::Entry reached;
     Backup backup;
@@ -71,9 +77,10 @@ class Worker {
     std::uint32_t earlier_visits = 0;
   };
   struct MateSearch {
-    Position position;
-    int edge;
+    Arrival arrival;
+    int round;
     int nodes;
+    bool is_overdue;
   };
   struct Leaf {
     Position position;
@@ -89,8 +96,9 @@ class Worker {
   Repetition repetition_after(int edge);
   Verdict judge_leaf(int edge, const Position& position, bool has_legal_move);
   int add_to_batch(const Position& position, const MoveList& moves);
-  void end_with_verdict(Backup& backup, Verdict verdict, Color mover, int playouts) const;
+  void end_with_verdict(Edge& edge, Verdict verdict, int playouts) const;
   void back_up();
+  Backup back_up_last_node();
 
   Search& search_;
   nn::Batch* batch_ = nullptr;

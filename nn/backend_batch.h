@@ -11,6 +11,7 @@ class BackendBatch : public Batch {
   int add(const Position& position, std::span<const Move> moves) final;
   int load() const final { return size_; }
   void submit() final;
+  bool is_ready() const final { return size_ == 0 || is_finished(); }
   void wait() final;
   Evaluation result(int index) const final;
   void clear() final { size_ = 0; }
@@ -26,6 +27,7 @@ class BackendBatch : public Batch {
  private:
   // For the first `size` requests, at least one.
   virtual void start(int size) = 0;
+  virtual bool is_finished() const { return false; }
   virtual void finish() = 0;
 
   std::span<Request> requests_;

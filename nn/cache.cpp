@@ -42,6 +42,7 @@ class CachedEvaluator::CachedBatch final : public Batch {
 
   int load() const override { return backend_->load(); }
   void submit() override { backend_->submit(); }
+  bool is_ready() const override { return backend_->is_ready(); }
 
   void wait() override {
     backend_->wait();

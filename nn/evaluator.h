@@ -33,6 +33,8 @@ class Batch {
   virtual int load() const = 0;
   // Returns at once. After an Error from this or from wait() the batch can only be cleared or destroyed.
   virtual void submit() = 0;
+  // After submit(): whether wait() would return at once. A back end that cannot tell says no.
+  virtual bool is_ready() const { return false; }
   virtual void wait() = 0;
   // A result that add() found without raising load() may be read at once.
   virtual Evaluation result(int index) const = 0;

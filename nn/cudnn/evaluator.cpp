@@ -131,6 +131,12 @@ class CudnnBatch final : public BackendBatch {
     TOKIN_CHECK(cudaEventRecord(in_flight_, lane_.stream.get()));
   }
 
+  bool is_finished() const override {
+    const cudaError_t status = cudaEventQuery(in_flight_);
+    if (status != cudaErrorNotReady) check(status, "cudaEventQuery");
+    return status != cudaErrorNotReady;
+  }
+
   void finish() override { TOKIN_CHECK(cudaEventSynchronize(std::exchange(in_flight_, nullptr))); }
 
   CudnnEvaluator& evaluator_;

@@ -95,9 +95,14 @@ class TowerBatch final : public BackendBatch {
     TOKIN_DRIVER(cuEventRecord, event(), stream_.get());
 #ifdef _WIN32
     // Windows holds launches back until somebody asks after them.
-    if (const cuda::Status status = cuda::driver().cuEventQuery(event()); status != cuda::kNotReady)
-      cuda::check(status, "cuEventQuery");
+    is_finished();
 #endif
+  }
+
+  bool is_finished() const override {
+    const cuda::Status status = cuda::driver().cuEventQuery(event());
+    if (status != cuda::kNotReady) cuda::check(status, "cuEventQuery");
+    return status != cuda::kNotReady;
   }
 
   void finish() override { TOKIN_DRIVER(cuEventSynchronize, event()); }

@@ -17,6 +17,8 @@ constexpr Settings kPinned{.c_init = 144,
                            .c_base_root = 25617,
                            .c_fpu_reduction_root = 0,
                            .softmax_temperature = 174,
+                           .variance_scaling = false,
+                           .value_sharpness = 0,
                            .virtual_loss = 20,
                            .leaf_mate_plies = 3,
                            .tree_mate_nodes = 0,
@@ -207,12 +209,69 @@ TEST_F(Searching, SeesALongMateBelowTheRoot) {
     return move == careless ? 20.0F : move.is_drop() ? -9.0F : 0.0F;
   };
   ASSERT_FALSE(mate::find_short_mate(game.position().after(careless), 3));
-  for (const int nodes : {0, 2000}) {
-    settings.tree_mate_nodes = nodes;
-    settings.tree_mate_visits = 4;
-    const auto root_moves = run(game, {.playouts = 20});
-    EXPECT_EQ(std::ranges::find(root_moves, careless, &RootMove::move)->verdict.proves(Verdict::kLoss), nodes > 0);
+  const auto sees_it_within = [&](int playouts) {
+    const auto root_moves = run(game, {.playouts = playouts, .may_reuse_tree = false});
+    return std::ranges::find(root_moves, careless, &RootMove::move)->verdict.proves(Verdict::kLoss);
+  };
+  settings.tree_mate_visits = 2;
+  EXPECT_FALSE(sees_it_within(40));
+  settings.tree_mate_nodes = 2000;
+  EXPECT_TRUE(sees_it_within(4));
+  // A thread that never has to wait puts the mate search off, but not for ever.
+  evaluator.is_ready = true;
+  EXPECT_FALSE(sees_it_within(30));
+  EXPECT_TRUE(sees_it_within(40));
+}
+
+// The value that the manual defines, from the leaves up.
+double sharp_value(const Node& node, double sharpness) {
+  double weights = 0.5 * std::exp(sharpness * node.value());
+  double sum = weights * node.value();
+  for (const Child& child : node.children()) {
+    if (child.visits == 0) continue;
+    const double value = child.verdict.is_open() ? 1 - sharp_value(*child.node, sharpness) : child.verdict.value(0.5F);
+    const double weight = (child.verdict.proves(Verdict::kLoss) ? 1 : child.visits) * std::exp(sharpness * value);
+    weights += weight;
+    sum += weight * value;
   }
+  return sum / weights;
+}
+
+TEST_F(Searching, SharpValuesAreThoseOfTheWholeTree) {
+  settings.variance_scaling = true;
+  settings.value_sharpness = 600;
+  for (unsigned seed = 0; seed < 12; ++seed) {
+    run(test::random_game(seed, 90), {.playouts = 2000, .may_reuse_tree = false}, 1 + static_cast<int>(seed * 5));
+    if (search.is_solved()) continue;
+    for (const Child& child : search.tree().root()->children()) {
+      if (child.visits == 0 || !child.verdict.is_open()) continue;
+      EXPECT_NEAR(child.value(0, 0), 1 - sharp_value(*child.node, 6), 1e-4) << seed;
+    }
+  }
+}
+
+TEST_F(Searching, ExploresMoreWhereValuesLieFarApart) {
+  const auto deviation_with = [&](float amplitude) {
+    evaluator.value = [=](const Position& position) {
+      return 0.5F + amplitude * (test::FakeEvaluator::noise(position.key(), -1) - 0.5F);
+    };
+    run(Game(), {.playouts = 2000, .may_reuse_tree = false});
+    return search.tree().root()->spread().relative_deviation(0.5F);
+  };
+  // Uniform values have a deviation of their range over the root of 12, and the usual one is 0.107.
+  EXPECT_NEAR(deviation_with(0.2F), 0.2 / std::sqrt(12) / 0.107, 0.05);
+  EXPECT_FLOAT_EQ(deviation_with(0), 0.2F);
+
+  const auto visits_of_a_worse_move = [&](bool variance_scaling) {
+    settings.variance_scaling = variance_scaling;
+    evaluator.logit = [](const Position&, Move) { return 0.0F; };
+    evaluator.value = [](const Position& position) {
+      if (position.piece_on(parse_usi_move("1g1f").from()) != kNoPiece) return 0.5F;
+      return position.mover() == kBlack ? 0.47F : 0.53F;
+    };
+    return run(Game(), {.playouts = 2000, .only_moves = {parse_usi_move("1g1f"), parse_usi_move("9g9f")}})[1].visits;
+  };
+  EXPECT_LT(2 * visits_of_a_worse_move(true), visits_of_a_worse_move(false));
 }
 
 TEST_F(Searching, EveryProvenWinIsPlayedOutToMate) {

@@ -29,6 +29,8 @@ class FakeEvaluator final : public nn::Evaluator {
   };
   // Every batch fails once this many have succeeded.
   std::atomic<std::int64_t> passes_before_fault = std::numeric_limits<std::int64_t>::max();
+  // Whether its batches say that they need no waiting for.
+  bool is_ready = false;
 
   std::unique_ptr<nn::Batch> make_batch() override { return std::make_unique<FakeBatch>(*this); }
   nn::Attributes attributes() const override {
@@ -51,6 +53,7 @@ class FakeEvaluator final : public nn::Evaluator {
     }
     int load() const override { return static_cast<int>(values_.size()); }
     void submit() override {}
+    bool is_ready() const override { return owner_.is_ready; }
     void wait() override {
       if (load() > 0 && owner_.passes_before_fault-- <= 0) throw Error("the fake GPU is lost");
     }

@@ -17,7 +17,7 @@ inline mcts::Counts finish_search(mcts::Search& search, nn::Evaluator& evaluator
     batch->clear();
     worker.gather(*batch, width);
     batch->submit();
-    worker.find_mates(prover);
+    worker.find_mates(prover, /*may_put_off=*/true);
     batch->wait();
     worker.apply(*batch);
   }
