@@ -64,6 +64,10 @@ TEST_P(Cudnn, AResultDoesNotDependOnItsBatch) {
   for (auto& difference : differences) EXPECT_EQ(difference.get(), 0);
 }
 
+TEST_P(Cudnn, SaysWhenABatchIsReady) {
+  EXPECT_TRUE(test::becomes_ready(*on_gpu(test::random_network({}), 1)->make_batch()));
+}
+
 INSTANTIATE_TEST_SUITE_P(Modes, Cudnn, ::testing::Values("fp32", "fp32-tc", "fp16", "fp16-tc"));
 
 }  // namespace

@@ -209,6 +209,10 @@ TEST_P(Tower, AResultDoesNotDependOnItsBatch) {
   for (auto& match : matches) EXPECT_TRUE(match.get());
 }
 
+TEST_P(Tower, SaysWhenABatchIsReady) {
+  EXPECT_TRUE(test::becomes_ready(*on_gpu(test::random_network({}), 1)->make_batch()));
+}
+
 TEST_P(Tower, ANonFiniteResultIsAnError) {
   Network network = test::random_network({});
   network.stem.bias[3] = 1e6F;

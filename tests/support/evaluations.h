@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "engine/rules/movegen.h"
@@ -31,6 +32,18 @@ inline std::vector<Outputs> evaluate_all(nn::Batch& batch, std::span<const Posit
     }
   }
   return outputs;
+}
+
+// Whether a batch that is only asked, and not waited for, comes to say that it is ready.
+inline bool becomes_ready(nn::Batch& batch) {
+  batch.add(Position(), legal_moves(Position()));
+  batch.submit();
+  for (int tries = 0; tries < 10'000 && !batch.is_ready(); ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  const bool is_ready = batch.is_ready();
+  batch.wait();
+  return is_ready;
 }
 
 }  // namespace tokin::test
