@@ -26,12 +26,9 @@ class SelfplayTask final : public Task {
 
   bool advance(mcts::Search& search) override {
     if (game_) job_.play(*game_, result_of(search));
-    if (game_ && game_->is_over()) {
-      job_.finish_game(*game_);
-      game_.reset();
-    }
-    if (!game_) {
-      std::optional<TrainingGame> next = job_.start_game();
+    if (!game_ || game_->is_over()) {
+      if (game_) job_.finish_game(*game_);
+      std::optional<TrainingGame> next = job_.start_game(game_ ? &*game_ : nullptr);
       if (!next) return false;
       game_.emplace(std::move(*next));
     }
@@ -89,7 +86,7 @@ class SelfplayTask final : public Task {
   }
 
   void choose_by_visits(std::span<const mcts::RootMove> root_moves, SearchResult& result) {
-    const bool draws = std::ssize(game_->record().moves) < settings_.temperature_plies;
+    const bool draws = game_->wants_variety();
     // A drawn move may be worse than the best, but not by so much that the game's result would say little.
     constexpr float kLargestSacrifice = 0.1F;
     double total = 0;

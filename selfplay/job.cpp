@@ -35,12 +35,12 @@ bool Job::has_room_for_a_game() const {
   return seconds() * (1 + to_come / std::max(1.0, made)) < quota_.seconds;
 }
 
-std::optional<TrainingGame> Job::start_game() {
+std::optional<TrainingGame> Job::start_game(const TrainingGame* earlier) {
   constexpr int kMostEmptyGames = 1000;
   while (true) {
     std::unique_lock lock(mutex_);
     if (!has_room_for_a_game()) return std::nullopt;
-    TrainingGame game(settings_, openings_, shard_, next_game_++);
+    TrainingGame game(settings_, openings_, shard_, next_game_++, earlier);
     if (!game.is_over()) {
       ++games_under_way_;
       empty_games_in_a_row_ = 0;

@@ -23,8 +23,8 @@ class Job {
   Job(const Settings& settings, std::vector<Game> openings, int shard, const Quota& quota, JobFile* file,
       int games_per_append);
 
-  // Empty when the games under way are expected to reach a limit.
-  std::optional<TrainingGame> start_game();
+  // Empty when the games under way are expected to reach a limit. The game may be a restart of `earlier`.
+  std::optional<TrainingGame> start_game(const TrainingGame* earlier = nullptr);
   void play(TrainingGame& game, SearchResult result);
   void finish_game(const TrainingGame& game);
   // Stores the finished games that are still in memory.

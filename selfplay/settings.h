@@ -19,6 +19,7 @@ struct Settings {
   int temperature = 100;
   int temperature_plies = 16;
   int random_plies = 0;
+  int restart_share = 0;
   int max_moves = 320;
   int mate_plies = 5;
   int resign_threshold = 30;
@@ -41,6 +42,7 @@ struct Settings {
     visit("Temperature", temperature, 1, 1000, "Early moves are drawn by their visits at this, in hundredths.");
     visit("Temperature_Plies", temperature_plies, 0, 10'000, "How many moves after the opening are drawn so.");
     visit("Random_Plies", random_plies, 0, 100, "Unrecorded random moves after the opening.");
+    visit("Restart_Share", restart_share, 0, 95, "Percent of the games that start where an earlier one was misjudged.");
     visit("Max_Moves", max_moves, 1, 10'000, "The game is drawn once this move number is played.");
     visit("Mate_Plies", mate_plies, 0, mate::kMaxShortMatePlies, "A mate this short ends the game at once.");
     visit("Resign_Threshold", resign_threshold, 0, 500, "Resign below this winning chance, per mille.");

@@ -5,20 +5,53 @@
 #include "selfplay/game_end.h"
 
 namespace tokin::selfplay {
+namespace {
+
+// Even, so that the same side is to move.
+constexpr int kSwingPlies = 4;
+
+}  // namespace
 
 TrainingGame::TrainingGame(const Settings& settings, std::span<const Game> openings, std::uint64_t shard,
-                           std::uint64_t number)
-    : settings_(settings) {
+                           std::uint64_t number, const TrainingGame* earlier)
+    : settings_(settings), varied_plies_(settings.temperature_plies) {
   std::seed_seq seeds{static_cast<std::uint64_t>(settings.seed), shard, number, number >> 32};
   random_.seed(seeds);
   is_played_out_ = static_cast<int>(random_() % 100) < settings.play_out_share;
-  if (!openings.empty()) game_ = openings[random_() % openings.size()];
-  for (int ply = 0; ply < settings.random_plies && !game_.outcome(); ++ply) {
-    const MoveList moves = legal_moves(game_.position());
-    game_.play(moves[static_cast<int>(random_() % moves.size())]);
-  }
+  std::optional<Game> restart = earlier != nullptr ? draw_restart(*earlier) : std::nullopt;
+  // Such positions are sharp, and more drawn moves would decide the game.
+  if (restart) varied_plies_ = std::min(varied_plies_, kSwingPlies);
+  game_ = restart ? std::move(*restart) : draw_opening(openings);
   record_.start = game_.position();
   apply_rules();
+}
+
+// By the square of how far its winning chance moved in the next plies. Those are mostly close endgames, which decide
+// games but are rare in them.
+std::optional<Game> TrainingGame::draw_restart(const TrainingGame& earlier) {
+  if (settings_.restart_share == 0 || static_cast<int>(random_() % 100) >= settings_.restart_share) return std::nullopt;
+  const std::vector<RecordedMove>& moves = earlier.record_.moves;
+  std::optional<std::size_t> chosen;
+  double total = 0;
+  for (std::size_t ply = 0; ply + kSwingPlies < moves.size(); ++ply) {
+    const double swing = value_of_score(*moves[ply + kSwingPlies].score) - value_of_score(*moves[ply].score);
+    total += swing * swing;
+    if (std::uniform_real_distribution(0.0, total)(random_) < swing * swing) chosen = ply;
+  }
+  if (!chosen) return std::nullopt;
+  const std::span whole(earlier.game_.moves());
+  Game game(earlier.game_.start());
+  for (const Move move : whole.first(whole.size() - moves.size() + *chosen)) game.play(move);
+  return game;
+}
+
+Game TrainingGame::draw_opening(std::span<const Game> openings) {
+  Game game = openings.empty() ? Game() : openings[random_() % openings.size()];
+  for (int ply = 0; ply < settings_.random_plies && !game.outcome(); ++ply) {
+    const MoveList moves = legal_moves(game.position());
+    game.play(moves[static_cast<int>(random_() % moves.size())]);
+  }
+  return game;
 }
 
 void TrainingGame::play(SearchResult result) {

@@ -25,13 +25,17 @@ struct SearchResult {
 // One game of training data, whoever chooses its moves. Its record starts where the opening ends.
 class TrainingGame {
  public:
-  // Draws the opening and the random moves. The settings must outlive it.
-  TrainingGame(const Settings& settings, std::span<const Game> openings, std::uint64_t shard, std::uint64_t number);
+  // Draws the opening and the random moves, or else a restart of `earlier`, which may be null. The settings must
+  // outlive it.
+  TrainingGame(const Settings& settings, std::span<const Game> openings, std::uint64_t shard, std::uint64_t number,
+               const TrainingGame* earlier = nullptr);
 
   const Game& game() const { return game_; }
   // The game's own, so that it does not depend on other games.
   std::mt19937_64& random() { return random_; }
   bool is_over() const { return record_.outcome.has_value(); }
+  // Whether the next move is to be drawn among the good ones.
+  bool wants_variety() const { return std::ssize(record_.moves) < varied_plies_; }
 
   void play(SearchResult result);
   // For a mover that gives up by itself.
@@ -41,6 +45,8 @@ class TrainingGame {
   const Tally& tally() const { return tally_; }
 
  private:
+  std::optional<Game> draw_restart(const TrainingGame& earlier);
+  Game draw_opening(std::span<const Game> openings);
   void apply_rules();
   void end(const Outcome& outcome);
 
@@ -49,6 +55,7 @@ class TrainingGame {
   Game game_;
   GameRecord record_;
   Tally tally_;
+  int varied_plies_;
   bool is_played_out_;
   std::optional<Color> would_have_resigned_;
 };
