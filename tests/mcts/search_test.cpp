@@ -223,30 +223,12 @@ TEST_F(Searching, SeesALongMateBelowTheRoot) {
   EXPECT_TRUE(sees_it_within(40));
 }
 
-// The value that the manual defines, from the leaves up.
-double sharp_value(const Node& node, double sharpness) {
-  double weights = 0.5 * std::exp(sharpness * node.value());
-  double sum = weights * node.value();
-  for (const Child& child : node.children()) {
-    if (child.visits == 0) continue;
-    const double value = child.verdict.is_open() ? 1 - sharp_value(*child.node, sharpness) : child.verdict.value(0.5F);
-    const double weight = (child.verdict.proves(Verdict::kLoss) ? 1 : child.visits) * std::exp(sharpness * value);
-    weights += weight;
-    sum += weight * value;
-  }
-  return sum / weights;
-}
-
 TEST_F(Searching, SharpValuesAreThoseOfTheWholeTree) {
   settings.variance_scaling = true;
   settings.value_sharpness = 600;
   for (unsigned seed = 0; seed < 12; ++seed) {
     run(test::random_game(seed, 90), {.playouts = 2000, .may_reuse_tree = false}, 1 + static_cast<int>(seed * 5));
-    if (search.is_solved()) continue;
-    for (const Child& child : search.tree().root()->children()) {
-      if (child.visits == 0 || !child.verdict.is_open()) continue;
-      EXPECT_NEAR(child.value(0, 0), 1 - sharp_value(*child.node, 6), 1e-4) << seed;
-    }
+    if (!search.is_solved()) test::check_sharp_values(*search.tree().root(), 6);
   }
 }
 

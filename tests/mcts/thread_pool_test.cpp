@@ -58,6 +58,15 @@ TEST_F(ThreadPools, ManyThreadsKeepTheBudgetExactly) {
   }
 }
 
+TEST_F(ThreadPools, RevaluationsAddUpInAnyOrder) {
+  Game game;
+  for (int ply = 0; ply < 3; ++ply) {
+    ASSERT_EQ(run(game, {.playouts = 4000}), "");
+    test::check_sharp_values(*search.tree().root(), hundredths(Settings().value_sharpness));
+    game.play(search.root_moves()[0].move);
+  }
+}
+
 TEST_F(ThreadPools, TheWidthFollowsTheRootOfTheVisits) {
   ASSERT_EQ(run(Game(), {.playouts = 20}), "");
   EXPECT_EQ(search.width(64), 4 + 20 / 5);

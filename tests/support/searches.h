@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "engine/formats/sfen.h"
 #include "mcts/worker.h"
 #include "tests/support/fake_evaluator.h"
@@ -57,6 +59,27 @@ inline void check_tree(mcts::Tree& tree) {
   if (tree.root() != nullptr) check_subtree(*tree.root(), tree.game().position(), census);
   EXPECT_EQ(census.nodes, tree.nodes());
   EXPECT_EQ(census.bytes, tree.bytes());
+}
+
+// The value that the manual defines, from the leaves up.
+inline double sharp_value(const mcts::Node& node, double sharpness) {
+  double weights = 0.5 * std::exp(sharpness * node.value());
+  double sum = weights * node.value();
+  for (const mcts::Child& child : node.children()) {
+    if (child.visits == 0) continue;
+    const double value = child.verdict.is_open() ? 1 - sharp_value(*child.node, sharpness) : child.verdict.value(0.5F);
+    const double weight = (child.verdict.proves(mcts::Verdict::kLoss) ? 1 : child.visits) * std::exp(sharpness * value);
+    weights += weight;
+    sum += weight * value;
+  }
+  return sum / weights;
+}
+
+inline void check_sharp_values(const mcts::Node& root, double sharpness) {
+  for (const mcts::Child& child : root.children()) {
+    if (child.visits == 0 || !child.verdict.is_open()) continue;
+    EXPECT_NEAR(child.value(0, 0), 1 - sharp_value(*child.node, sharpness), 1e-4);
+  }
 }
 
 }  // namespace tokin::test
