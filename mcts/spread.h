@@ -31,15 +31,17 @@ class Spread {
     count_ /= 2;
   }
 
-  // Their standard deviation over the usual one. Until there are a few, it is that of positions with this `value`.
+  // Their standard deviation over the usual one. Until there are a few, it follows how open `value` leaves the game.
   float relative_deviation(float value) const {
     constexpr float kUsualVariance = 0.0115F;
     constexpr float kPriorCount = 3;
-    const float prior = 1.25F * std::max(0.1F, 4 * value * (1 - value));
+    constexpr float kPriorWhenEven = 1.25F;
+    const float prior = kPriorWhenEven * std::max(0.1F, 4 * value * (1 - value));
     const float squares = std::max(0.0F, moments_.square_sum - moments_.sum * moments_.sum / count_);
     const float deviation = std::sqrt((squares / kUsualVariance + kPriorCount * prior) / (count_ - 1 + kPriorCount));
     // Playouts that all end in one repetition do not differ at all, and the other moves must still get their turn.
-    return std::max(0.2F, deviation);
+    constexpr float kLeast = 0.2F;
+    return std::max(kLeast, deviation);
   }
 
  private:

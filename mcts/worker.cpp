@@ -123,6 +123,7 @@ void Worker::enter(const Arrival& arrival, int visits) {
 // A node is searched again, with as many more nodes, each time its visits have grown eightfold.
 void Worker::plan_mate_search(const Arrival& arrival) {
   constexpr int kMostRounds = 4;
+  constexpr int kOverdueFactor = 16;
   const Params& params = search_.params();
   const int round = arrival.node->mate_searches();
   const int growth = 1 << 3 * round;
@@ -130,7 +131,7 @@ void Worker::plan_mate_search(const Arrival& arrival) {
   if (arrival.earlier_visits < due) return;
   const int nodes = params.tree_mate_nodes * growth;
   if (nodes == 0 || nodes > kMostTreeMateNodes || round == kMostRounds) return;
-  mate_searches_.push_back({arrival, round, nodes, arrival.earlier_visits >= 16 * due});
+  mate_searches_.push_back({arrival, round, nodes, arrival.earlier_visits >= kOverdueFactor * due});
 }
 
 void Worker::share_out(Node& node, const Position& position, int visits, bool is_root) {
