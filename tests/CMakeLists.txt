@@ -1,11 +1,15 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Optimising a test takes longer than running it.
+set(unoptimised $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+
 # One GoogleTest program for each folder that has C++ tests.
 foreach(folder io engine nn mcts book player usi csa selfplay match review)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})
+    target_compile_options(${folder}_tests PRIVATE ${unoptimised})
     target_link_libraries(${folder}_tests PRIVATE tokin_${folder} GTest::gmock GTest::gtest_main)
     gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
   endif()
@@ -25,7 +29,7 @@ if(TOKIN_SANITIZE MATCHES fuzzer)
 else()
   set(program fuzz_tests)
   add_executable(fuzz_tests ${sources})
-  target_compile_options(fuzz_tests PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)  # It compiles for longer than it runs.
+  target_compile_options(fuzz_tests PRIVATE ${unoptimised})
   target_link_libraries(fuzz_tests PRIVATE GTest::gtest_main)
   gtest_discover_tests(fuzz_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endif()
