@@ -1,5 +1,6 @@
 #include "match/teacher.h"
 
+#include <algorithm>
 #include <future>
 
 #include "engine/formats/sfen.h"
@@ -31,6 +32,9 @@ std::vector<usi::SetOption> settings_for(const usi::Client& client, const Teache
                                     {"Hash", "64"}}) {
     if (const usi::Option* option = client.find_option(name)) settings.push_back({option->name, value});
   }
+  // YaneuraOu opens its book even when it is not to play from it, and reports an error if there is none.
+  if (const usi::Option* book = client.find_option("BookFile"); book && std::ranges::count(book->choices, "no_book"))
+    settings.push_back({book->name, "no_book"});
   for (const std::string& text : teacher.options) {
     const usi::SetOption setting = usi::parse_assignment(text);
     const usi::Option* option = setting.value ? client.find_option(setting.name) : nullptr;

@@ -165,6 +165,17 @@ def test_a_teacher_plays_instead(tokin, job, tiny_model, tmp_path):
     assert all(visits == {move: 1} for _, _, moves in games for move, _, visits in moves)
 
 
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [("combo default standard_book.db var no_book var standard_book.db", ["no_book"]), ("string default book.bin", [])],
+)
+def test_a_teacher_that_offers_no_book_is_given_that(tokin, job, tmp_path, kind, expected):
+    mock, log = Path(__file__).parents[1] / "match" / "mock_engine.py", tmp_path / "log"
+    teacher = f'"{sys.executable}" "{mock}" greed=0 "log={log}" "option=option name BookFile type {kind}"'
+    tokin.json(*job("--games", 1, "--teacher", teacher, "--threads", 1))
+    assert [line.split()[-1] for line in log.read_text().splitlines() if "BookFile" in line] == expected
+
+
 def test_a_useless_teacher_is_an_error(tokin, job, tmp_path):
     script = tmp_path / "teacher.py"
     answers = json.dumps({"usi": "usiok", "isready": "readyok", "go": "bestmove resign"})

@@ -95,7 +95,7 @@ def main():
         if is_due and "fault" in SETTINGS and misbehave(SETTINGS["fault"]):
             continue
         if command == "usi":
-            say(f"Hello\nid name {SETTINGS.get('name', 'Mock')}\n{OPTIONS}\nusiok")
+            say(f"Hello\nid name {SETTINGS.get('name', 'Mock')}\n{OPTIONS}\n{SETTINGS.get('option', '')}\nusiok")
         elif command == "isready":
             say("readyok")
         elif command == "position":
