@@ -11,6 +11,7 @@
 #include "engine/rules/movegen.h"
 #include "io/error.h"
 #include "io/text.h"
+#include "selfplay/separate_searches.h"
 
 namespace tokin::python {
 namespace {
@@ -77,45 +78,16 @@ void parse_positions(std::span<const std::string> positions, const Take& take) {
   for (auto& share : shares) share.get();
 }
 
-struct Searches {
-  std::vector<Game> games;
-  mcts::Settings settings;
-  mcts::Limits limits;
-  bool is_wide;
-  std::vector<std::vector<SearchedMove>> results = std::vector<std::vector<SearchedMove>>(games.size());
-  std::atomic<std::size_t> next = 0;
-};
-
-class SearchTask final : public selfplay::Task {
- public:
-  explicit SearchTask(Searches& searches) : searches_(searches) {}
-
-  bool advance(mcts::Search& search) override {
-    if (index_) searches_.results[*index_] = moves_of(search);
-    index_ = searches_.next++;
-    if (*index_ >= searches_.games.size()) return false;
-    search.start(searches_.games[*index_], searches_.settings, searches_.limits);
-    return true;
+std::vector<SearchedMove> moves_of(const mcts::Search& search) {
+  const mcts::Node* const root = search.tree().root();
+  std::vector<SearchedMove> moves;
+  for (const mcts::RootMove& move : search.root_moves()) {
+    // A mate that is seen at once leaves no root.
+    const float prior = root == nullptr ? 1 : std::ranges::find(root->children(), move.move, &mcts::Child::move)->prior;
+    moves.push_back({move, prior, search.line_after(move.move)});
   }
-
-  bool is_wide() const override { return searches_.is_wide; }
-
- private:
-  static std::vector<SearchedMove> moves_of(const mcts::Search& search) {
-    const mcts::Node* const root = search.tree().root();
-    std::vector<SearchedMove> moves;
-    for (const mcts::RootMove& move : search.root_moves()) {
-      // A mate that is seen at once leaves no root.
-      const float prior =
-          root == nullptr ? 1 : std::ranges::find(root->children(), move.move, &mcts::Child::move)->prior;
-      moves.push_back({move, prior, search.line_after(move.move)});
-    }
-    return moves;
-  }
-
-  Searches& searches_;
-  std::optional<std::size_t> index_;
-};
+  return moves;
+}
 
 }  // namespace
 
@@ -174,12 +146,16 @@ std::vector<std::vector<SearchedMove>> Engine::search(std::span<const std::strin
   const mcts::Limits limits{.playouts = playouts,
                             .may_reuse_tree = false,
                             .tree_bytes = kBytesOfAllTrees / std::min(count, pool_->capacity())};
-  Searches searches{std::move(games), search_settings_, limits, is_wide};
-  pool_->run([&] { return std::make_unique<SearchTask>(searches); }, count,
-             [&] {
-               if (is_interrupted()) pool_->cancel();
-             });
-  return std::move(searches.results);
+  std::vector<std::vector<SearchedMove>> results(games.size());
+  const auto start = [&](std::size_t index, mcts::Search& search) {
+    search.start(games[index], search_settings_, limits);
+    return true;
+  };
+  const auto read = [&](std::size_t index, const mcts::Search& search) { results[index] = moves_of(search); };
+  selfplay::SeparateSearches{games.size(), start, read, is_wide}.run(*pool_, [&] {
+    if (is_interrupted()) pool_->cancel();
+  });
+  return results;
 }
 
 }  // namespace tokin::python

@@ -6,6 +6,7 @@
 #include "engine/rules/movegen.h"
 #include "io/error.h"
 #include "selfplay/game_end.h"
+#include "selfplay/separate_searches.h"
 
 namespace tokin::review {
 namespace {
@@ -34,65 +35,35 @@ std::vector<Move> natural_moves(const mcts::Node& root, float temperature) {
   return moves;
 }
 
-struct Work {
-  const mcts::Settings& settings;
-  int playouts;
-  std::span<const Question> questions;
-  std::atomic<std::size_t> next = 0;
-  std::atomic<std::size_t> answered = 0;
-};
-
-class AssessmentTask final : public selfplay::Task {
- public:
-  explicit AssessmentTask(Work& work) : work_(work) {}
-
-  bool advance(mcts::Search& search) override {
-    if (answer_ != nullptr) read(search);
-    for (std::size_t index = 0; (index = work_.next++) < work_.questions.size(); ++work_.answered) {
-      if (start(work_.questions[index], search)) return true;
-    }
+// False if the rules have answered.
+bool start_search(const Question& question, mcts::Settings settings, int playouts, mcts::Search& search) {
+  const Game game = question.game();
+  Assessment& answer = *question.answer = {};
+  // Players may overlook a repetition or a declaration, and go on.
+  const bool goes_on = !question.departure && question.ply < question.record->moves.size();
+  if (const auto outcome = selfplay::outcome_with_declaration(game, kNoMoveLimit); outcome && !goes_on) {
+    answer.value = points_for(game.position().mover(), outcome->result);
     return false;
   }
-
- private:
-  // False if the rules have answered.
-  bool start(const Question& question, mcts::Search& search) {
-    const Game game = question.game();
-    answer_ = &(*question.answer = {});
-    // Players may overlook a repetition or a declaration, and go on.
-    const bool goes_on = !question.departure && question.ply < question.record->moves.size();
-    if (const auto outcome = selfplay::outcome_with_declaration(game, kNoMoveLimit); outcome && !goes_on) {
-      answer_->value = points_for(game.position().mover(), outcome->result);
-      return false;
-    }
-    mcts::Settings settings = work_.settings;
-    mcts::Limits limits{.playouts = work_.playouts, .may_reuse_tree = false};
-    if (mate::Solution solution = solve(game); solution.conclusion == mate::Conclusion::kMate) {
-      *answer_ = {.value = 1, .line = std::move(solution.line), .is_mate = true};
-      // Only the policy is wanted, which a search that saw the mate would not ask for.
-      settings.leaf_mate_plies = settings.tree_mate_nodes = 0;
-      limits.playouts = 0;
-    }
-    search.start(game, settings, limits);
-    return true;
+  if (mate::Solution solution = solve(game); solution.conclusion == mate::Conclusion::kMate) {
+    answer = {.value = 1, .line = std::move(solution.line), .is_mate = true};
+    // Only the policy is wanted, which a search that saw the mate would not ask for.
+    settings.leaf_mate_plies = settings.tree_mate_nodes = playouts = 0;
   }
+  search.start(game, settings, {.playouts = playouts, .may_reuse_tree = false});
+  return true;
+}
 
-  void read(const mcts::Search& search) {
-    if (const mcts::Node* root = search.tree().root()) {
-      answer_->natural_moves = natural_moves(*root, mcts::hundredths(work_.settings.softmax_temperature));
-    }
-    if (!answer_->is_mate) {
-      const mcts::RootMove best = search.root_moves().front();
-      answer_->value = best.value;
-      answer_->line = search.line_after(best.move);
-      answer_->line.resize(std::min(answer_->line.size(), kLongestLine));
-    }
-    ++work_.answered;
+void read_search(const mcts::Search& search, const mcts::Settings& settings, Assessment& answer) {
+  if (const mcts::Node* root = search.tree().root()) {
+    answer.natural_moves = natural_moves(*root, mcts::hundredths(settings.softmax_temperature));
   }
-
-  Work& work_;
-  Assessment* answer_ = nullptr;
-};
+  if (answer.is_mate) return;
+  const mcts::RootMove best = search.root_moves().front();
+  answer.value = best.value;
+  answer.line = search.line_after(best.move);
+  answer.line.resize(std::min(answer.line.size(), kLongestLine));
+}
 
 }  // namespace
 
@@ -106,12 +77,20 @@ Game Question::game() const {
 void assess(selfplay::SearchPool& pool, const mcts::Settings& settings, int playouts,
             std::span<const Question> questions, const KeepGoing& keep_going) {
   if (questions.empty()) return;
-  Work work{settings, playouts, questions};
-  pool.run([&] { return std::make_unique<AssessmentTask>(work); }, std::ssize(questions),
-           [&] {
-             if (!keep_going(static_cast<double>(work.answered) / static_cast<double>(questions.size()))) pool.cancel();
-           });
-  if (work.answered < questions.size()) throw Error("interrupted");
+  std::atomic<std::size_t> answered = 0;
+  const auto start = [&](std::size_t index, mcts::Search& search) {
+    const bool is_started = start_search(questions[index], settings, playouts, search);
+    if (!is_started) ++answered;
+    return is_started;
+  };
+  const auto read = [&](std::size_t index, const mcts::Search& search) {
+    read_search(search, settings, *questions[index].answer);
+    ++answered;
+  };
+  selfplay::SeparateSearches{questions.size(), start, read}.run(pool, [&] {
+    if (!keep_going(static_cast<double>(answered) / static_cast<double>(questions.size()))) pool.cancel();
+  });
+  if (answered < questions.size()) throw Error("interrupted");
 }
 
 bool spoils_mate(const Game& game, Move move) {

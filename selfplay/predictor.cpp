@@ -2,6 +2,7 @@
 
 #include "nn/encoding.h"
 #include "selfplay/bulk_evaluator.h"
+#include "selfplay/separate_searches.h"
 
 namespace tokin::selfplay {
 namespace {
@@ -31,36 +32,6 @@ class NetworkPredictor final : public Predictor {
   BulkEvaluator evaluator_;
 };
 
-// What the tasks of one predict() share.
-struct PredictionWork {
-  std::span<const Sample> samples;
-  const mcts::Settings& settings;
-  mcts::Limits limits;
-  std::vector<Prediction> predictions = std::vector<Prediction>(samples.size());
-  std::atomic<std::size_t> next = 0;
-};
-
-class PredictionTask final : public Task {
- public:
-  explicit PredictionTask(PredictionWork& work) : work_(work) {}
-
-  bool advance(mcts::Search& search) override {
-    if (index_) {
-      const mcts::RootMove best = search.root_moves().front();
-      const Color mover = work_.samples[*index_].position.mover();
-      work_.predictions[*index_] = {nn::move_label(mover, best.move), best.move, best.value};
-    }
-    index_ = work_.next++;
-    if (*index_ >= work_.samples.size()) return false;
-    search.start(Game(work_.samples[*index_].position), work_.settings, work_.limits);
-    return true;
-  }
-
- private:
-  PredictionWork& work_;
-  std::optional<std::size_t> index_;
-};
-
 class SearchPredictor final : public Predictor {
  public:
   SearchPredictor(nn::Evaluator& evaluator, int threads, int playouts, const mcts::Settings& settings)
@@ -70,9 +41,18 @@ class SearchPredictor final : public Predictor {
         settings_(settings) {}
 
   std::vector<Prediction> predict(std::span<const Sample> samples) override {
-    PredictionWork work{samples, settings_, {.playouts = playouts_, .may_extend = true, .may_reuse_tree = false}};
-    pool_.run([&] { return std::make_unique<PredictionTask>(work); }, std::ssize(samples));
-    return std::move(work.predictions);
+    std::vector<Prediction> predictions(samples.size());
+    const auto start = [&](std::size_t index, mcts::Search& search) {
+      search.start(Game(samples[index].position), settings_,
+                   {.playouts = playouts_, .may_extend = true, .may_reuse_tree = false});
+      return true;
+    };
+    const auto read = [&](std::size_t index, const mcts::Search& search) {
+      const mcts::RootMove best = search.root_moves().front();
+      predictions[index] = {nn::move_label(samples[index].position.mover(), best.move), best.move, best.value};
+    };
+    SeparateSearches{samples.size(), start, read}.run(pool_);
+    return predictions;
   }
 
  private:

@@ -3,6 +3,7 @@
 #include "nn/cache.h"
 #include "selfplay/opening_maker.h"
 #include "selfplay/predictor.h"
+#include "selfplay/separate_searches.h"
 #include "selfplay/tuner.h"
 #include "tests/support/errors.h"
 #include "tests/support/random_games.h"
@@ -35,6 +36,25 @@ TEST(SearchPool, AFaultEndsEveryThread) {
   test::FakeEvaluator evaluator(8);
   evaluator.passes_before_fault = 20;
   EXPECT_ERROR(make_predictor(evaluator, 3, 50, {})->predict(random_samples(60)), "the fake GPU is lost");
+}
+
+TEST(SeparateSearches, EachIsStartedOnceAndReadUnlessItWasDeclined) {
+  test::FakeEvaluator evaluator(4);
+  SearchPool pool(evaluator, 3);
+  std::vector<int> starts(50);
+  std::vector<std::int64_t> playouts(starts.size());
+  const auto start = [&](std::size_t index, mcts::Search& search) {
+    ++starts[index];
+    if (index % 3 != 1) return false;
+    search.start(Game(), {}, {.playouts = static_cast<std::int64_t>(index), .may_reuse_tree = false});
+    return true;
+  };
+  const auto read = [&](std::size_t index, const mcts::Search& search) { playouts[index] += search.playouts(); };
+  SeparateSearches{starts.size(), start, read}.run(pool);
+  for (std::size_t index = 0; index < starts.size(); ++index) {
+    EXPECT_EQ(starts[index], 1);
+    EXPECT_EQ(playouts[index], index % 3 == 1 ? static_cast<std::int64_t>(index) : 0);
+  }
 }
 
 TEST(Openings, AreDifferentBalancedAndTheSameOnAnyNumberOfThreads) {
