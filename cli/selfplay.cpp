@@ -138,6 +138,7 @@ void run_selfplay(Arguments arguments) {
   if (games == 0 && positions == 0 && seconds == 0) throw Error("give a limit: --games, --positions or --seconds");
   const bool has_teacher = !teacher.command.empty();
   // A teacher has no noise, and would repeat its games.
+  if (has_teacher && settings.restart_share > 0) throw Error("--restart-share does not work with --teacher");
   if (has_teacher && !line.given("random-plies")) settings.random_plies = openings.empty() ? 4 : 1;
   teacher.nodes = settings.playouts;
   teacher.processes = options.threads();
@@ -159,7 +160,10 @@ void run_selfplay(Arguments arguments) {
   }
   add_conditions(conditions, settings);
   add_conditions(conditions, options.search());
-  selfplay::JobFile file(out, conditions);
+  selfplay::JobFile::Conditions defaults;
+  add_conditions(defaults, selfplay::Settings());
+  add_conditions(defaults, mcts::kShortSearch);
+  selfplay::JobFile file(out, conditions, defaults);
 
   selfplay::SearchPool* const pool = has_teacher ? nullptr : &options.open();
   // A GPU finishes games faster than they can be appended one by one. Elsewhere each is saved as it ends.

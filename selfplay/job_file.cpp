@@ -27,7 +27,7 @@ JobFile::State state_of_json(const nlohmann::json& object) {
 
 }  // namespace
 
-JobFile::JobFile(std::filesystem::path path, Conditions conditions)
+JobFile::JobFile(std::filesystem::path path, Conditions conditions, const Conditions& defaults)
     : path_(std::move(path)), note_path_(std::filesystem::path(path_) += ".job"), conditions_(std::move(conditions)) {
   if (record_format_of_file(path_text(path_)) != RecordFormat::kHcpe3) {
     throw Error("{} should end in .hcpe3, and then optionally in .zst, .xz or .gz", path_text(path_));
@@ -35,10 +35,11 @@ JobFile::JobFile(std::filesystem::path path, Conditions conditions)
   lock_ = FileLock::try_take(std::filesystem::path(path_) += ".lock");
   if (!lock_) throw Error("another job is writing {}", path_text(path_));
   // A file that was deleted starts the job anew.
-  if (std::filesystem::exists(path_) && !std::filesystem::is_empty(path_)) resume(std::filesystem::file_size(path_));
+  if (std::filesystem::exists(path_) && !std::filesystem::is_empty(path_))
+    resume(std::filesystem::file_size(path_), defaults);
 }
 
-void JobFile::resume(std::uint64_t size) {
+void JobFile::resume(std::uint64_t size, const Conditions& defaults) {
   if (!std::filesystem::exists(note_path_)) {
     throw Error("{} exists, and without {} it is no job to continue; choose another name", path_text(path_),
                 path_text(note_path_));
@@ -49,7 +50,9 @@ void JobFile::resume(std::uint64_t size) {
     const nlohmann::json note = nlohmann::json::parse(open_file(note_path_));
     if (note.at("version") != kJobVersion)
       throw Error("its version is {}, not {}", note["version"].dump(), kJobVersion);
-    for (const auto& [flag, value] : note.at("conditions").get<Conditions>()) {
+    auto stored = note.at("conditions").get<Conditions>();
+    stored.insert(defaults.begin(), defaults.end());
+    for (const auto& [flag, value] : stored) {
       if (const auto now = conditions_.find(flag); now != conditions_.end() && now->second != value) {
         throw Error("the job was started with {} '{}', not '{}'; choose another file name", flag, value, now->second);
       }

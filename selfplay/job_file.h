@@ -26,7 +26,8 @@ class JobFile {
   };
 
   // Starts the job or continues it. Throws Error if the file holds anything else, or another process writes it.
-  JobFile(std::filesystem::path path, Conditions conditions);
+  // A setting that is newer than the job was at its value in `defaults`.
+  JobFile(std::filesystem::path path, Conditions conditions, const Conditions& defaults);
 
   const State& state() const { return state_; }
 
@@ -36,7 +37,7 @@ class JobFile {
   void append(std::string_view packed, const Tally& tally, std::uint64_t next_game);
 
  private:
-  void resume(std::uint64_t size);
+  void resume(std::uint64_t size, const Conditions& defaults);
   void write_note(const State& after) const;
 
   std::filesystem::path path_;

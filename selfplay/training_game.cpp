@@ -9,6 +9,8 @@ namespace {
 
 // Even, so that the same side is to move.
 constexpr int kSwingPlies = 4;
+// A restart's position is sharp, and more moves by lot would decide the game.
+constexpr int kMostVariedPliesOfRestart = 4;
 
 }  // namespace
 
@@ -18,18 +20,17 @@ TrainingGame::TrainingGame(const Settings& settings, std::span<const Game> openi
   std::seed_seq seeds{static_cast<std::uint64_t>(settings.seed), shard, number, number >> 32};
   random_.seed(seeds);
   is_played_out_ = static_cast<int>(random_() % 100) < settings.play_out_share;
-  std::optional<Game> restart = earlier != nullptr ? draw_restart(*earlier) : std::nullopt;
-  // Such positions are sharp, and more drawn moves would decide the game.
-  if (restart) varied_plies_ = std::min(varied_plies_, kSwingPlies);
+  const bool wants_restart = settings.restart_share > 0 && static_cast<int>(random_() % 100) < settings.restart_share;
+  std::optional<Game> restart = wants_restart && earlier != nullptr ? draw_restart(*earlier) : std::nullopt;
+  if (restart) varied_plies_ = std::min(varied_plies_, kMostVariedPliesOfRestart);
   game_ = restart ? std::move(*restart) : draw_opening(openings);
   record_.start = game_.position();
   apply_rules();
 }
 
-// By the square of how far its winning chance moved in the next plies. Those are mostly close endgames, which decide
-// games but are rare in them.
+// A position weighs the square of how far its winning chance moved in the next plies. That favours close endgames,
+// which decide games but are rare in them.
 std::optional<Game> TrainingGame::draw_restart(const TrainingGame& earlier) {
-  if (settings_.restart_share == 0 || static_cast<int>(random_() % 100) >= settings_.restart_share) return std::nullopt;
   const std::vector<RecordedMove>& moves = earlier.record_.moves;
   std::optional<std::size_t> chosen;
   double total = 0;

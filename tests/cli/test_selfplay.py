@@ -187,6 +187,21 @@ def test_a_useless_teacher_is_an_error(tokin, job, tmp_path):
     assert "C_init must be" in tokin.error(*job("--games", 1, *refused))
 
 
+def test_a_teacher_does_not_restart(tokin, job):
+    assert "--restart-share does not" in tokin.error(*job("--games", 1, "--teacher", tokin.path, "--restart-share", 50))
+
+
+def test_a_setting_that_is_newer_than_the_job_must_be_at_its_default(tokin, job, tmp_path):
+    tokin.json(*job("--games", 1))
+    path = tmp_path / "games.hcpe3.job"
+    note = json.loads(path.read_text())
+    del note["conditions"]["--restart-share"], note["conditions"]["--value-sharpness"]
+    path.write_text(json.dumps(note))
+    for flag in ("--restart-share", "--value-sharpness"):
+        assert f"started with {flag} '0', not '50'" in tokin.error(*job("--games", 2, flag, 50))
+    assert tokin.json(*job("--games", 2))["games"] == 2
+
+
 def test_a_job_does_not_go_on_with_another_teacher(tokin, job, tiny_model, tmp_path):
     network = tmp_path / "teacher.onnx"
     network.write_bytes(tiny_model.read_bytes())

@@ -46,6 +46,20 @@ TEST(Restarts, BeginJustBeforeTheScoreTurned) {
   for (std::size_t ply = 16; ply < 20; ++ply) EXPECT_NEAR(starts[kOpeningPlies + ply], 150, 40);
 }
 
+TEST(Restarts, LeaveTheOtherGamesAsTheyAre) {
+  const Settings settings{.random_plies = 3, .restart_share = 30};
+  const Settings plain;
+  const TrainingGame earlier = game_that_turns(plain, 20);
+  int others = 0;
+  for (int number = 1; number <= 100; ++number) {
+    const TrainingGame game(settings, {}, 0, number, &earlier);
+    if (game.game().moves().size() > kOpeningPlies) continue;
+    ++others;
+    EXPECT_EQ(game.game().moves(), TrainingGame(settings, {}, 0, number).game().moves());
+  }
+  EXPECT_NEAR(others, 70, 15);
+}
+
 TEST(Restarts, NeedAShareAndASurprise) {
   const std::map<std::size_t, int> all_new = {{0, 1000}};
   const Settings always{.restart_share = 95};
