@@ -76,9 +76,9 @@ double Node::revalue(int new_playouts, float sharpness, float draw_value) {
   return revalued_ * playouts - before * (playouts - new_playouts);
 }
 
-bool Node::claim_mate_search(int earlier) {
+bool Node::claim_mate_search(int round) {
   const std::scoped_lock lock(*this);
-  if (mate_searches_ != earlier) return false;
+  if (mate_searches_ != round) return false;
   ++mate_searches_;
   return true;
 }

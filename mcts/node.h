@@ -85,8 +85,8 @@ class Node {
 
   // How often df-pn has looked for a mate here.
   int mate_searches() const { return mate_searches_; }
-  // False if there have been more than `earlier` meanwhile. Takes the lock by itself.
-  bool claim_mate_search(int earlier);
+  // False if there have been more than `round` meanwhile. Takes the lock by itself.
+  bool claim_mate_search(int round);
 
   // What the children prove for the side to move.
   Verdict verdict() const;

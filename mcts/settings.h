@@ -43,7 +43,7 @@ struct Settings {
     visit("C_fpu_reduction_root", c_fpu_reduction_root, 0, 100, "C_fpu_reduction at the root.");
     visit("Softmax_Temperature", softmax_temperature, 1, 1000, "Flattens the policy, in hundredths.");
     visit("Variance_Scaling", variance_scaling, "Explore more where the playouts' values lie far apart.");
-    visit("Value_Sharpness", value_sharpness, 0, 5000,
+    visit("Value_Sharpness", value_sharpness, 0, 1200,
           "How much more the better moves count in a position's value, in hundredths. 0 takes the plain mean.");
     visit("Virtual_Loss", virtual_loss, 0, 100,
           "The share of a loss that an unfinished playout counts as, in percent.");
