@@ -38,7 +38,7 @@ class SelfplayTask final : public Task {
 
  private:
   mcts::Limits next_limits() {
-    is_full_ = static_cast<int>(game_->random()() % 100) < settings_.full_share;
+    is_full_ = game_->draws_chance(settings_.full_share);
     mcts::Limits limits{.playouts = is_full_ ? settings_.playouts : settings_.fast_playouts,
                         .may_extend = is_full_ && !settings_.gumbel,
                         // Another game may have left the tree, and Gumbel needs a root without visits.

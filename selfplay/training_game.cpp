@@ -19,8 +19,9 @@ TrainingGame::TrainingGame(const Settings& settings, std::span<const Game> openi
     : settings_(settings), varied_plies_(settings.temperature_plies) {
   std::seed_seq seeds{static_cast<std::uint64_t>(settings.seed), shard, number, number >> 32};
   random_.seed(seeds);
-  is_played_out_ = static_cast<int>(random_() % 100) < settings.play_out_share;
-  const bool wants_restart = settings.restart_share > 0 && static_cast<int>(random_() % 100) < settings.restart_share;
+  is_played_out_ = draws_chance(settings.play_out_share);
+  // Without a share nothing is drawn, so that a seed gives the games that it always has.
+  const bool wants_restart = settings.restart_share > 0 && draws_chance(settings.restart_share);
   std::optional<Game> restart = wants_restart && earlier != nullptr ? draw_restart(*earlier) : std::nullopt;
   if (restart) varied_plies_ = std::min(varied_plies_, kMostVariedPliesOfRestart);
   game_ = restart ? std::move(*restart) : draw_opening(openings);

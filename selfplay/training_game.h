@@ -33,6 +33,7 @@ class TrainingGame {
   const Game& game() const { return game_; }
   // The game's own, so that it does not depend on other games.
   std::mt19937_64& random() { return random_; }
+  bool draws_chance(int percent) { return static_cast<int>(random_() % 100) < percent; }
   bool is_over() const { return record_.outcome.has_value(); }
   // Whether the next move is to be drawn among the good ones.
   bool wants_variety() const { return std::ssize(record_.moves) < varied_plies_; }
