@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "cli/backends.h"
 #include "cli/commands.h"
 #include "cli/interrupts.h"
 #include "csa/client.h"
@@ -63,7 +64,8 @@ void run_connect(Arguments arguments) {
   player::LogFile log;
   log.open(options.log_file);
   const auto tell = [](const std::string& text) { spdlog::info("{}", text); };
-  csa::Thinker thinker(nn::load_evaluator, options, tell);
+  const auto load = [](const nn::Settings& network, const player::Notify&) { return load_evaluator(network); };
+  csa::Thinker thinker(load, options, tell);
   const auto on_line = [&](std::string_view text, bool is_sent) {
     spdlog::debug("{} {}", is_sent ? '<' : '>', without_control_codes(text));
     is_sent ? log.said(text) : log.heard(text);

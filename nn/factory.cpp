@@ -175,7 +175,7 @@ std::filesystem::path model_file(const Settings& settings) {
 
 std::unique_ptr<Evaluator> load_evaluator(const Settings& settings, const Notify& notify) {
   const Model model = read_model(settings);
-  auto evaluator = make_evaluator(model, settings, notify);
+  auto evaluator = make_evaluator(model, settings, [&](const std::string& text) { notify("warning: " + text); });
   notify(announcement(model, *evaluator));
   return evaluator;
 }

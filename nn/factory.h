@@ -37,7 +37,8 @@ std::filesystem::path model_file(const Settings& settings);
 // Throws Error if it is damaged, or not for the back end that the settings name.
 Model read_model(const Settings& settings);
 
-// Reads the settings' model, and also tells `notify` what it is and where it runs.
+// Reads the settings' model, and also tells `notify` what it is and where it runs. Troubles begin with "warning:", by
+// which a match knows to show them.
 std::unique_ptr<Evaluator> load_evaluator(const Settings& settings, const Notify& notify);
 
 // Such as "10x192 swish on CPU (2 threads), fp32, batches of 8".

@@ -148,3 +148,26 @@ def test_the_engine_plays_on_without_its_gpu(machine, setting):
         engine.communicate()
     assert sum("falling back to the CPU" in line for line in lines) == 1
     assert re.match(r"bestmove \d\w\d\w", lines[-1])
+
+
+def play_match(machine, folder, *flags, **setting):
+    openings = folder / "start.sfen"
+    openings.write_text("startpos\n")
+    arguments = ["match", "--out", folder / "match", "--openings", openings, "--games", 2, "--nodes", 2, *flags]
+    arguments += ["--max-moves", 2, "--second-option", "DNN_Backend=cpu"]
+    for side in ("first", "second"):
+        arguments += [f"--{side}", machine.program.path, f"--{side}-option", f"DNN_Model={machine.model}"]
+    return machine.program.run(*arguments, env=machine.settings(**setting))
+
+
+@pytest.mark.parametrize("fault", ["cuDevicePrimaryCtxRetain", "cuMemHostAlloc:4"])
+def test_a_match_shows_that_an_engine_has_no_gpu(machine, tmp_path, fault):
+    done = play_match(machine, tmp_path, fault=fault)
+    assert done.returncode == 0
+    assert re.findall(r"the (\w+) engine said: .*out of memory.*falling back to the CPU", done.stderr) == ["first"]
+
+
+def test_a_match_that_asks_for_cuda_plays_no_game_without_it(machine, tmp_path):
+    done = play_match(machine, tmp_path, "--first-option", "DNN_Backend=cuda", fault="cuDevicePrimaryCtxRetain")
+    assert (done.returncode, "out of memory" in done.stderr) == (1, True)
+    assert list(tmp_path.glob("match/games/*")) == []

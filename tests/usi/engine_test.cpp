@@ -133,7 +133,7 @@ TEST_F(Engine, ALostGpuStillGivesMovesAndThenTheCpuTakesOver) {
   }
   send("go nodes 500");
   const std::vector<std::string> lines = answer({});
-  EXPECT_THAT(lines, Contains(HasSubstr("falling back to the CPU")));
+  EXPECT_THAT(lines, Contains("info string warning: the GPU has failed twice in a row; falling back to the CPU"));
   EXPECT_THAT(lines, Contains(HasSubstr(" nodes 500 ")));
 }
 
