@@ -12,9 +12,10 @@ struct Level {
   int mate_plies;
 };
 
-// docs/performance.md has the measured ladder.
-constexpr std::array<Level, kFullSkill> kLevels = {{{0, 400, 1}, {0, 315, 1}, {0, 260, 1}, {0, 215, 1}, {0, 175, 1},
-                                                    {0, 145, 1}, {0, 120, 1}, {0, 97, 1},  {0, 72, 3},  {0, 48, 3},
+// docs/performance.md has the measured ladder. A better network lifts every level, so raise the temperatures with it:
+// level 0 must stay a beginner's opponent.
+constexpr std::array<Level, kFullSkill> kLevels = {{{0, 470, 1}, {0, 370, 1}, {0, 310, 1}, {0, 260, 1}, {0, 215, 1},
+                                                    {0, 175, 1}, {0, 140, 1}, {0, 115, 1}, {0, 88, 3},  {0, 58, 3},
                                                     {0, 22, 3},  {2, 30, 3},  {5, 30, 3},  {9, 30, 3},  {14, 30, 5},
                                                     {22, 30, 5}, {32, 30, 5}, {45, 30, 5}, {64, 30, 7}, {96, 30, 7}}};
 
