@@ -64,8 +64,7 @@ void run_connect(Arguments arguments) {
   player::LogFile log;
   log.open(options.log_file);
   const auto tell = [](const std::string& text) { spdlog::info("{}", text); };
-  const auto load = [](const nn::Settings& network, const player::Notify&) { return load_evaluator(network); };
-  csa::Thinker thinker(load, options, tell);
+  csa::Thinker thinker(load_for_player, options, tell);
   const auto on_line = [&](std::string_view text, bool is_sent) {
     spdlog::debug("{} {}", is_sent ? '<' : '>', without_control_codes(text));
     is_sent ? log.said(text) : log.heard(text);
