@@ -14,8 +14,4 @@ std::unique_ptr<nn::Evaluator> load_evaluator(const nn::Settings& settings) {
   return make_evaluator(nn::read_model(settings), settings);
 }
 
-std::unique_ptr<nn::Evaluator> load_for_player(const nn::Settings& settings, const nn::Notify& /*unused*/) {
-  return load_evaluator(settings);
-}
-
 }  // namespace tokin::cli

@@ -9,7 +9,5 @@ using nn::model_file;
 
 std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Model& model, const nn::Settings& settings);
 std::unique_ptr<nn::Evaluator> load_evaluator(const nn::Settings& settings);
-// The same as a Player's factory.
-std::unique_ptr<nn::Evaluator> load_for_player(const nn::Settings& settings, const nn::Notify& unused);
 
 }  // namespace tokin::cli

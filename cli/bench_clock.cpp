@@ -44,7 +44,7 @@ class TimedPlayer {
   std::promise<player::Answer> promise_;
   std::string fault_;
   player::Player player_{
-      load_for_player,
+      [](const nn::Settings& settings, const player::Notify&) { return load_evaluator(settings); },
       {.on_message = [this](const std::string& text) { fault_ = text; },
        .on_answer = [this](const player::Answer& answer) { std::exchange(promise_, {}).set_value(answer); }}};
 };

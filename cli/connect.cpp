@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "cli/backends.h"
 #include "cli/commands.h"
 #include "cli/interrupts.h"
 #include "csa/client.h"
@@ -31,6 +30,15 @@ player::Options options_with(player::Options options, std::span<const std::strin
   usi::ModelSettings defaults;
   for (const std::string& message : defaults.read(options.network.model)) spdlog::warn("{}", message);
   return defaults.applied_to(options);
+}
+
+// A player words its messages for a GUI, with their level in front.
+void log_player_message(std::string_view text) {
+  constexpr std::string_view kError = "error: ";
+  constexpr std::string_view kWarning = "warning: ";
+  if (text.starts_with(kError)) return spdlog::error("{}", text.substr(kError.size()));
+  if (text.starts_with(kWarning)) return spdlog::warn("{}", text.substr(kWarning.size()));
+  spdlog::info("{}", text);
 }
 
 }  // namespace
@@ -63,15 +71,14 @@ void run_connect(Arguments arguments) {
   settings.folder = made_folder(folder);
   player::LogFile log;
   log.open(options.log_file);
-  const auto tell = [](const std::string& text) { spdlog::info("{}", text); };
-  csa::Thinker thinker(load_for_player, options, tell);
+  csa::Thinker thinker(nn::load_evaluator, options, log_player_message);
   const auto on_line = [&](std::string_view text, bool is_sent) {
     spdlog::debug("{} {}", is_sent ? '<' : '>', without_control_codes(text));
     is_sent ? log.said(text) : log.heard(text);
   };
   catch_interrupts();
   const csa::Tally tally = csa::play_games(settings, thinker,
-                                           {.on_news = tell,
+                                           {.on_news = [](const std::string& text) { spdlog::info("{}", text); },
                                             .on_trouble = [](const std::string& text) { spdlog::warn("{}", text); },
                                             .on_line = on_line,
                                             .should_stop = was_interrupted});

@@ -132,3 +132,13 @@ def test_a_refusal_or_nonsense_stops_it_with_the_cause(server, script, cause):
 def test_a_password_that_cannot_be_sent_is_refused(server, password):
     status, _, errors = server.start_client(password=password).client_end()
     assert status == 1 and "TOKIN_PASSWORD" in errors
+
+
+def test_the_players_troubles_are_logged_at_their_own_level(server, tmp_path):
+    book = tmp_path / "missing.bin"
+    server.start_client("--option", "OwnBook=true", "--option", f"Book_File={book}")
+    server.accept().log_in().start(side="-").send("#TIME_UP", "#WIN")
+    _, _, errors = server.client_end()
+    assert re.search(r"^warning: no GPU can be used .*falling back to the CPU$", errors, re.MULTILINE)
+    assert re.search(r"^error: .*missing\.bin.*playing without a book$", errors, re.MULTILINE)
+    assert re.search(r"^info: .* on CPU", errors, re.MULTILINE)
