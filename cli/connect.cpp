@@ -34,10 +34,8 @@ player::Options options_with(player::Options options, std::span<const std::strin
 
 // A player words its messages for a GUI, with their level in front.
 void log_player_message(std::string_view text) {
-  constexpr std::string_view kError = "error: ";
-  constexpr std::string_view kWarning = "warning: ";
-  if (text.starts_with(kError)) return spdlog::error("{}", text.substr(kError.size()));
-  if (text.starts_with(kWarning)) return spdlog::warn("{}", text.substr(kWarning.size()));
+  if (consume(text, "error: ")) return spdlog::error("{}", text);
+  if (consume(text, "warning: ")) return spdlog::warn("{}", text);
   spdlog::info("{}", text);
 }
 
