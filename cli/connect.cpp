@@ -25,18 +25,18 @@ std::string login_word(const char* text, std::string_view what) {
   return word;
 }
 
-player::Options options_with(player::Options options, std::span<const std::string> assignments) {
-  for (const std::string& assignment : assignments) usi::set_option(options, usi::parse_assignment(assignment));
-  usi::ModelSettings defaults;
-  for (const std::string& message : defaults.read(options.network.model)) spdlog::warn("{}", message);
-  return defaults.applied_to(options);
-}
-
-// A player words its messages for a GUI, with their level in front.
+// These messages are worded for a GUI, with their level in front.
 void log_player_message(std::string_view text) {
   if (consume(text, "error: ")) return spdlog::error("{}", text);
   if (consume(text, "warning: ")) return spdlog::warn("{}", text);
   spdlog::info("{}", text);
+}
+
+player::Options options_with(player::Options options, std::span<const std::string> assignments) {
+  for (const std::string& assignment : assignments) usi::set_option(options, usi::parse_assignment(assignment));
+  usi::ModelSettings defaults;
+  for (const std::string& message : defaults.read(options.network.model)) log_player_message(message);
+  return defaults.applied_to(options);
 }
 
 }  // namespace

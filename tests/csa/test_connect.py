@@ -1,7 +1,9 @@
 import json
 import re
+import shutil
 import signal
 import time
+from contextlib import closing
 
 import cshogi
 import pytest
@@ -142,3 +144,13 @@ def test_the_players_troubles_are_logged_at_their_own_level(server, tmp_path):
     assert re.search(r"^warning: no GPU can be used .*falling back to the CPU$", errors, re.MULTILINE)
     assert re.search(r"^error: .*missing\.bin.*playing without a book$", errors, re.MULTILINE)
     assert re.search(r"^info: .* on CPU", errors, re.MULTILINE)
+
+
+def test_wrong_lines_of_the_networks_ini_are_logged_at_their_own_level(tokin, tiny_model, tmp_path):
+    model = shutil.copy(tiny_model, tmp_path / "own.onnx")
+    (tmp_path / "own.onnx.ini").write_text("Unknown=1\nC_init=many\n")
+    with closing(Server(tokin.path, model, tmp_path / "games")) as server:
+        server.start_client().accept().log_in().start(side="-").send("#TIME_UP", "#WIN")
+        _, _, errors = server.client_end()
+    assert f"warning: {model}.ini: line 1: there is no option 'Unknown'" in errors.splitlines()
+    assert re.search(rf"^error: {re.escape(str(model))}\.ini: line 2: ", errors, re.MULTILINE)
