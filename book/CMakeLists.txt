@@ -1,1 +1,1 @@
-tokin_library(book USES tokin_engine)
+tokin_library(book USES tokin_mcts)

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "book/sorted_table.h"
-#include "engine/formats/scaled_count.h"
+#include "engine/formats/training/scaled_count.h"
 #include "io/error.h"
 #include "io/little_endian.h"
 

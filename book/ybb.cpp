@@ -1,8 +1,8 @@
 #include "book/ybb.h"
 
 #include "book/sorted_table.h"
-#include "engine/formats/packed_position.h"
-#include "engine/formats/yaneuraou_move.h"
+#include "engine/formats/training/packed_position.h"
+#include "engine/formats/training/yaneuraou_move.h"
 #include "io/little_endian.h"
 
 namespace tokin::book {

@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/record_input.h"
 #include "cli/stopwatch.h"
-#include "selfplay/comparison.h"
+#include "measure/comparison.h"
 
 namespace tokin::cli {
 namespace {
@@ -25,7 +25,7 @@ struct AgreeSettings {
 // Each predictor runs on the evaluator at its index.
 struct LoadedModels {
   std::vector<std::unique_ptr<nn::Evaluator>> evaluators;
-  std::vector<std::unique_ptr<selfplay::Predictor>> predictors;
+  std::vector<std::unique_ptr<measure::Predictor>> predictors;
 };
 
 void add_agree_flags(CommandLine& line, AgreeSettings& settings) {
@@ -51,7 +51,7 @@ LoadedModels load_models(AgreeSettings settings, std::vector<AgreementResult>& r
     for (const std::string& precision : settings.precisions) {
       settings.network.precision = CommandLine::choose("precision", precision, nn::kPrecisions);
       auto evaluator = make_evaluator(network, settings.network);
-      auto predictor = selfplay::make_predictor(*evaluator, settings.threads, settings.playouts, settings.search);
+      auto predictor = measure::make_predictor(*evaluator, settings.threads, settings.playouts, settings.search);
       results.push_back({path_text(model_file(settings.network)), evaluator->description(), evaluator->batch_size()});
       models.evaluators.push_back(std::move(evaluator));
       models.predictors.push_back(std::move(predictor));
@@ -75,7 +75,7 @@ void run_agree(Arguments arguments) {
   std::vector<AgreementResult> results;
   const LoadedModels models = load_models(settings, results);
   const Stopwatch stopwatch;
-  const std::vector<selfplay::Comparison> comparisons = selfplay::compare(
+  const std::vector<measure::Comparison> comparisons = measure::compare(
       models.predictors, [&](GameRecord& record) { return input.next(record); }, settings.limit);
   for (std::size_t index = 0; index < results.size(); ++index) results[index].measured = comparisons[index];
   input.close();

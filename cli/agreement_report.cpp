@@ -7,9 +7,9 @@
 namespace tokin::cli {
 namespace {
 
-using Means = selfplay::Agreement::Means;
-using selfplay::kMeasures;
-using selfplay::kPhases;
+using Means = measure::Agreement::Means;
+using measure::kMeasures;
+using measure::kPhases;
 
 std::int64_t positions_of(const Means& means) { return means[0].count(); }
 std::int64_t without_result(const Means& means) { return positions_of(means) - means[2].count(); }
@@ -31,7 +31,7 @@ Json json_of_means(const Means& means) {
   return object;
 }
 
-Json json_of_agreement(const selfplay::Agreement& agreement) {
+Json json_of_agreement(const measure::Agreement& agreement) {
   Json object = json_of_means(agreement.overall);
   for (std::size_t phase = 0; phase < kPhases.size(); ++phase) {
     object["phases"][std::string(kPhases[phase])] = json_of_means(agreement.by_phase[phase]);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command_line.h"
-#include "selfplay/comparison.h"
+#include "measure/comparison.h"
 
 namespace tokin::cli {
 
@@ -10,7 +10,7 @@ struct AgreementResult {
   std::string model;
   std::string evaluator;
   int batch_size;
-  selfplay::Comparison measured;
+  measure::Comparison measured;
 };
 
 struct AgreementRun {

@@ -31,7 +31,7 @@ void run_bench_selfplay(Arguments arguments) {
     gumbel.playouts = 32;
   }
   const std::vector<Game> openings = book::read_openings(openings_file());
-  selfplay::SearchPool& pool = options.open();
+  mcts::SearchPool& pool = options.open();
   Json rows = Json::array();
   std::string text =
       fmt::format("{}; {} cores, {} games at once\nsearch  playouts  positions/s  evaluations/s  games\n",

@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "book/opening_maker.h"
 #include "cli/commands.h"
 #include "cli/interrupts.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
 #include "engine/formats/sfen.h"
 #include "io/error.h"
-#include "selfplay/opening_maker.h"
 
 namespace tokin::cli {
 
@@ -17,15 +17,15 @@ void run_book_openings(Arguments arguments) {
                    "Makes balanced opening lines for matches and self-play, with Tokin's own search.");
   std::string out;
   line.add_options()("out", po::value(&out)->required()->value_name("FILE"), "The list to write, one line a game.");
-  selfplay::OpeningSettings settings;
+  book::OpeningSettings settings;
   line.add_settings(settings);
   PoolOptions options(line);
   if (!line.parse(arguments)) return;
 
   const auto file = open_output(out);
-  selfplay::SearchPool& pool = options.open();
+  mcts::SearchPool& pool = options.open();
   ProgressBar progress("Openings");
-  const std::vector<Game> lines = selfplay::make_openings(pool, settings, options.search(), [&](std::size_t count) {
+  const std::vector<Game> lines = book::make_openings(pool, settings, options.search(), [&](std::size_t count) {
     progress.update(static_cast<double>(count) / settings.count, "{} lines", count);
   });
   progress.clear();

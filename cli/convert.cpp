@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/interrupts.h"
 #include "cli/record_input.h"
-#include "engine/formats/kif_writer.h"
+#include "engine/formats/kif/kif_writer.h"
 #include "io/error.h"
 
 namespace tokin::cli {

@@ -1,4 +1,4 @@
-#include "selfplay/duel.h"
+#include "measure/duel.h"
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
@@ -13,7 +13,7 @@
 #include "io/error.h"
 #include "io/text.h"
 #include "match/settings.h"
-#include "match/statistics.h"
+#include "measure/statistics.h"
 #include "usi/messages.h"
 #include "usi/options.h"
 
@@ -37,22 +37,22 @@ player::Options options_of_side(const PoolOptions& common, std::span<const std::
   return options;
 }
 
-double playouts_per_move(std::span<const selfplay::DuelGame> games, int side) {
+double playouts_per_move(std::span<const measure::DuelGame> games, int side) {
   std::int64_t moves = 0;
   std::int64_t playouts = 0;
-  for (const selfplay::DuelGame& game : games) {
+  for (const measure::DuelGame& game : games) {
     moves += game.moves[side];
     playouts += game.playouts[side];
   }
   return static_cast<double>(playouts) / static_cast<double>(std::max<std::int64_t>(1, moves));
 }
 
-void print_duel(const CommandLine& line, std::span<const selfplay::DuelGame> games,
+void print_duel(const CommandLine& line, std::span<const measure::DuelGame> games,
                 std::span<const nn::Settings> networks, double seconds) {
-  match::Scoreboard scoreboard;
-  for (const selfplay::DuelGame& game : games) scoreboard.add(game.number, game.points);
-  const match::Results& total = scoreboard.total();
-  const match::Strength strength = scoreboard.strength();
+  measure::Scoreboard scoreboard;
+  for (const measure::DuelGame& game : games) scoreboard.add(game.number, game.points);
+  const measure::Results& total = scoreboard.total();
+  const measure::Strength strength = scoreboard.strength();
   const std::array playouts = {playouts_per_move(games, 0), playouts_per_move(games, 1)};
   line.print({{"games", total.games()},
               {"wins", total.wins},
@@ -78,7 +78,7 @@ void run_duel(Arguments arguments) {
       "Compares two networks or search settings at fixed playouts. It plays thousands of games at once in\n"
       "one process and keeps no records, which is many times faster than 'tokin match'. Each search has one\n"
       "leaf under way, unless --batch-growth makes it as wide as in play.");
-  selfplay::DuelRules rules;
+  measure::DuelRules rules;
   std::array<std::vector<std::string>, 2> assignments;
   std::array<int, 2> own_playouts{};
   int playouts = 200;
@@ -98,7 +98,7 @@ void run_duel(Arguments arguments) {
   if (!line.parse(arguments)) return;
 
   std::vector<nn::Settings> networks;
-  std::array<selfplay::DuelPlayer, 2> players;
+  std::array<measure::DuelPlayer, 2> players;
   for (const int side : {0, 1}) {
     const player::Options options = options_of_side(common, assignments[side]);
     if (networks.empty() || networks[0] != options.network) networks.push_back(options.network);
@@ -113,11 +113,11 @@ void run_duel(Arguments arguments) {
                 openings.size(), 2 * openings.size());
   }
 
-  selfplay::SearchPool& pool = common.open(networks);
+  mcts::SearchPool& pool = common.open(networks);
   ProgressBar progress("Duel");
   catch_interrupts();
-  const auto pairing_of = [&](int pair) { return selfplay::DuelPairing{openings[pair], players}; };
-  const std::vector<selfplay::DuelGame> games = selfplay::play_duel(pool, rules, pairing_of, [&](int finished) {
+  const auto pairing_of = [&](int pair) { return measure::DuelPairing{openings[pair], players}; };
+  const std::vector<measure::DuelGame> games = measure::play_duel(pool, rules, pairing_of, [&](int finished) {
     progress.update(static_cast<double>(finished) / rules.games, "{} games", finished);
     return !was_interrupted();
   });

@@ -71,8 +71,8 @@ void add_engine_flags(CommandLine& line, const std::string& side, match::EngineS
   line.add(side + "-folder", engine.folder, "The folder that it runs in, in place of its own.");
 }
 
-match::Sprt parse_sprt(const std::string& bounds, double error_rate) {
-  match::Sprt sprt{.error_rate = error_rate};
+measure::Sprt parse_sprt(const std::string& bounds, double error_rate) {
+  measure::Sprt sprt{.error_rate = error_rate};
   std::istringstream text(bounds);
   char comma = 0;
   const bool is_read = text >> sprt.elo0 >> comma >> sprt.elo1 && comma == ',' && !(text >> comma);
@@ -92,7 +92,7 @@ void run_match(Arguments arguments) {
   std::string folder;
   std::string openings;
   std::string sprt;
-  double sprt_error = match::Sprt().error_rate;
+  double sprt_error = measure::Sprt().error_rate;
   CommandLine line("match --first CMD --second CMD --out FOLDER [--games N] [--byoyomi MS]",
                    "Plays two USI engines against each other, and saves the games and a report.\n"
                    "The same command resumes an interrupted match.");

@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/mate_problems.h"
 #include "cli/progress.h"
-#include "engine/formats/japanese_moves.h"
+#include "engine/formats/kif/japanese_moves.h"
 #include "engine/formats/sfen.h"
 #include "engine/mate/composed.h"
 #include "engine/mate/timed_solve.h"

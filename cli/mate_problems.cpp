@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "engine/formats/kif_setup.h"
+#include "engine/formats/kif/kif_setup.h"
 #include "engine/formats/record_reader.h"
 #include "engine/formats/sfen.h"
 #include "io/error.h"

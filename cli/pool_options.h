@@ -4,8 +4,8 @@
 
 #include "cli/backends.h"
 #include "cli/command_line.h"
+#include "mcts/search_pool.h"
 #include "nn/cache.h"
-#include "selfplay/search_pool.h"
 
 namespace tokin::cli {
 
@@ -34,8 +34,8 @@ class PoolOptions {
   const nn::Evaluator& evaluator() const { return *backends_[0]; }
 
   // Call once the line is parsed.
-  selfplay::SearchPool& open() { return open(std::array{network_}); }
-  selfplay::SearchPool& open(std::span<const nn::Settings> networks) {
+  mcts::SearchPool& open() { return open(std::array{network_}); }
+  mcts::SearchPool& open(std::span<const nn::Settings> networks) {
     std::vector<nn::Evaluator*> evaluators;
     for (const nn::Settings& network : networks) {
       nn::Evaluator& backend = *backends_.emplace_back(load_evaluator(network));
@@ -54,7 +54,7 @@ class PoolOptions {
   mcts::Settings search_;
   std::vector<std::unique_ptr<nn::Evaluator>> backends_;
   std::list<nn::CachedEvaluator> caches_;
-  std::optional<selfplay::SearchPool> pool_;
+  std::optional<mcts::SearchPool> pool_;
 };
 
 }  // namespace tokin::cli

@@ -4,7 +4,7 @@
 #include "cli/interrupts.h"
 #include "cli/pool_options.h"
 #include "cli/record_input.h"
-#include "engine/formats/kif_writer.h"
+#include "engine/formats/kif/kif_writer.h"
 #include "io/error.h"
 #include "io/text.h"
 #include "review/annotated_kif.h"
@@ -82,7 +82,7 @@ void run_review(Arguments arguments) {
 
   input.open("Reading");
   ReviewQueue queue = read_review_queue(input, out);
-  selfplay::SearchPool& pool = options.open();
+  mcts::SearchPool& pool = options.open();
   if (playouts == 0) playouts = review::default_playouts(options.evaluator().attributes());
   ProgressBar progress("Reviewing");
   catch_interrupts();

@@ -165,7 +165,7 @@ void run_selfplay(Arguments arguments) {
   add_conditions(defaults, mcts::kShortSearch);
   selfplay::JobFile file(out, conditions, defaults);
 
-  selfplay::SearchPool* const pool = has_teacher ? nullptr : &options.open();
+  mcts::SearchPool* const pool = has_teacher ? nullptr : &options.open();
   // A GPU finishes games faster than they can be appended one by one. Elsewhere each is saved as it ends.
   constexpr int kRatePerGame = 8000;
   const int games_per_append = 1 + (has_teacher ? 0 : options.evaluator().attributes().rough_rate / kRatePerGame);

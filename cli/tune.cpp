@@ -8,7 +8,7 @@
 #include "cli/pool_options.h"
 #include "cli/progress.h"
 #include "cli/shipped_files.h"
-#include "selfplay/tuner.h"
+#include "measure/tuner.h"
 
 namespace tokin::cli {
 
@@ -16,7 +16,7 @@ void run_tune(Arguments arguments) {
   CommandLine line("tune",
                    "Finds the search settings that suit a network. Players with random settings play each other, and\n"
                    "a quadratic fit of their results gives the best settings and their gain over the present ones.");
-  selfplay::Tuning tuning;
+  measure::Tuning tuning;
   std::vector<std::string> ranges = {"C_init=40..200", "C_init_root=40..200", "C_fpu_reduction=0..50",
                                      "Softmax_Temperature=100..280"};
   std::string openings;
@@ -33,30 +33,30 @@ void run_tune(Arguments arguments) {
   PoolOptions options(line, {}, /*may_be_wide=*/true);
   if (!line.parse(arguments)) return;
 
-  for (const std::string& range : ranges) tuning.ranges.push_back(selfplay::TuningRange::parse(range));
+  for (const std::string& range : ranges) tuning.ranges.push_back(measure::TuningRange::parse(range));
   tuning.settings = options.search();
   tuning.openings = book::shuffled_openings(openings_file(openings), tuning.rules.games, tuning.seed);
-  selfplay::SearchPool& pool = options.open();
+  mcts::SearchPool& pool = options.open();
   ProgressBar progress("Tuning");
   catch_interrupts();
-  const std::vector<selfplay::Trial> trials = selfplay::play_trials(pool, tuning, [&](int games) {
+  const std::vector<measure::Trial> trials = measure::play_trials(pool, tuning, [&](int games) {
     const double time_used = seconds > 0 ? progress.seconds() / seconds : 0;
     progress.update(std::max(time_used, static_cast<double>(games) / tuning.rules.games), "{} games", games);
     return time_used < 1 && !was_interrupted();
   });
   progress.clear();
 
-  const selfplay::ResponseSurface surface(trials);
-  const selfplay::Point best = surface.best();
+  const measure::ResponseSurface surface(trials);
+  const measure::Point best = surface.best();
   const auto [elo, margin] = surface.gain(best, tuning.baseline());
   std::string text = fmt::format("{} games at {} playouts in {:.0f} s\n{:<24}{:>8}   Elo when it alone changes\n",
                                  trials.size(), tuning.playouts, progress.seconds(), "setting", "best");
   Json settings = Json::object();
   for (std::size_t axis = 0; axis < best.size(); ++axis) {
-    const selfplay::TuningRange& range = tuning.ranges[axis];
+    const measure::TuningRange& range = tuning.ranges[axis];
     settings[range.name] = range.value_at(best[axis]);
     text += fmt::format("{:<24}{:>8}", range.name, range.value_at(best[axis]));
-    selfplay::Point point = best;
+    measure::Point point = best;
     for (const double coordinate : {-1.0, -0.5, 0.0, 0.5, 1.0}) {
       point[axis] = coordinate;
       const auto change = surface.gain(point, best);

@@ -17,7 +17,7 @@ function(tokin_python_module target)
   endif()
   nanobind_add_module(${target} NB_DOMAIN ${target} NOMINSIZE NB_SUPPRESS_WARNINGS ${ARGN})
   target_compile_options(nanobind-static PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-w>)
-  target_link_libraries(${target} PRIVATE tokin_selfplay tokin_nn)
+  target_link_libraries(${target} PRIVATE tokin_mcts tokin_nn)
   if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT Protobuf_DIR)
     # Debian's static protobuf cannot go into a shared library. Named first, the shared one answers in its place.
     find_library(SHARED_PROTOBUF_LITE libprotobuf-lite.so REQUIRED)

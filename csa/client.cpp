@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "csa/game_loop.h"
-#include "engine/formats/csa.h"
+#include "engine/formats/csa/csa.h"
 #include "engine/formats/ending_names.h"
 #include "engine/formats/sfen.h"
 #include "io/files.h"

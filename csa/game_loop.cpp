@@ -3,7 +3,7 @@
 #include <boost/scope_exit.hpp>
 #include <map>
 
-#include "engine/formats/csa.h"
+#include "engine/formats/csa/csa.h"
 #include "engine/formats/sfen.h"
 #include "engine/rules/movegen.h"
 #include "io/text.h"

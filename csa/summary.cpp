@@ -1,6 +1,6 @@
 #include "csa/summary.h"
 
-#include "engine/formats/csa.h"
+#include "engine/formats/csa/csa.h"
 #include "engine/formats/game_builder.h"
 #include "io/encoding.h"
 

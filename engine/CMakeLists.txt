@@ -1,2 +1,2 @@
-tokin_library(engine FOLDERS rules formats mate USES tokin_io)
+tokin_library(engine FOLDERS rules formats formats/csa formats/kif formats/training mate USES tokin_io)
 target_link_libraries(tokin_engine PRIVATE Boost::headers)

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "engine/formats/csa.h"
+#include "engine/formats/csa/csa.h"
 #include "io/encoding.h"
 #include "io/files.h"
 #include "io/output_file.h"

@@ -131,7 +131,7 @@ class Match {
                  points == 1   ? "won"
                  : points == 0 ? "lost"
                                : "drawn",
-                 color_name(color_of_first(game.index)), game.reason);
+                 color_name(measure::color_of_first(game.index)), game.reason);
     if (standings_.is_decided()) stop_.request_stop();
   }
 

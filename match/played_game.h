@@ -6,7 +6,7 @@
 #include <string>
 
 #include "engine/formats/record.h"
-#include "match/statistics.h"
+#include "measure/statistics.h"
 
 namespace tokin::match {
 
@@ -44,7 +44,7 @@ struct PlayedGame {
   // By colour.
   std::array<Effort, 2> efforts;
 
-  float points_of_first() const { return points_for(color_of_first(index), result); }
+  float points_of_first() const { return points_for(measure::color_of_first(index), result); }
 };
 
 }  // namespace tokin::match

@@ -47,7 +47,7 @@ std::string report_page(const Settings& settings, const MatchFolder& folder) {
     standings.add(game);
     if (count <= kMaxReportedGames) games.push_back(reported_game(game));
     if ((saved.size() - count) % stride != 0) continue;
-    const Strength strength = standings.scoreboard().strength();
+    const measure::Strength strength = standings.scoreboard().strength();
     history.push_back({{"games", count}, {"elo", strength.elo}, {"low", strength.low}, {"high", strength.high}});
   }
   const Json data = {{"summary", standings.json()},

@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "book/openings.h"
-#include "match/statistics.h"
 #include "match/time_control.h"
+#include "measure/statistics.h"
 
 namespace tokin::match {
 
 // The two engines, in the order of every array "by side".
 constexpr std::array<const char*, 2> kSideNames = {"first", "second"};
 
-constexpr int side_playing(Color color, int game) { return color == color_of_first(game) ? 0 : 1; }
+constexpr int side_playing(Color color, int game) { return color == measure::color_of_first(game) ? 0 : 1; }
 
 constexpr int kMaxGames = 100'000;
 
@@ -61,7 +61,7 @@ struct Settings {
   int seed = 1;
   int games = 100;
   int concurrency = 1;
-  std::optional<Sprt> sprt;
+  std::optional<measure::Sprt> sprt;
   std::filesystem::path folder;
 };
 

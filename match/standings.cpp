@@ -7,11 +7,11 @@
 namespace tokin::match {
 namespace {
 
-Json results_json(const Results& results) {
+Json results_json(const measure::Results& results) {
   return {{"wins", results.wins}, {"draws", results.draws}, {"losses", results.losses}};
 }
 
-std::string results_row(std::string_view label, const Results& results) {
+std::string results_row(std::string_view label, const measure::Results& results) {
   return fmt::format("{:<18}{:>7}{:>7}{:>7}\n", label, results.wins, results.draws, results.losses);
 }
 
@@ -28,10 +28,11 @@ Pace pace_of(const Effort& effort) {
           1000 * ratio(effort.nodes, effort.counted_milliseconds)};
 }
 
-std::string sprt_text(const Sprt& sprt, const SprtState& state) {
+std::string sprt_text(const measure::Sprt& sprt, const measure::SprtState& state) {
   std::string verdict = "undecided";
-  if (state.decision != SprtState::Decision::kNone) {
-    verdict = fmt::format("{} Elo is accepted", state.decision == SprtState::Decision::kElo1 ? sprt.elo1 : sprt.elo0);
+  if (state.decision != measure::SprtState::Decision::kNone) {
+    verdict = fmt::format("{} Elo is accepted",
+                          state.decision == measure::SprtState::Decision::kElo1 ? sprt.elo1 : sprt.elo0);
   }
   return fmt::format("SPRT of {} against {} Elo: log-likelihood ratio {:+.2f}, bounds +-{:.2f}; {}\n", sprt.elo1,
                      sprt.elo0, state.ratio, sprt.bound(), verdict);
@@ -46,8 +47,8 @@ void Standings::add(const PlayedGame& game) {
 }
 
 std::string Standings::live_score() const {
-  const Results& total = scoreboard_.total();
-  const Strength strength = scoreboard_.strength();
+  const measure::Results& total = scoreboard_.total();
+  const measure::Strength strength = scoreboard_.strength();
   std::string line = fmt::format("+{} ={} -{}, Elo {:+.0f} [{:+.0f}, {:+.0f}]", total.wins, total.draws, total.losses,
                                  strength.elo, strength.low, strength.high);
   if (scoreboard_.sprt()) line += fmt::format(", LLR {:+.2f}", scoreboard_.sprt_state().ratio);
@@ -55,8 +56,8 @@ std::string Standings::live_score() const {
 }
 
 std::string Standings::text() const {
-  const Results& total = scoreboard_.total();
-  const Strength strength = scoreboard_.strength();
+  const measure::Results& total = scoreboard_.total();
+  const measure::Strength strength = scoreboard_.strength();
   std::string text =
       fmt::format("{} against {}: {} of {} points\n\n", names_[0], names_[1], total.points(), total.games());
   text += fmt::format("{:<18}{:>7}{:>7}{:>7}\n", "First engine", "wins", "draws", "losses");
@@ -79,7 +80,7 @@ std::string Standings::text() const {
 }
 
 Json Standings::json() const {
-  const Strength strength = scoreboard_.strength();
+  const measure::Strength strength = scoreboard_.strength();
   Json object = results_json(scoreboard_.total());
   // An infinite bound is written as null.
   object.update({{"games", scoreboard_.total().games()},

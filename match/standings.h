@@ -16,8 +16,8 @@ class Standings {
   // By side.
   void set_names(const std::array<std::string, 2>& names) { names_ = names; }
 
-  const Scoreboard& scoreboard() const { return scoreboard_; }
-  bool is_decided() const { return scoreboard_.sprt_state().decision != SprtState::Decision::kNone; }
+  const measure::Scoreboard& scoreboard() const { return scoreboard_; }
+  bool is_decided() const { return scoreboard_.sprt_state().decision != measure::SprtState::Decision::kNone; }
 
   // The score so far, on one short line.
   std::string live_score() const;
@@ -26,11 +26,11 @@ class Standings {
 
  private:
   const Settings& settings_;
-  Scoreboard scoreboard_;
+  measure::Scoreboard scoreboard_;
   std::array<std::string, 2> names_;
   // By side.
   std::array<Effort, 2> efforts_;
-  std::map<std::string, Results> endings_;
+  std::map<std::string, measure::Results> endings_;
 };
 
 }  // namespace tokin::match

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "nn/cuda/gpu.h"
+#include "nn/backends/cuda/gpu.h"
 #include "nn/network.h"
 #include "nn/settings.h"
 

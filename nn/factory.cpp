@@ -11,14 +11,14 @@
 #include "io/files.h"
 #include "io/program.h"
 #include "io/text.h"
-#include "nn/cpu/cpu_evaluator.h"
-#include "nn/cpu/instruction_set.h"
-#include "nn/cuda/driver.h"
-#include "nn/cudnn/backend.h"
+#include "nn/backends/cpu/cpu_evaluator.h"
+#include "nn/backends/cpu/instruction_set.h"
+#include "nn/backends/cuda/driver.h"
+#include "nn/backends/cudnn/backend.h"
+#include "nn/backends/onnxruntime/evaluator.h"
+#include "nn/backends/tower/backends.h"
 #include "nn/device_group.h"
-#include "nn/onnx_import.h"
-#include "nn/onnxruntime/evaluator.h"
-#include "nn/tower/backends.h"
+#include "nn/onnx/import.h"
 
 namespace tokin::nn {
 namespace {

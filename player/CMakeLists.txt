@@ -1,2 +1,2 @@
-tokin_library(player USES tokin_mcts tokin_book)
+tokin_library(player USES tokin_book)
 target_link_libraries(tokin_player PRIVATE spdlog::spdlog)

@@ -11,7 +11,7 @@
 #include "engine/rules/movegen.h"
 #include "io/error.h"
 #include "io/text.h"
-#include "selfplay/separate_searches.h"
+#include "mcts/separate_searches.h"
 
 namespace tokin::python {
 namespace {
@@ -97,7 +97,7 @@ Engine::Engine(const OptionValues& options, const nn::Notify& notify) {
   const nn::Model model = nn::read_model(network);
   backend_ = nn::make_evaluator(model, network, notify);
   announcement_ = nn::announcement(model, *backend_);
-  bulk_ = std::make_unique<selfplay::BulkEvaluator>(*backend_, /*threads=*/0);
+  bulk_ = std::make_unique<nn::BulkEvaluator>(*backend_, /*threads=*/0);
 }
 
 Evaluations Engine::evaluate(std::span<const std::string> positions, const IsInterrupted& is_interrupted) {
@@ -140,7 +140,7 @@ std::vector<std::vector<SearchedMove>> Engine::search(std::span<const std::strin
   if (!pool_) {
     cache_ = std::make_unique<nn::CachedEvaluator>(*backend_,
                                                    std::min(kCacheBytes, backend_->attributes().largest_cache_bytes()));
-    pool_ = std::make_unique<selfplay::SearchPool>(*cache_, /*threads=*/0);
+    pool_ = std::make_unique<mcts::SearchPool>(*cache_, /*threads=*/0);
   }
   const std::int64_t count = std::ssize(games);
   const mcts::Limits limits{.playouts = playouts,
@@ -152,7 +152,7 @@ std::vector<std::vector<SearchedMove>> Engine::search(std::span<const std::strin
     return true;
   };
   const auto read = [&](std::size_t index, const mcts::Search& search) { results[index] = moves_of(search); };
-  selfplay::SeparateSearches{games.size(), start, read, is_wide}.run(*pool_, [&] {
+  mcts::SeparateSearches{games.size(), start, read, is_wide}.run(*pool_, [&] {
     if (is_interrupted()) pool_->cancel();
   });
   return results;

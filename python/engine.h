@@ -4,10 +4,10 @@
 #include <mutex>
 #include <variant>
 
+#include "mcts/search_pool.h"
+#include "nn/bulk_evaluator.h"
 #include "nn/cache.h"
 #include "nn/factory.h"
-#include "selfplay/bulk_evaluator.h"
-#include "selfplay/search_pool.h"
 
 // What tokin.Engine does, without Python. Positions are text that parse_game() reads.
 namespace tokin::python {
@@ -49,10 +49,10 @@ class Engine {
   mcts::Settings search_settings_;
   std::string announcement_;
   std::unique_ptr<nn::Evaluator> backend_;
-  std::unique_ptr<selfplay::BulkEvaluator> bulk_;
+  std::unique_ptr<nn::BulkEvaluator> bulk_;
   // Made by the first search.
   std::unique_ptr<nn::CachedEvaluator> cache_;
-  std::unique_ptr<selfplay::SearchPool> pool_;
+  std::unique_ptr<mcts::SearchPool> pool_;
 };
 
 }  // namespace tokin::python

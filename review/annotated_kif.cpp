@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "engine/formats/japanese_moves.h"
-#include "engine/formats/kif_writer.h"
+#include "engine/formats/kif/japanese_moves.h"
+#include "engine/formats/kif/kif_writer.h"
 #include "engine/formats/score.h"
 #include "io/text.h"
 

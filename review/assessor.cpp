@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "engine/mate/dfpn.h"
+#include "engine/rules/game_end.h"
 #include "engine/rules/movegen.h"
 #include "io/error.h"
-#include "selfplay/game_end.h"
-#include "selfplay/separate_searches.h"
+#include "mcts/separate_searches.h"
 
 namespace tokin::review {
 namespace {
@@ -41,7 +41,7 @@ bool start_search(const Question& question, mcts::Settings settings, int playout
   Assessment& answer = *question.answer = {};
   // Players may overlook a repetition or a declaration, and go on.
   const bool goes_on = !question.departure && question.ply < question.record->moves.size();
-  if (const auto outcome = selfplay::outcome_with_declaration(game, kNoMoveLimit); outcome && !goes_on) {
+  if (const auto outcome = outcome_with_declaration(game, kNoMoveLimit); outcome && !goes_on) {
     answer.value = points_for(game.position().mover(), outcome->result);
     return false;
   }
@@ -74,8 +74,8 @@ Game Question::game() const {
   return played;
 }
 
-void assess(selfplay::SearchPool& pool, const mcts::Settings& settings, int playouts,
-            std::span<const Question> questions, const KeepGoing& keep_going) {
+void assess(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<const Question> questions,
+            const KeepGoing& keep_going) {
   if (questions.empty()) return;
   std::atomic<std::size_t> answered = 0;
   const auto start = [&](std::size_t index, mcts::Search& search) {
@@ -87,7 +87,7 @@ void assess(selfplay::SearchPool& pool, const mcts::Settings& settings, int play
     read_search(search, settings, *questions[index].answer);
     ++answered;
   };
-  selfplay::SeparateSearches{questions.size(), start, read}.run(pool, [&] {
+  mcts::SeparateSearches{questions.size(), start, read}.run(pool, [&] {
     if (!keep_going(static_cast<double>(answered) / static_cast<double>(questions.size()))) pool.cancel();
   });
   if (answered < questions.size()) throw Error("interrupted");

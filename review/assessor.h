@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "mcts/search_pool.h"
 #include "review/review.h"
-#include "selfplay/search_pool.h"
 
 namespace tokin::review {
 
@@ -23,8 +23,8 @@ using KeepGoing = std::function<bool(double share)>;
 
 // Fills in the answers: by the rules, else by the mate solver, else by a search from an empty tree. They depend on
 // nothing but the question and the settings.
-void assess(selfplay::SearchPool& pool, const mcts::Settings& settings, int playouts,
-            std::span<const Question> questions, const KeepGoing& keep_going);
+void assess(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<const Question> questions,
+            const KeepGoing& keep_going);
 
 // Whether the solver shows that the move gives up every mate by checks.
 bool spoils_mate(const Game& game, Move move);

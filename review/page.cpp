@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/formats/ending_names.h"
-#include "engine/formats/japanese_moves.h"
-#include "engine/formats/kif_writer.h"
+#include "engine/formats/kif/japanese_moves.h"
+#include "engine/formats/kif/kif_writer.h"
 #include "engine/formats/sfen.h"
 #include "io/html.h"
 #include "page_html.h"

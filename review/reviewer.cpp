@@ -105,7 +105,7 @@ class Reviewer {
 
 int default_playouts(const nn::Attributes& attributes) { return attributes.shares_cores ? 64 : 800; }
 
-void review_games(selfplay::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<GameReview> games,
+void review_games(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<GameReview> games,
                   const KeepGoing& keep_going) {
   std::vector<Reviewer> reviewers(games.begin(), games.end());
   double done = 0;

@@ -16,7 +16,7 @@ constexpr mcts::Settings kReviewSearch = [] {
 int default_playouts(const nn::Attributes& attributes);
 
 // Fills in the reviews, which have only their records. They are searched together, to fill the pool.
-void review_games(selfplay::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<GameReview> games,
+void review_games(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<GameReview> games,
                   const KeepGoing& keep_going);
 
 }  // namespace tokin::review

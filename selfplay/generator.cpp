@@ -19,7 +19,7 @@ std::vector<Candidate> as_visits(const mcts::Node& root, std::span<const float> 
   return candidates;
 }
 
-class SelfplayTask final : public Task {
+class SelfplayTask final : public mcts::Task {
  public:
   SelfplayTask(Job& job, const mcts::Settings& search_settings)
       : job_(job), settings_(job.settings()), search_settings_(search_settings) {}
@@ -111,7 +111,7 @@ class SelfplayTask final : public Task {
 
 }  // namespace
 
-void generate(SearchPool& pool, Job& job, const mcts::Settings& search, const std::function<bool()>& keep_going) {
+void generate(mcts::SearchPool& pool, Job& job, const mcts::Settings& search, const std::function<bool()>& keep_going) {
   mcts::Settings limited = search;
   limited.draw_ply = job.settings().max_moves;
   bool is_cancelled = false;

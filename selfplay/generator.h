@@ -1,12 +1,12 @@
 #pragma once
 
+#include "mcts/search_pool.h"
 #include "selfplay/job.h"
-#include "selfplay/search_pool.h"
 
 namespace tokin::selfplay {
 
 // Plays the job's games with the engine's own search, until they are complete, time is up, or `keep_going`,
 // which is called several times a second, returns false. Unfinished games are dropped.
-void generate(SearchPool& pool, Job& job, const mcts::Settings& search, const std::function<bool()>& keep_going);
+void generate(mcts::SearchPool& pool, Job& job, const mcts::Settings& search, const std::function<bool()>& keep_going);
 
 }  // namespace tokin::selfplay

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "engine/formats/training_records.h"
+#include "engine/formats/training/training_records.h"
 #include "io/error.h"
 
 namespace tokin::selfplay {

@@ -1,8 +1,8 @@
 #include "selfplay/training_game.h"
 
 #include "engine/formats/score.h"
+#include "engine/rules/game_end.h"
 #include "engine/rules/movegen.h"
-#include "selfplay/game_end.h"
 
 namespace tokin::selfplay {
 namespace {

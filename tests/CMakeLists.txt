@@ -5,7 +5,7 @@ include(GoogleTest)
 set(unoptimised $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
 
 # One GoogleTest program for each folder that has C++ tests.
-foreach(folder io engine nn mcts book player usi csa selfplay match review)
+foreach(folder io engine nn mcts book player usi csa selfplay measure match review)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(sources)
     add_executable(${folder}_tests ${sources})
@@ -51,7 +51,7 @@ set_target_properties(stand_in_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJ
 # The tests that use threads, with only the sources that they need: sanitized code compiles slowly.
 if(TOKIN_SANITIZE)
   set(patterns engine/rules/* engine/mate/* io/encoding io/files io/text engine/formats/sfen nn/cache mcts/*
-               engine/formats/packed_position book/apery book/book book/yaneuraou book/ybb player/*
+               engine/formats/training/packed_position book/apery book/book book/yaneuraou book/ybb player/*
                usi/* tests/mcts/thread_pool_test tests/usi/engine_test)
   list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})

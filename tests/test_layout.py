@@ -10,16 +10,17 @@ USES = {
     "engine": ["io"],
     "nn": ["engine"],
     "mcts": ["nn"],
-    "book": ["engine"],
-    "player": ["mcts", "book"],
+    "book": ["mcts"],
+    "player": ["book"],
     "usi": ["player"],
     "csa": ["player"],
-    "selfplay": ["mcts", "book"],
-    "match": ["usi"],
-    "review": ["selfplay"],
+    "selfplay": ["book"],
+    "measure": ["player", "selfplay"],
+    "match": ["usi", "measure"],
+    "review": ["mcts"],
     "cli": ["csa", "match", "review"],
-    "train": ["selfplay"],
-    "python": ["selfplay"],
+    "train": ["mcts"],
+    "python": ["mcts"],
 }
 SOURCES = {
     path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
@@ -71,11 +72,11 @@ def test_the_search_sees_only_the_evaluator():
 def test_only_the_cudnn_back_end_needs_nvidias_headers():
     cuda_header = r"#include <cu(da|dnn|blas)"
     assert files_with(cuda_header)
-    assert not files_with(cuda_header, outside="nn/cudnn/")
+    assert not files_with(cuda_header, outside="nn/backends/cudnn/")
 
 
 def test_only_the_factory_chooses_a_back_end():
-    assert not files_with('#include "nn/(cpu|cuda|cudnn|onnxruntime|tower)/', outside="nn/")
+    assert not files_with('#include "nn/backends/', outside="nn/")
 
 
 def test_libraries_leave_standard_output_alone():

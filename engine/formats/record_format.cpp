@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "engine/formats/csa.h"
-#include "engine/formats/kif_writer.h"
+#include "engine/formats/csa/csa.h"
+#include "engine/formats/kif/kif_writer.h"
 #include "engine/formats/sfen.h"
-#include "engine/formats/training_records.h"
+#include "engine/formats/training/training_records.h"
 #include "io/archive.h"
 #include "io/files.h"
 

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "engine/formats/csa.h"
-#include "engine/formats/kif.h"
-#include "engine/formats/kif_lines.h"
-#include "engine/formats/training_records.h"
+#include "engine/formats/csa/csa.h"
+#include "engine/formats/kif/kif.h"
+#include "engine/formats/kif/kif_lines.h"
+#include "engine/formats/training/training_records.h"
 #include "io/error.h"
 
 namespace tokin {

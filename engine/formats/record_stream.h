@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/formats/psv_move_code.h"
 #include "engine/formats/record_format.h"
+#include "engine/formats/training/psv_move_code.h"
 #include "io/files.h"
 
 namespace tokin {

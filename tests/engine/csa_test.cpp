@@ -1,4 +1,4 @@
-#include "engine/formats/csa.h"
+#include "engine/formats/csa/csa.h"
 
 #include "engine/formats/sfen.h"
 #include "tests/support/errors.h"

@@ -1,6 +1,6 @@
-#include "engine/formats/kif.h"
+#include "engine/formats/kif/kif.h"
 
-#include "engine/formats/japanese_notation.h"
+#include "engine/formats/kif/japanese_notation.h"
 #include "engine/formats/sfen.h"
 #include "tests/support/errors.h"
 

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "engine/formats/training_records.h"
+#include "engine/formats/training/training_records.h"
 #include "tests/support/errors.h"
 #include "tests/support/random_records.h"
 

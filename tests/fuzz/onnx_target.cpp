@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "nn/onnx_import.h"
+#include "nn/onnx/import.h"
 #include "nn/request.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"

@@ -1,10 +1,10 @@
 // Reads the arranged weights back in the order in which each kernel takes them.
 #include <gtest/gtest.h>
 
-#include "nn/tower/hopper/arrangement.h"
-#include "nn/tower/hopper/layout.h"
-#include "nn/tower/mma/arrangement.h"
-#include "nn/tower/mma/layout.h"
+#include "nn/backends/tower/hopper/arrangement.h"
+#include "nn/backends/tower/hopper/layout.h"
+#include "nn/backends/tower/mma/arrangement.h"
+#include "nn/backends/tower/mma/layout.h"
 #include "tests/support/random_network.h"
 #include "tests/support/tower_emulator.h"
 

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "nn/cpu/cpu_evaluator.h"
+#include "nn/backends/cpu/cpu_evaluator.h"
 #include "tests/support/evaluations.h"
 #include "tests/support/gpu.h"
 #include "tests/support/random_games.h"

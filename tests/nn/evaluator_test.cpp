@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "engine/formats/sfen.h"
+#include "nn/backends/cpu/cpu_evaluator.h"
 #include "nn/cache.h"
-#include "nn/cpu/cpu_evaluator.h"
 #include "nn/encoding.h"
 #include "nn/logit_codes.h"
 #include "tests/support/errors.h"

@@ -1,12 +1,12 @@
-#include "nn/cpu/instruction_set.h"
+#include "nn/backends/cpu/instruction_set.h"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <limits>
 
-#include "nn/cpu/activation.h"
-#include "nn/cpu/winograd.h"
+#include "nn/backends/cpu/activation.h"
+#include "nn/backends/cpu/winograd.h"
 #include "tests/support/random_network.h"
 
 namespace tokin::nn::cpu {

@@ -3,9 +3,9 @@
 #include <future>
 
 #include "engine/formats/sfen.h"
-#include "nn/cpu/cpu_evaluator.h"
+#include "nn/backends/cpu/cpu_evaluator.h"
+#include "nn/backends/tower/backends.h"
 #include "nn/encoding.h"
-#include "nn/tower/backends.h"
 #include "tests/support/errors.h"
 #include "tests/support/evaluations.h"
 #include "tests/support/gpu.h"

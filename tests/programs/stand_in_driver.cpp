@@ -12,8 +12,8 @@
 #include <sstream>
 #include <vector>
 
-#include "nn/cuda/driver.h"
-#include "nn/tower/arguments.h"
+#include "nn/backends/cuda/driver.h"
+#include "nn/backends/tower/arguments.h"
 
 using tokin::nn::cuda::DeviceAttribute;
 using tokin::nn::cuda::Status;

@@ -2,8 +2,8 @@
 
 #include <Eigen/Core>
 
-#include "nn/tower/fp8.h"
-#include "nn/tower/packing.h"
+#include "nn/backends/tower/fp8.h"
+#include "nn/backends/tower/packing.h"
 
 namespace tokin::test {
 

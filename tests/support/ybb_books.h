@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "book/entry.h"
-#include "engine/formats/packed_position.h"
-#include "engine/formats/yaneuraou_move.h"
+#include "engine/formats/training/packed_position.h"
+#include "engine/formats/training/yaneuraou_move.h"
 #include "io/little_endian.h"
 
 namespace tokin::test {

@@ -8,7 +8,7 @@
 #include "engine/formats/record_reader.h"
 #include "io/error.h"
 #include "io/text.h"
-#include "nn/onnx_import.h"
+#include "nn/onnx/import.h"
 #include "train/binding/samples.h"
 
 namespace tokin::train {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/formats/packed_position.h"
 #include "engine/formats/record.h"
+#include "engine/formats/training/packed_position.h"
 #include "nn/request.h"
 
 // Training positions as they wait in memory. Their planes are twelve times the size, and are made a batch at a time.

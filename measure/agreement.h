@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "engine/formats/record.h"
+#include "measure/clustered_mean.h"
+
+// How well predictions agree with game records, by the measures of dlshogi's C++ benchmark.
+namespace tokin::measure {
+
+// A position of a record, and what the record says of it from the mover's view.
+struct Sample {
+  Position position;
+  Move move;
+  // The score as a winning chance.
+  std::optional<float> value;
+  // 1, 0.5 or 0.
+  std::optional<float> points;
+  std::uint64_t game;
+};
+
+void append_samples(const GameRecord& record, std::uint64_t game, std::vector<Sample>& samples);
+
+struct Prediction {
+  // The policy's first choice among all labels, legal or not, and among the legal moves.
+  int label;
+  Move move;
+  float value;
+};
+
+// These are also the JSON keys.
+constexpr std::array<std::string_view, 4> kMeasures = {"move_agreement", "legal_move_agreement", "result_agreement",
+                                                       "value_mse"};
+constexpr std::array<std::string_view, 3> kPhases = {"opening", "middle_game", "endgame"};
+
+// By the pieces that are in hand or promoted, since hcpe has no move numbers.
+int phase_of(const Position& position);
+
+// By measure; empty where the record lacks what it needs.
+using Measurements = std::array<std::optional<double>, kMeasures.size()>;
+Measurements measure_prediction(const Sample& sample, const Prediction& prediction);
+Measurements difference(const Measurements& first, const Measurements& second);
+
+struct Agreement {
+  using Means = std::array<ClusteredMean, kMeasures.size()>;
+
+  Means overall;
+  std::array<Means, kPhases.size()> by_phase;
+
+  void add(const Sample& sample, const Measurements& measurements);
+};
+
+}  // namespace tokin::measure

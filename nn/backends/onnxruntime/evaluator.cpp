@@ -1,0 +1,71 @@
+#include "nn/backends/onnxruntime/evaluator.h"
+
+#include <fmt/format.h>
+
+#include <future>
+#include <thread>
+
+#include "nn/backend_batch.h"
+
+namespace tokin::nn::onnxruntime {
+namespace {
+
+class SessionBatch final : public BackendBatch {
+ public:
+  SessionBatch(Session& session, int capacity) : session_(session), requests_(capacity), responses_(capacity) {
+    use_memory(requests_, responses_);
+  }
+
+ private:
+  void start(int size) override {
+    pass_ =
+        std::async(std::launch::async, [this, size] { session_.run(std::span(requests_).first(size), responses_); });
+  }
+  void finish() override { pass_.get(); }
+
+  Session& session_;
+  std::vector<Request> requests_;
+  std::vector<Response> responses_;
+  // Last, so that destruction waits for the pass before it frees what that uses.
+  std::future<void> pass_;
+};
+
+Attributes attributes_of(std::string_view provider, const Settings& settings, int fixed_batch_size) {
+  constexpr int kBoardsPerCore = 4;
+  const int cores =
+      settings.cpu_threads > 0 ? settings.cpu_threads : std::max<int>(1, std::thread::hardware_concurrency());
+  const int usual = provider == "cpu" ? kBoardsPerCore * cores : 64;
+  const int size = fixed_batch_size > 0 ? fixed_batch_size : settings.batch_size > 0 ? settings.batch_size : usual;
+  if (provider == "cpu")
+    return {.batch_size = size, .most_under_way = std::max(fixed_batch_size, std::min(size, usual))};
+  return {.batch_size = size, .batches_in_flight = 2, .search_threads = 2, .rough_rate = 5000, .shares_cores = false};
+}
+
+class SessionEvaluator final : public Evaluator {
+ public:
+  SessionEvaluator(const Api& api, const std::filesystem::path& model, const Settings& settings,
+                   std::string_view provider, int device)
+      : session_(api, model, provider, device, settings.cpu_threads),
+        attributes_(attributes_of(provider, settings, session_.fixed_batch_size())),
+        description_(fmt::format("ONNX Runtime {}, {} provider", api.version(), provider)) {}
+
+  std::unique_ptr<Batch> make_batch() override {
+    return std::make_unique<SessionBatch>(session_, attributes_.batch_size);
+  }
+  Attributes attributes() const override { return attributes_; }
+  std::string description() const override { return description_; }
+
+ private:
+  Session session_;
+  Attributes attributes_;
+  std::string description_;
+};
+
+}  // namespace
+
+std::unique_ptr<Evaluator> make_evaluator(const Api& api, const std::filesystem::path& model, const Settings& settings,
+                                          std::string_view provider, int device) {
+  return std::make_unique<SessionEvaluator>(api, model, settings, provider, device);
+}
+
+}  // namespace tokin::nn::onnxruntime
