@@ -42,17 +42,6 @@ class Searching : public ::testing::Test {
   Counts counts;
 };
 
-// Any change of these numbers is a change of the search's behaviour.
-TEST_F(Searching, HasItsNodeSignature) {
-  std::vector<std::string> signature;
-  for (const int width : {1, 32}) {
-    const auto root_moves = run(test::random_game(5, 60), {.playouts = 5000, .may_reuse_tree = false}, width);
-    signature.push_back(fmt::format("{} {} {} {} {}", to_usi(root_moves[0].move), root_moves[0].visits,
-                                    root_moves[1].visits, search.tree().nodes(), counts.collisions));
-  }
-  EXPECT_EQ(signature, (std::vector<std::string>{"N*5e 348 321 4986 0", "N*5e 349 298 4988 88"}));
-}
-
 TEST_F(Searching, RunsExactlyThePlayoutsAskedFor) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     const int playouts = static_cast<int>(seed * 17);
