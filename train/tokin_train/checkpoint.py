@@ -10,11 +10,17 @@ from torch import Tensor
 
 from .errors import Error
 from .files import Json, write_atomically
-from .former_names import with_present_names
 from .layout import Layout
 from .network import Network
 
 FORMAT = "tokin-train 1"
+# The first release's checkpoints have these names.
+RENAMED = {
+    "gate_channels": "se_channels",
+    "outlook_share": "td_share",
+    "foresight": "aux_policy",
+    "foresight_weight": "aux_policy_weight",
+}
 
 
 @dataclass
@@ -44,7 +50,8 @@ class Checkpoint:
             fields = torch.load(content, map_location="cpu", weights_only=True)
             if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
                 raise ValueError("another program wrote it")
-            fields |= {name: with_present_names(fields[name]) for name in ("layout", "conditions", "network")}
+            for part in ("layout", "conditions", "network"):
+                fields[part] = {RENAMED.get(name, name): value for name, value in fields[part].items()}
             return Checkpoint(Layout(**fields.pop("layout")), **fields)
         except Exception as error:
             cause = str(error).partition("\n")[0]

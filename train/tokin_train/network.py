@@ -1,23 +1,17 @@
 """The network as it is trained. Channels come last in every tensor, as Tensor Cores want them."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .attention import AttentionBlock
 from .binding import BOARD_PLANES, LABELS, LOW_SQUARES, PLANE_BITS, POLICY_CHANNELS, SQUARES
 from .layout import Layout
 from .norm import Norm, activate
+from .weights import random_weights
 
 # Channel counts are padded to a multiple of this, or the GPU's libraries fall back on slow kernels.
 ALIGNMENT = 8
-# The length that a random row of weights has. With a batch norm after it, it sets how fast the row turns.
-ROW_LENGTH = 3**-0.5
-
-
-def _random_weights(outputs: int, *inputs: int) -> nn.Parameter:
-    return nn.Parameter(torch.randn(outputs, *inputs) * (ROW_LENGTH / math.sqrt(math.prod(inputs))))
 
 
 def _convolve(x: Tensor, weights: Tensor) -> Tensor:
@@ -53,9 +47,9 @@ class Block(nn.Module):
     def __init__(self, layout: Layout) -> None:
         super().__init__()
         channels, self.activation, self.has_se = layout.channels, layout.activation, layout.se_channels > 0
-        self.first = _random_weights(channels, 3, 3, channels)
+        self.first = random_weights(channels, 3, 3, channels)
         self.first_norm = Norm(channels, layout.activation)
-        self.second = _random_weights(channels, 3, 3, channels)
+        self.second = random_weights(channels, 3, 3, channels)
         # The blocks together start with as much weight as the stem.
         self.second_norm = Norm(channels, layout.activation, scale=layout.blocks**-0.5)
         if self.has_se:
@@ -80,13 +74,19 @@ class Network(nn.Module):
         super().__init__()
         self.layout = layout
         self.inputs = Inputs(layout.flags)
-        self.stem = _random_weights(layout.channels, 3, 3, BOARD_PLANES)
-        self.stem_flags = _random_weights(layout.channels, layout.flags)
+        self.stem = random_weights(layout.channels, 3, 3, BOARD_PLANES)
+        self.stem_flags = random_weights(layout.channels, layout.flags)
         self.stem_norm = Norm(layout.channels, layout.activation)
-        self.blocks = nn.ModuleList(Block(layout) for _ in range(layout.blocks))
-        self.policy = _random_weights(POLICY_CHANNELS, layout.channels)
+        self.blocks = nn.ModuleList(
+            (AttentionBlock if layout.has_attention else Block)(layout) for _ in range(layout.blocks)
+        )
+        if layout.has_attention:
+            # A convolution sees the board's edges, and attention sees only differences between squares.
+            self.square_bias = nn.Parameter(torch.zeros(9, 9, layout.channels))
+            self.final_norm = Norm(layout.channels, layout.activation)
+        self.policy = random_weights(POLICY_CHANNELS, layout.channels)
         self.policy_bias = nn.Parameter(torch.zeros(LABELS))
-        self.value_features = _random_weights(layout.value_channels, layout.channels)
+        self.value_features = random_weights(layout.value_channels, layout.channels)
         self.value_norm = Norm(layout.value_channels, layout.activation)
         self.value_hidden = nn.Linear(SQUARES * layout.value_channels, layout.value_width)
         self.value_output = nn.Linear(layout.value_width, 1)
@@ -102,8 +102,16 @@ class Network(nn.Module):
     def residual_blocks(self) -> list[Block]:
         return [block for block in self.blocks if isinstance(block, Block)]
 
-    def tower_weights(self) -> list[nn.Parameter]:
-        return [weights for block in self.residual_blocks() for weights in (block.first, block.second)]
+    def attention_blocks(self) -> list[AttentionBlock]:
+        return [block for block in self.blocks if isinstance(block, AttentionBlock)]
+
+    def tower_weights(self) -> list[tuple[list[nn.Parameter], tuple[int, int]]]:
+        """The blocks' weights, in groups of parameters that consist of matrices of one shape, each with that shape."""
+        if self.layout.has_attention:
+            groups = zip(*(block.matrices() for block in self.attention_blocks()), strict=True)
+            return [(list(group), (group[0].shape[-2], group[0].shape[-1])) for group in groups]
+        convolutions = [weights for block in self.residual_blocks() for weights in (block.first, block.second)]
+        return [(convolutions, (self.layout.channels, 9 * self.layout.channels))]
 
     def fuse_norms(self) -> None:
         for module in self.modules():
@@ -118,9 +126,12 @@ class Network(nn.Module):
         """Also those of the auxiliary policy heads, as [sample, side, label]."""
         board, flags = self.inputs(features)
         x = _convolve(board, functional.pad(self.stem, (0, -BOARD_PLANES % ALIGNMENT)))
-        x = self.stem_norm(x + functional.linear(flags, self.stem_flags)[:, None, None])
+        x = x + functional.linear(flags, self.stem_flags)[:, None, None]
+        x = self.stem_norm(x + self.square_bias.to(x.dtype) if self.layout.has_attention else x)
         for block in self.blocks:
             x = block(x)
+        if self.layout.has_attention:
+            x = self.final_norm(x)
 
         # One product serves all heads, so the trunk is read once.
         heads = torch.cat([self.policy, self.value_features, *([] if self.aux_policy is None else [self.aux_policy])])

@@ -11,8 +11,9 @@ from torch import Tensor, nn
 from .binding import BOARD_PLANES, Layer, read_network
 from .errors import Error
 from .layout import Layout
-from .network import ROW_LENGTH, Network
+from .network import Network
 from .norm import Norm
+from .weights import ROW_LENGTH
 
 CENTRE_TAP = 4
 

@@ -1,4 +1,4 @@
-"""Muon for the tower's convolutions and AdamW for the rest, with an average of the weights.
+"""Muon for the blocks' matrices and AdamW for the rest, with an average of the weights.
 
 All numbers live in a few flat tensors on the device. A step is then a few dozen operations whatever the depth, and
 reads nothing from the host, so that it fits in a CUDA graph.
@@ -25,7 +25,7 @@ NEWTON_SCHULZ_STEPS = 5
 
 def _ordered_parameters(network: Network) -> tuple[list[Tensor], list[Tensor], list[Tensor]]:
     """The tower's weights, the other matrices, and the vectors, which have no decay."""
-    tower: list[Tensor] = list(network.tower_weights())
+    tower: list[Tensor] = [weights for group, _ in network.tower_weights() for weights in group]
     rest: list[Tensor] = [each for each in network.parameters() if not any(each is weights for weights in tower)]
     return tower, [each for each in rest if each.ndim > 1], [each for each in rest if each.ndim == 1]
 
@@ -51,7 +51,9 @@ def _padded(tensor: Tensor) -> Tensor:
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
-    """Brings the singular values of each wide matrix near 1, by Newton-Schulz iteration."""
+    """Brings the singular values of each matrix near 1, by Newton-Schulz iteration."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalised(matrices.mT).mT
     a, b, c = NEWTON_SCHULZ
     x = matrices / (matrices.float().square().sum((1, 2), keepdim=True).sqrt() + 1e-12).to(matrices.dtype)
     for _ in range(NEWTON_SCHULZ_STEPS):
@@ -68,7 +70,8 @@ class Optimizer:
         self.average = _flatten(self.averaged_network)
         tower, matrices, vectors = _ordered_parameters(network)
         self.parameters = tower + matrices + vectors
-        self._tower_shape = (len(tower), network.layout.channels, -1)
+        self._group_sizes = [sum(map(_padded_size, group)) for group, _ in network.tower_weights()]
+        self._matrix_shapes = [shape for _, shape in network.tower_weights()]
         self._tower_end = sum(map(_padded_size, tower))
         self._matrices_end = sum(map(_padded_size, tower + matrices))
 
@@ -101,9 +104,11 @@ class Optimizer:
     def _step_muon(self) -> None:
         gradient, momentum = self.gradient[: self._tower_end], self.momentum[: self._tower_end]
         momentum.lerp_(gradient, 1 - MUON_MOMENTUM)
-        direction = orthogonalised(gradient.lerp(momentum, MUON_MOMENTUM).to(self._dtype).view(self._tower_shape))
-        size = ADAM_STEP_SIZE * math.sqrt(direction.shape[-1])
-        self.weights[: self._tower_end] -= direction.flatten().float() * (self.rate * size)
+        updates = gradient.lerp(momentum, MUON_MOMENTUM).to(self._dtype).split(self._group_sizes)
+        groups = self.weights[: self._tower_end].split(self._group_sizes)
+        for weights, update, shape in zip(groups, updates, self._matrix_shapes, strict=True):
+            size = ADAM_STEP_SIZE * math.sqrt(max(shape))
+            weights -= orthogonalised(update.view(-1, *shape)).flatten().float() * (self.rate * size)
 
     def _step_adam(self) -> None:
         gradient, momentum = self.gradient[self._tower_end :], self.momentum[self._tower_end :]

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from .errors import Error
-from .former_names import FORMER_NAMES
 
 Value = TypeVar("Value")
 Settings = TypeVar("Settings")
@@ -107,10 +106,7 @@ def add_flags(parser: argparse.ArgumentParser, defaults: Any, only: str = "") ->
             options = {"type": _number_within(type(default), *field.metadata["limits"]), "metavar": "N"}
         shown = ("on" if default else "off") if isinstance(default, bool) else default
         text = field.metadata["help"] + (f" [{shown}]" if shown != "" else "")
-        options |= {"dest": field.name, "default": argparse.SUPPRESS}
-        group.add_argument(flag_of(field.name), help=text, **options)
-        if alias := FORMER_NAMES.get(field.name):
-            group.add_argument(flag_of(alias), help=argparse.SUPPRESS, **options)
+        group.add_argument(flag_of(field.name), help=text, default=argparse.SUPPRESS, **options)
 
 
 def given_values(arguments: argparse.Namespace, settings: Any) -> dict[str, Any]:

@@ -9,7 +9,6 @@ from dataclasses import asdict
 from ..binding import find_library
 from ..errors import Error, Interrupted
 from ..files import Json, file_checksum, own_folder, read_json, write_atomically, write_json
-from ..former_names import with_both_names
 from ..settings import split_flags
 from . import stages
 from .config import LoopConfig
@@ -55,7 +54,7 @@ def _run_stage(config: LoopConfig, folder: IterationFolder, name: str, stage: St
 def _run_iteration(config: LoopConfig, folder: IterationFolder) -> None:
     chosen = _stages_of(config, folder.number)
     summary = {name: _run_stage(config, folder, name, stage) for name, stage in chosen.items()}
-    summary["settings"] = with_both_names(asdict(config.loop) | asdict(config.recipe))
+    summary["settings"] = asdict(config.loop) | asdict(config.recipe)
     write_json(folder.result("summary"), summary)
     # It is four times the size of the network, which can stand in for it.
     folder.previous.checkpoint.unlink(missing_ok=True)
