@@ -5,15 +5,15 @@
 
 namespace tokin {
 
-constexpr const char* kUtf8 = "UTF-8";
-// As Windows writes it.
-constexpr const char* kShiftJis = "CP932";
-
-// Each byte that the encoding does not allow becomes a question mark; on Windows, the system's replacement.
-std::string to_utf8(std::string_view bytes, const char* encoding);
-// For text that names no encoding: what is not UTF-8 is Shift_JIS.
+// The one place where bytes become text. Files, names and programs in shogi use UTF-8 or Shift_JIS, and seldom say
+// truly which. Valid UTF-8 is returned as it is. Otherwise each line is Shift_JIS, unless it is mostly Japanese in
+// UTF-8. A byte that fits neither becomes a question mark.
 std::string to_utf8(std::string_view bytes);
-// What Shift_JIS lacks becomes question marks, or on Windows a similar letter.
+
+// Shift_JIS as Windows writes it. A letter that it lacks becomes question marks, or on Windows a similar letter.
 std::string to_shift_jis(std::string_view text);
+
+constexpr const char* kUtf8 = "UTF-8";
+inline std::string to_utf8(std::string_view bytes, const char* /*encoding*/) { return to_utf8(bytes); }
 
 }  // namespace tokin

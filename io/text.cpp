@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/locale/utf.hpp>
+
+#include "io/encoding.h"
 
 namespace tokin {
 namespace {
@@ -41,16 +42,13 @@ bool contains_any(std::string_view text, std::initializer_list<std::string_view>
 }
 
 std::string without_control_codes(std::string_view text) {
-  namespace utf = boost::locale::utf;
   std::string shown;
-  while (!text.empty()) {
-    const char* next = text.data();
-    const utf::code_point letter = utf::utf_traits<char>::decode(next, text.data() + text.size());
-    const bool is_valid = letter != utf::illegal && letter != utf::incomplete;
-    const bool is_control = (letter < ' ' && letter != '\t') || (letter >= 0x7F && letter < 0xA0);
-    const std::size_t size = is_valid ? next - text.data() : 1;
-    shown += is_valid && !is_control ? text.substr(0, size) : "?";
-    text.remove_prefix(size);
+  for (const char byte : to_utf8(text)) {
+    const auto code = static_cast<unsigned char>(byte);
+    // U+0080 to U+009F are control codes too, and are C2 80 to C2 9F in UTF-8.
+    const bool is_high_control = code < 0xA0 && shown.ends_with('\xC2');
+    if (is_high_control) shown.pop_back();
+    shown += is_high_control || code == 0x7F || (code < ' ' && code != '\t') ? '?' : byte;
   }
   return shown;
 }
@@ -64,12 +62,11 @@ std::string on_one_line(std::string_view text) {
 
 std::string printable(std::string_view text) {
   constexpr std::size_t kLongest = 120;
-  constexpr std::size_t kLongestLetter = 4;
-  std::size_t size = std::min(text.size(), kLongest);
-  const auto is_inside_letter = [&] { return size < text.size() && (text[size] & 0xC0) == 0x80; };
-  while (is_inside_letter() && size + kLongestLetter > kLongest + 1) --size;
-  const std::string shown = without_control_codes(text.substr(0, size));
-  return size < text.size() ? shown + "..." : shown;
+  std::string shown = without_control_codes(text.substr(0, 4 * kLongest));
+  if (shown.size() <= kLongest) return shown;
+  std::size_t size = kLongest;
+  while ((shown[size] & 0xC0) == 0x80) --size;  // Back to the first byte of a letter.
+  return shown.substr(0, size) + "...";
 }
 
 std::string in_quotes(std::string_view text) { return fmt::format("'{}'", printable(text)); }

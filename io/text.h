@@ -30,7 +30,7 @@ std::string_view consume_line(std::string_view& text);
 
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 
-// Text that cannot command a terminal: each control code but the tab, and each byte that is not UTF-8, becomes a ?.
+// As to_utf8(), and safe to show on a terminal: each control code but the tab becomes a question mark.
 std::string without_control_codes(std::string_view text);
 // With spaces for control codes, so that users' text cannot start a line of its own in a file.
 std::string on_one_line(std::string_view text);

@@ -32,7 +32,7 @@ void check_record(const GameRecord& record) {
   }
   check_position(position);
   const std::string text = fmt::format("{} {} {}", record.names[kBlack], record.names[kWhite], record.event);
-  require(to_utf8(text, kUtf8) == text, "a record's text is UTF-8");
+  require(to_utf8(text) == text, "a record's text is UTF-8");
   for (const std::string& warning : record.warnings) {
     require(warning.starts_with("line ") || warning.starts_with("byte "), "a warning names its place");
     require(warning.size() < 1000 && without_control_codes(warning) == warning, "a warning is one short line of text");

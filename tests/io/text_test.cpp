@@ -8,7 +8,10 @@ namespace {
 TEST(Text, AQuoteHasNoControlCodes) { EXPECT_EQ(in_quotes(std::string_view("a\0\x1b[2J\n", 7)), "'a??[2J?'"); }
 
 TEST(Text, EscapeCodesOfEveryKindAreReplaced) {
-  EXPECT_EQ(without_control_codes("\x7F|\xC2\x9B|\x9B|\xC0\x9B|\xE6\x9B"), "?|?|?|??|??");
+  EXPECT_EQ(without_control_codes("\x7F|\xC2\x9B|\x1B"), "?|?|?");
+  EXPECT_EQ(without_control_codes("\x9B"
+                                  "2J"),
+            "?2J");
   const std::string harmless = std::string(200, 'x') + "\t曛é";  // The bytes of 曛 end in 9B.
   EXPECT_EQ(without_control_codes(harmless), harmless);
 }

@@ -34,13 +34,6 @@ Square csa_square(std::string_view digits) {
   return on_board(file, rank) ? make_square(file, rank) : kNoSquare;
 }
 
-// Without an encoding line the standard says Shift_JIS, but many programs write UTF-8. Only the lines before the moves
-// are judged, as floodgate's later comments hold any bytes.
-const char* guess_csa_encoding(std::string_view text) {
-  const std::string_view header = text.substr(0, std::min(text.find("\n+"), text.find("\n-")));
-  return to_utf8(header, kUtf8) == header ? kUtf8 : kShiftJis;
-}
-
 // The P lines.
 class CsaBoard {
  public:
@@ -112,15 +105,12 @@ class CsaBoard {
 class CsaParser {
  public:
   GameRecord parse(std::string_view text, std::uint64_t first_line) {
-    encoding_ = guess_csa_encoding(text);
     game_.read_lines(text, first_line, [this](std::string_view line) { read_line(line); });
     if (!game_.has_started()) throw Error("line {}: the game has no position and no moves", first_line);
     return game_.finish(summary_);
   }
 
  private:
-  std::string decoded(std::string_view bytes) const { return to_utf8(trimmed(bytes), encoding_); }
-
   // Commas separate statements, except in free text.
   void read_line(std::string_view line) {
     while (!line.empty()) {
@@ -134,15 +124,15 @@ class CsaParser {
 
   void read_header(std::string_view line) {
     if (consume(line, "$EVENT:")) {
-      game_.record.event = decoded(line);
+      game_.record.event = trimmed(line);
     } else if (line[0] == 'N') {
       if (line.size() < 2 || !is_csa_sign(line[1])) throw Error("{} is not CSA", in_quotes(line));
-      game_.record.names[color_of_sign(line[1])] = decoded(line.substr(2));
+      game_.record.names[color_of_sign(line[1])] = trimmed(line.substr(2));
     } else if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
       const std::string_view key = line.substr(1, colon - 1);
       const auto* known = std::ranges::find(kKifKeys, key, &KeyPair::first);
-      game_.add_header(known == kKifKeys.end() ? "$" + decoded(key) : std::string(known->second),
-                       decoded(line.substr(colon + 1)));
+      game_.add_header(known == kKifKeys.end() ? fmt::format("${}", key) : std::string(known->second),
+                       trimmed(line.substr(colon + 1)));
     }
   }
 
@@ -208,12 +198,11 @@ class CsaParser {
       if (rating) game_.record.ratings[color] = static_cast<double>(*rating) / 1000;
       return;
     }
-    if (consume(text, "CSA encoding=") || consume(text, "encoding=")) {
-      encoding_ = text.starts_with('S') || text.starts_with('s') ? kShiftJis : kUtf8;
-    } else if (const bool is_for_readers = !game_.record.moves.empty() && consume(text, "*");
-               is_for_readers || !game_.has_ended()) {
+    if (text.starts_with("CSA encoding=") || text.starts_with("encoding=")) return;
+    if (const bool is_for_readers = !game_.record.moves.empty() && consume(text, "*");
+        is_for_readers || !game_.has_ended()) {
       // After the ending, the others are a server's picture of the board.
-      game_.add_comment(decoded(text));
+      game_.add_comment(trimmed(text));
     }
   }
 
@@ -239,7 +228,7 @@ class CsaParser {
     const std::size_t colon = text.find(':');
     const auto* reason = std::ranges::find(kSummaryReasons, text.substr(0, colon), &SummaryReason::text);
     const Ending ending = reason == kSummaryReasons.end() ? Ending::kUnknown : reason->ending;
-    const std::string players = decoded(text.substr(colon + 1));
+    const std::string_view players = trimmed(text.substr(colon + 1));
     const auto& names = game_.record.names;
     const auto is_last = [&](Color color, std::string_view fate) {
       return players.ends_with(fmt::format(":{} {}", names[color], fate));
@@ -253,7 +242,6 @@ class CsaParser {
 
   GameBuilder game_;
   CsaBoard board_;
-  const char* encoding_ = kUtf8;
   std::optional<Outcome> summary_;
 };
 
@@ -272,7 +260,9 @@ std::optional<Move> parse_csa_move(const Position& position, std::string_view te
   return before == type || before == unpromoted(type) ? Move::board(from, to, before != type) : Move{};
 }
 
-GameRecord parse_csa(std::string_view text, std::uint64_t first_line) { return CsaParser().parse(text, first_line); }
+GameRecord parse_csa(std::string_view text, std::uint64_t first_line) {
+  return CsaParser().parse(to_utf8(text), first_line);
+}
 
 bool CsaGameBoundary::begins_next_game(std::string_view line) {
   if (line.empty()) return false;

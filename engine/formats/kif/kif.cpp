@@ -6,6 +6,7 @@
 #include "engine/formats/kif/kif_endings.h"
 #include "engine/formats/kif/kif_setup.h"
 #include "engine/formats/sfen.h"
+#include "io/encoding.h"
 
 namespace tokin {
 namespace {
@@ -256,7 +257,7 @@ class KifParser {
 }  // namespace
 
 GameRecord parse_kif(std::string_view bytes, std::uint64_t first_line) {
-  return KifParser().parse(kif_in_utf8(bytes), first_line);
+  return KifParser().parse(to_utf8(bytes), first_line);
 }
 
 }  // namespace tokin

@@ -81,11 +81,6 @@ KifLine classify_header(std::string_view line) {
 
 }  // namespace
 
-std::string kif_in_utf8(std::string_view bytes) {
-  // KIF has two forms, which go by the same extension. The 手 of its headings shows UTF-8 even if a byte is damaged.
-  return bytes.find("手") == std::string_view::npos ? to_utf8(bytes) : to_utf8(bytes, kUtf8);
-}
-
 std::string with_ascii_spaces_and_colons(std::string text) {
   boost::replace_all(text, "　", " ");
   boost::replace_all(text, "\u00A0", " ");
@@ -142,7 +137,7 @@ bool KifGameBoundary::begins_next_game(std::string_view bytes) {
     stage_ = KifLine::kMoves;
     return false;
   }
-  const std::string text = with_ascii_spaces_and_colons(kif_in_utf8(bytes));
+  const std::string text = with_ascii_spaces_and_colons(to_utf8(bytes));
   const KifLine line = classify_kif_line(trimmed(text));
   if (line.kind < KifLine::kSignature || line.kind == KifLine::kUnknown) return false;
   if (line.kind < KifLine::kHeading) return stage_.has_value();

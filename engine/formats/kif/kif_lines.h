@@ -9,7 +9,6 @@
 // The kinds of line in KIF and KI2, and where one game ends and the next begins.
 namespace tokin {
 
-std::string kif_in_utf8(std::string_view bytes);
 std::string with_ascii_spaces_and_colons(std::string text);
 
 struct KifLine {

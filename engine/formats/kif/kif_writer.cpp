@@ -157,7 +157,7 @@ std::string in_kif_encoding(std::string_view text) {
   // As the Windows programs write it that still need this encoding.
   const std::string lines = boost::replace_all_copy(std::string(text), "\n", "\r\n");
   std::string bytes = to_shift_jis(lines);
-  return to_utf8(bytes, kShiftJis) == lines ? bytes : "#KIF version=2.0 encoding=UTF-8\r\n" + lines;
+  return to_utf8(bytes) == lines ? bytes : "#KIF version=2.0 encoding=UTF-8\r\n" + lines;
 }
 
 }  // namespace tokin
