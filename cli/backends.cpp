@@ -2,10 +2,12 @@
 
 #include <spdlog/spdlog.h>
 
+#include "cli/log.h"
+
 namespace tokin::cli {
 
 std::unique_ptr<nn::Evaluator> make_evaluator(const nn::Model& model, const nn::Settings& settings) {
-  auto evaluator = nn::make_evaluator(model, settings, [](const std::string& text) { spdlog::warn("{}", text); });
+  auto evaluator = nn::make_evaluator(model, settings, log_message);
   spdlog::info("{}", nn::announcement(model, *evaluator));
   return evaluator;
 }

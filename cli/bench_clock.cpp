@@ -44,8 +44,8 @@ class TimedPlayer {
   std::promise<player::Answer> promise_;
   std::string fault_;
   player::Player player_{
-      [](const nn::Settings& settings, const player::Notify&) { return load_evaluator(settings); },
-      {.on_message = [this](const std::string& text) { fault_ = text; },
+      [](const nn::Settings& settings, const Notify&) { return load_evaluator(settings); },
+      {.on_message = [this](const Message& message) { fault_ = message.text; },
        .on_answer = [this](const player::Answer& answer) { std::exchange(promise_, {}).set_value(answer); }}};
 };
 

@@ -134,14 +134,14 @@ void run_bench_search(Arguments arguments) {
   const std::vector<Game> games = read_bench_positions(files, count);
 
   double network_rate = 0;
-  const auto load = [&](const nn::Settings& settings, const player::Notify&) {
+  const auto load = [&](const nn::Settings& settings, const Notify&) {
     auto evaluator = load_evaluator(settings);
     network_rate = positions_per_second(*evaluator, std::min(0.3, milliseconds / 1e3));
     return evaluator;
   };
   std::string fault;
-  const auto on_message = [&](const std::string& text) {
-    if (fault.empty()) fault = text;
+  const auto on_message = [&](const Message& message) {
+    if (fault.empty()) fault = message.text;
   };
   Steadiness steadiness;
   const auto on_progress = [&](const player::Progress& report) { steadiness.add(report); };

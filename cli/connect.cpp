@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/interrupts.h"
+#include "cli/log.h"
 #include "csa/client.h"
 #include "io/error.h"
 #include "io/files.h"
@@ -25,17 +26,10 @@ std::string login_word(const char* text, std::string_view what) {
   return word;
 }
 
-// These messages are worded for a GUI, with their level in front.
-void log_player_message(std::string_view text) {
-  if (consume(text, "error: ")) return spdlog::error("{}", text);
-  if (consume(text, "warning: ")) return spdlog::warn("{}", text);
-  spdlog::info("{}", text);
-}
-
 player::Options options_with(player::Options options, std::span<const std::string> assignments) {
   for (const std::string& assignment : assignments) usi::set_option(options, usi::parse_assignment(assignment));
   usi::ModelSettings defaults;
-  for (const std::string& message : defaults.read(options.network.model)) log_player_message(message);
+  for (const Message& message : defaults.read(options.network.model)) log_message(message);
   return defaults.applied_to(options);
 }
 
@@ -69,17 +63,14 @@ void run_connect(Arguments arguments) {
   settings.folder = made_folder(folder);
   player::LogFile log;
   log.open(options.log_file);
-  csa::Thinker thinker(nn::load_evaluator, options, log_player_message);
+  csa::Thinker thinker(nn::load_evaluator, options, log_message);
   const auto on_line = [&](std::string_view text, bool is_sent) {
     spdlog::debug("{} {}", is_sent ? '<' : '>', without_control_codes(text));
     is_sent ? log.said(text) : log.heard(text);
   };
   catch_interrupts();
-  const csa::Tally tally = csa::play_games(settings, thinker,
-                                           {.on_news = [](const std::string& text) { spdlog::info("{}", text); },
-                                            .on_trouble = [](const std::string& text) { spdlog::warn("{}", text); },
-                                            .on_line = on_line,
-                                            .should_stop = was_interrupted});
+  const csa::Tally tally = csa::play_games(
+      settings, thinker, {.on_message = log_message, .on_line = on_line, .should_stop = was_interrupted});
   line.print({{"wins", tally.wins}, {"draws", tally.draws}, {"losses", tally.losses}, {"unfinished", tally.unfinished}},
              fmt::format("{} wins, {} draws, {} losses and {} unfinished\n", tally.wins, tally.draws, tally.losses,
                          tally.unfinished));

@@ -130,7 +130,7 @@ std::unique_ptr<nn::Evaluator> check_evaluator(Checkup& checkup, const nn::Model
   if (needs_gpu) settings.backend = "auto";
   try {
     std::string obstacle;
-    auto evaluator = nn::make_evaluator(model, settings, [&](const std::string& text) { obstacle = text; });
+    auto evaluator = nn::make_evaluator(model, settings, [&](const Message& message) { obstacle = message.text; });
     if (!obstacle.empty() && needs_gpu) {
       checkup.fail("gpu", obstacle.substr(0, obstacle.rfind(';')), gpu_remedy(obstacle));
       return nullptr;

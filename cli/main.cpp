@@ -7,6 +7,7 @@
 #include <span>
 
 #include "cli/commands.h"
+#include "cli/log.h"
 #include "io/error.h"
 #include "io/text.h"
 
@@ -109,7 +110,7 @@ int main(int argc, char** argv) {
     tokin::cli::dispatch(std::vector<std::string>(argv + 1, argv + argc));
     return 0;
   } catch (const std::exception& error) {
-    spdlog::error("{}", error.what());
+    tokin::cli::log_message(tokin::message_of(error));
     return 1;
   }
 }

@@ -50,7 +50,7 @@ class Client {
       } catch (const ConnectionLost& error) {
         if (!has_logged_in_) throw;
         wait = Time::now() - start > kLongestWait ? 2s : std::clamp(2 * wait, 2s, kLongestWait);
-        listener_.on_trouble(fmt::format("{}; trying again in {} s", error.what(), wait.count()));
+        listener_.on_message({Level::kWarning, fmt::format("{}; trying again in {} s", error.what(), wait.count())});
       }
     }
     return tally_;
@@ -108,7 +108,7 @@ class Client {
     }
     thinker_.note_round_trip(Time::now() - start);
     has_logged_in_ = true;
-    listener_.on_news(fmt::format("logged in as {}; waiting for a game", settings_.name));
+    listener_.on_message({Level::kInfo, fmt::format("logged in as {}; waiting for a game", settings_.name)});
     return true;
   }
 
@@ -134,8 +134,9 @@ class Client {
   void play(Connection& connection, Summary& summary) {
     const GameRecord& record = summary.record;
     const std::filesystem::path file = new_game_file(settings_.folder, without_password(record.event));
-    listener_.on_news(fmt::format("playing {} against {}", color_name(summary.own_color),
-                                  printable(without_password(record.names[opponent(summary.own_color)]))));
+    listener_.on_message(
+        {Level::kInfo, fmt::format("playing {} against {}", color_name(summary.own_color),
+                                   printable(without_password(record.names[opponent(summary.own_color)])))});
     try {
       play_game(connection, thinker_, summary, settings_.sends_scores, [&] { save(record, file); });
     } catch (const Error&) {
@@ -152,7 +153,7 @@ class Client {
     output.write(to_csa(record));
     output.commit();
   } catch (const Error& error) {
-    listener_.on_trouble(error.what());
+    listener_.on_message(message_of(error, Level::kWarning));
   }
 
   void conclude(const Summary& summary, const std::filesystem::path& file) {
@@ -169,7 +170,8 @@ class Client {
     } else {
       ++tally_.unfinished;
     }
-    listener_.on_news(fmt::format("{} after {} moves: {}", verdict, summary.record.moves.size(), path_text(file)));
+    listener_.on_message(
+        {Level::kInfo, fmt::format("{} after {} moves: {}", verdict, summary.record.moves.size(), path_text(file))});
   }
 
   const Settings& settings_;

@@ -30,8 +30,7 @@ struct Tally {
 
 // No text that reaches these, or an Error, has the password in it.
 struct Listener {
-  player::Notify on_news;
-  player::Notify on_trouble;
+  Notify on_message;
   std::function<void(std::string_view line, bool is_sent)> on_line;
   // Asked while no game is under way.
   std::function<bool()> should_stop;

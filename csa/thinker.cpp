@@ -6,7 +6,7 @@
 
 namespace tokin::csa {
 
-Thinker::Thinker(player::EvaluatorFactory factory, player::Options options, player::Notify notify)
+Thinker::Thinker(player::EvaluatorFactory factory, player::Options options, Notify notify)
     : options_(std::move(options)),
       player_(std::move(factory), {.on_message = std::move(notify), .on_answer = [this](const player::Answer& answer) {
                                      const std::scoped_lock lock(mutex_);

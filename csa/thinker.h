@@ -12,7 +12,7 @@ namespace tokin::csa {
 class Thinker {
  public:
   // Loads the network; throws Error.
-  Thinker(player::EvaluatorFactory factory, player::Options options, player::Notify notify);
+  Thinker(player::EvaluatorFactory factory, player::Options options, Notify notify);
 
   // Until end_game(), `on_answer` is called from another thread when take_answer() has one.
   void start_game(const Summary& summary, std::function<void()> on_answer);

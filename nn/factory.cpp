@@ -105,7 +105,8 @@ std::unique_ptr<Evaluator> make_on_onnxruntime(const Model& model, const Setting
     try {
       auto evaluator = onnxruntime::make_evaluator(api, model.file, settings, provider, gpu_numbers(settings)[0]);
       run_trial(*evaluator);
-      if (!failures.empty()) notify(fmt::format("{}; going on with {}", fmt::join(failures, "; "), provider));
+      if (!failures.empty())
+        notify({Level::kWarning, fmt::format("{}; going on with {}", fmt::join(failures, "; "), provider)});
       return evaluator;
     } catch (const Error& error) {
       failures.push_back(fmt::format("ONNX Runtime on {}: {}", provider, error.what()));
@@ -140,10 +141,12 @@ std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings
     }
   }
   if (devices.empty()) {
-    notify(fmt::format("no GPU can be used ({}); falling back to the CPU", fmt::join(troubles, "; ")));
+    notify(
+        {Level::kWarning, fmt::format("no GPU can be used ({}); falling back to the CPU", fmt::join(troubles, "; "))});
     return make_on_cpu(network, settings);
   }
-  if (!troubles.empty()) notify(fmt::format("a GPU has failed ({}); going on otherwise", fmt::join(troubles, "; ")));
+  if (!troubles.empty())
+    notify({Level::kWarning, fmt::format("a GPU has failed ({}); going on otherwise", fmt::join(troubles, "; "))});
   return std::make_unique<DeviceGroup>(std::move(devices));
 }
 
@@ -175,8 +178,8 @@ std::filesystem::path model_file(const Settings& settings) {
 
 std::unique_ptr<Evaluator> load_evaluator(const Settings& settings, const Notify& notify) {
   const Model model = read_model(settings);
-  auto evaluator = make_evaluator(model, settings, [&](const std::string& text) { notify("warning: " + text); });
-  notify(announcement(model, *evaluator));
+  auto evaluator = make_evaluator(model, settings, notify);
+  notify({Level::kInfo, announcement(model, *evaluator)});
   return evaluator;
 }
 

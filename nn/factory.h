@@ -1,17 +1,14 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <span>
 
+#include "io/message.h"
 #include "nn/backend.h"
 
 // The one place that chooses a back end.
 namespace tokin::nn {
-
-// Hears a line for the user.
-using Notify = std::function<void(const std::string&)>;
 
 // An ONNX file, and what Tokin makes of it.
 struct Model {
@@ -37,8 +34,7 @@ std::filesystem::path model_file(const Settings& settings);
 // Throws Error if it is damaged, or not for the back end that the settings name.
 Model read_model(const Settings& settings);
 
-// Reads the settings' model, and also tells `notify` what it is and where it runs. Troubles begin with "warning:", by
-// which a match knows to show them.
+// Reads the settings' model, and also tells `notify` what it is and where it runs.
 std::unique_ptr<Evaluator> load_evaluator(const Settings& settings, const Notify& notify);
 
 // Such as "10x192 swish on CPU (2 threads), fp32, batches of 8".

@@ -12,7 +12,7 @@ void OpeningBook::prepare(const book::Settings& settings) {
   try {
     book_.emplace(settings.file, settings.format);
   } catch (const Error& error) {
-    listener_.on_message(fmt::format("error: {}; playing without a book", error.what()));
+    listener_.on_message({Level::kError, fmt::format("{}; playing without a book", error.what()), error.remedy()});
   }
 }
 
@@ -25,7 +25,7 @@ std::optional<book::Entry> OpeningBook::probe(const Game& game, std::mt19937_64&
   try {
     return book_->choose(game, settings_, random);
   } catch (const Error& error) {
-    listener_.on_message(fmt::format("error: {}; searching instead", error.what()));
+    listener_.on_message({Level::kError, fmt::format("{}; searching instead", error.what()), error.remedy()});
     return std::nullopt;
   }
 }

@@ -53,7 +53,7 @@ void Player::go(Request request, const Options& options) {
   try {
     thread_ = std::thread([this] { serve(); });
   } catch (const std::system_error& error) {
-    listener_.on_message(fmt::format("error: cannot start a thread: {}", error.what()));
+    listener_.on_message({Level::kError, fmt::format("cannot start a thread: {}", error.what())});
     give_up_if_unserved();
   }
 }
@@ -88,7 +88,7 @@ void Player::serve() {
     if (answer->basis && !control_->state().may_answer) listener_.on_progress(*answer->basis);
     give(*answer);
   } catch (const std::exception& error) {
-    listener_.on_message(fmt::format("error: {}", error.what()));
+    listener_.on_message(message_of(error));
     if (owes_answer_) give_up();
   }
 }

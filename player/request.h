@@ -7,6 +7,7 @@
 
 #include "engine/mate/dfpn.h"
 #include "engine/rules/game.h"
+#include "io/message.h"
 #include "player/clock_times.h"
 
 // What a Player is asked, and what it says.
@@ -72,8 +73,7 @@ struct Answer {
 
 // Called from any thread, one call at a time.
 struct Listener {
-  // For the user. A failure starts with "error: ".
-  std::function<void(const std::string&)> on_message = [](const std::string&) {};
+  Notify on_message = [](const Message&) {};
   std::function<void(const Progress&)> on_progress = [](const Progress&) {};
   // Each request ends in one call of these two: of the second if it seeks a mate.
   std::function<void(const Answer&)> on_answer = [](const Answer&) {};

@@ -65,7 +65,7 @@ bool Resources::recover_after_search(bool has_failed) {
 }
 
 bool Resources::fall_back(const std::string& cause) {
-  notify_(fmt::format("warning: {}; falling back to the CPU", cause));
+  notify_({Level::kWarning, fmt::format("{}; falling back to the CPU", cause)});
   drop_batches();
   backend_.reset();
   avoids_gpu_ = true;

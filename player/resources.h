@@ -10,7 +10,6 @@
 
 namespace tokin::player {
 
-using nn::Notify;
 // Loads the network that the settings name on the back end that they ask for, and may have something to tell the user.
 using EvaluatorFactory = std::function<std::unique_ptr<nn::Evaluator>(const nn::Settings&, const Notify&)>;
 

@@ -54,7 +54,7 @@ void SearchRun::report_until_time_to_answer(const Listener& listener) {
     const Control::State state = control_.state();
     const bool should_answer = stop_rule_.should_answer(state);
     if (const std::string fault = threads_.fault(); !fault.empty() && !std::exchange(has_told_fault, true)) {
-      listener.on_message("error: " + fault);
+      listener.on_message({Level::kError, fault});
     }
     if (should_answer) return;
     const bool has_ended = search_.is_finished() && (threads_.is_solver_done() || !search_.is_solved());

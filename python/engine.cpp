@@ -91,7 +91,7 @@ std::vector<SearchedMove> moves_of(const mcts::Search& search) {
 
 }  // namespace
 
-Engine::Engine(const OptionValues& options, const nn::Notify& notify) {
+Engine::Engine(const OptionValues& options, const Notify& notify) {
   nn::Settings network;
   for (const auto& [name, value] : options) set_option(network, search_settings_, name, value);
   const nn::Model model = nn::read_model(network);

@@ -35,7 +35,7 @@ struct SearchedMove {
 class Engine {
  public:
   // The options are the network's and the search's, by their USI names in any letter case, with or without DNN_.
-  Engine(const OptionValues& options, const nn::Notify& notify);
+  Engine(const OptionValues& options, const Notify& notify);
 
   std::string description() const { return announcement_; }
 

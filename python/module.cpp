@@ -163,9 +163,9 @@ NB_MODULE(_core, module) {
       .def("__init__",
            [](Engine* engine, const OptionValues& options, nb::list notices) {
              const nb::gil_scoped_release release;
-             new (engine) Engine(options, [&](const std::string& text) {
+             new (engine) Engine(options, [&](const Message& message) {
                const nb::gil_scoped_acquire acquire;
-               notices.append(without_control_codes(text));
+               notices.append(without_control_codes(message.text));
              });
            })
       .def("description", &Engine::description)

@@ -22,7 +22,7 @@ class EngineLoop {
       : outbox_(outbox),
         name_(std::move(name)),
         player_(std::move(factory),
-                {.on_message = [this](const std::string& text) { tell(text); },
+                {.on_message = [this](const Message& message) { tell(message); },
                  .on_progress = [this](const player::Progress& progress) { report(progress); },
                  .on_answer = [this](const player::Answer& answer) { send(lines_of(answer)); },
                  .on_mate = [this](const mate::Solution& solution) { send(checkmate_line(solution)); }}) {}
@@ -60,8 +60,8 @@ class EngineLoop {
     if (!outbox_.is_backed_up()) send(lines_of(progress));
   }
 
-  void tell(const std::string& text) { send(to_line(Info{.text = text})); }
-  void complain(const std::exception& error) { tell(fmt::format("error: {}", error.what())); }
+  void tell(const Message& message) { send(line_of(message)); }
+  void complain(const std::exception& error) { tell(message_of(error)); }
 
   void dispatch(std::string_view command, std::string_view line) {
     if (command == "usi") return introduce();
@@ -88,7 +88,7 @@ class EngineLoop {
   }
 
   void read_model_settings() {
-    for (const std::string& message : model_settings_.read(options_.network.model)) tell(message);
+    for (const Message& message : model_settings_.read(options_.network.model)) tell(message);
   }
 
   void get_ready() {
@@ -115,7 +115,7 @@ class EngineLoop {
       player_.wait();
       complain(Error("the last position command was refused"));
     }
-    if (go.depth) tell("warning: depth is ignored, as this search has none; limit it by nodes or movetime");
+    if (go.depth) tell({Level::kWarning, "depth is ignored, as this search has none; limit it by nodes or movetime"});
     if (model_settings_.model() != options_.network.model) read_model_settings();
     player_.go(request_of(go, game_), model_settings_.applied_to(options_));
   }

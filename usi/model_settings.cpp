@@ -31,35 +31,35 @@ SetOption parse_ini_line(std::string_view line) {
 
 }  // namespace
 
-std::vector<std::string> ModelSettings::read(const std::string& model) {
+std::vector<Message> ModelSettings::read(const std::string& model) {
   constexpr std::size_t kMostMessages = 100;
   model_ = model;
   settings_.clear();
   const std::filesystem::path path = model + ".ini";
   if (std::error_code ignored; model.empty() || !std::filesystem::exists(path, ignored)) return {};
-  std::vector<std::string> messages;
+  std::vector<Message> messages;
   try {
     read_list(path, [&](std::string_view line, std::uint64_t number) {
       line = without_ini_comment(line);
       if (line.empty() || (line.starts_with('[') && line.ends_with(']'))) return;
       if (messages.size() == kMostMessages) throw Error("too many lines are wrong");
-      const auto leave_out = [&](std::string_view severity, std::string_view cause) {
-        messages.push_back(fmt::format("{}: {}: line {}: {}", severity, path_text(path), number, cause));
+      const auto leave_out = [&](Level level, std::string_view cause) {
+        messages.push_back({level, fmt::format("{}: line {}: {}", path_text(path), number, cause)});
       };
       try {
         const SetOption setting = parse_ini_line(line);
         player::Options trial;
         // No error, as it may be one that only dlshogi has.
         if (!value_of(trial, setting.name))
-          return leave_out("warning", "there is no option " + in_quotes(setting.name));
+          return leave_out(Level::kWarning, "there is no option " + in_quotes(setting.name));
         set_option(trial, setting);
         settings_.push_back(setting);
       } catch (const Error& error) {
-        leave_out("error", error.what());
+        leave_out(Level::kError, error.what());
       }
     });
   } catch (const Error& error) {
-    messages.push_back(fmt::format("error: {}", error.what()));
+    messages.push_back(message_of(error));
   }
   return messages;
 }

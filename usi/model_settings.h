@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "io/message.h"
 #include "player/options.h"
 #include "usi/messages.h"
 
@@ -12,7 +13,7 @@ namespace tokin::usi {
 class ModelSettings {
  public:
   // In place of those read before. Returns a message for each line that it had to leave out.
-  std::vector<std::string> read(const std::string& model);
+  std::vector<Message> read(const std::string& model);
   const std::string& model() const { return model_; }
 
   // Sets the options that still have their defaults.

@@ -38,6 +38,13 @@ player::Request request_of(const Go& go, std::optional<Game> game) {
           .seeks_mate = go.mate};
 }
 
+std::string line_of(const Message& message) {
+  const char* const level = message.level == Level::kError     ? "error: "
+                            : message.level == Level::kWarning ? "warning: "
+                                                               : "";
+  return to_line(Info{.text = level + message.text});
+}
+
 std::vector<std::string> lines_of(const player::Progress& progress) {
   if (progress.source == Source::kMateSolver)
     return {to_line(Info{.time = progress.milliseconds, .nodes = progress.nodes})};

@@ -42,7 +42,7 @@ bool check_usi_commands(std::string_view bytes) {
   std::istringstream input(session);
   std::stringstream output;
   usi::run_engine(input, output, "Test",
-                  [](const nn::Settings&, const player::Notify&) { return std::make_unique<test::FakeEvaluator>(); });
+                  [](const nn::Settings&, const Notify&) { return std::make_unique<test::FakeEvaluator>(); });
 
   std::map<std::string, int, std::less<>> answered;
   for (std::string line; std::getline(output, line);) {
@@ -107,9 +107,9 @@ std::vector<std::string> usi_reply_seeds() {
 bool check_model_settings(std::string_view bytes) {
   static const test::ScratchFolder folder;
   usi::ModelSettings settings;
-  const std::vector<std::string> messages = settings.read(folder.write("net.ini", bytes).replace_extension().string());
-  for (const std::string& message : messages) {
-    require(message.starts_with("error: ") || message.starts_with("warning: "), "a message says how grave it is");
+  const std::vector<Message> messages = settings.read(folder.write("net.ini", bytes).replace_extension().string());
+  for (const Message& message : messages) {
+    require(message.level != Level::kInfo, "a message says how grave it is");
   }
   require(settings.applied_to({.play = {.multi_pv = 7}}).play.multi_pv == 7, "the user's choice stands");
   return messages.empty();

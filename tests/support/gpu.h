@@ -11,7 +11,7 @@ namespace tokin::test {
 inline std::unique_ptr<nn::Evaluator> on_gpu(const nn::Network& network, nn::Settings settings, int batch_size) {
   settings.backend = "cuda";
   settings.batch_size = batch_size;
-  return nn::make_evaluator(network, settings, [](const std::string& trouble) { throw Error("{}", trouble); });
+  return nn::make_evaluator(network, settings, [](const Message& trouble) { throw Error("{}", trouble.text); });
 }
 
 // Why a test of the settings cannot run on this machine or in this build; empty if it can. Other failures are thrown.

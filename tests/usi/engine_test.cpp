@@ -109,8 +109,7 @@ class Engine : public ::testing::Test {
   std::thread thread_{[this] {
     std::istream input(&commands_);
     std::ostream output(&replies_);
-    run_engine(input, output, "Test",
-               [this](const nn::Settings& settings, const player::Notify&) { return load(settings); });
+    run_engine(input, output, "Test", [this](const nn::Settings& settings, const Notify&) { return load(settings); });
   }};
 };
 
