@@ -87,7 +87,7 @@ int Search::promised_plies() const {
 // Mates that end a proof are not in the tree. To be played they must be found again, so this looks at least as hard.
 void Search::find_root_mate(const Limits& limits, int promised_plies) {
   const Position& position = tree_.game().position();
-  const auto at_most = [&](int plies) { return std::min(plies, plies_left(position)); };
+  const auto at_most = [&](int plies) { return std::min(plies, plies_for_mate(position)); };
   const auto prove = [&](int plies, int nodes) {
     return mate::Prover().prove({position, at_most(plies), repeated_keys_}, nodes);
   };

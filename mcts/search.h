@@ -82,8 +82,12 @@ class Search {
 
   // Takes a mate that was found outside the tree. `line` may stop short of its `plies`.
   void add_mate(const std::vector<Move>& line, int plies);
-  // What a mate solver must keep to: the plies that the move limit leaves, and positions that could end in repetition.
+  // The moves that the move limit still allows.
   int plies_left(const Position& position) const;
+  // What a mate solver must keep to: the longest mate that still wins, and positions that could end in repetition.
+  int plies_for_mate(const Position& position) const {
+    return plies_left(position) - (settings_.limit_outranks_mate ? 1 : 0);
+  }
   std::span<const std::uint64_t> repeated_keys() const { return repeated_keys_; }
   // Those that the limits allow.
   const std::vector<Move>& allowed_moves() const { return allowed_moves_; }

@@ -5,7 +5,7 @@
 
 namespace tokin::mcts {
 
-// USI has no fractions, so many settings count in these.
+// USI options are integers, so fractional settings are given in hundredths.
 constexpr float hundredths(int number) { return static_cast<float>(number) / 100; }
 
 // docs/search.md says how the defaults were chosen.
@@ -27,6 +27,8 @@ struct Settings {
   int lcb_least_visits = 15;
   int lcb_deviations = 80;
   int draw_ply = kNoMoveLimit;
+  // Whether a mate on the last move that `draw_ply` allows is a draw too, as on shogi-server. It is no option.
+  bool limit_outranks_mate = false;
   int draw_value_black = 500;
   int draw_value_white = 500;
   bool search_extension = true;

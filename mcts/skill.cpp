@@ -33,6 +33,7 @@ void Skill::weaken(const Position& root, Settings& settings, Limits& limits) {
   // The levels were measured with these, whatever the options say.
   Settings narrow = kShortSearch;
   narrow.draw_ply = settings.draw_ply;
+  narrow.limit_outranks_mate = settings.limit_outranks_mate;
   narrow.draw_value_black = settings.draw_value_black;
   narrow.draw_value_white = settings.draw_value_white;
   narrow.leaf_mate_plies = std::clamp(level.mate_plies - 2, 0, 3);

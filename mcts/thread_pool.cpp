@@ -108,7 +108,7 @@ void ThreadPool::work(int thread) {
 void ThreadPool::solve() {
   const Position& position = search_.tree().game().position();
   config_.solver->solve(
-      {position, search_.plies_left(position), search_.repeated_keys()},
+      {position, search_.plies_for_mate(position), search_.repeated_keys()},
       [this](std::uint64_t nodes) { return stop_.stop_requested() || std::cmp_greater(nodes, config_.solver_nodes); },
       [this](const std::vector<Move>& line) {
         search_.add_mate(line, static_cast<int>(line.size()));

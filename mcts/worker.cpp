@@ -178,7 +178,9 @@ Repetition Worker::repetition_after(int edge) {
 Verdict Worker::judge_leaf(int edge, const Position& position, bool has_legal_move) {
   const Repetition repetition = repetition_after(edge);
   const bool follows_root = edges_[edge].parent == kNoEdge;
-  if (const auto outcome = judge(position, repetition, has_legal_move, search_.params().move_limit)) {
+  // Past a limit that outranks mate, it no longer matters whether the side to move could move.
+  const bool is_mated = !has_legal_move && search_.plies_for_mate(position) >= 0;
+  if (const auto outcome = judge(position, repetition, !is_mated, search_.params().move_limit)) {
     if (outcome->result == Result::kDraw) return Verdict::proven(Verdict::kDraw);
     return outcome->result == win_for(position.mover()) ? Verdict::proven(Verdict::kWin, 1)
                                                         : Verdict::proven(Verdict::kLoss);
@@ -201,7 +203,7 @@ void Worker::find_mates(mate::Prover& prover, bool may_put_off) {
     if (mate) edges_[edge].backup.verdict = Verdict::proven(Verdict::kWin, mate->plies).one_ply_earlier();
   };
   for (const Leaf& leaf : leaves_) {
-    const int plies = std::min(search_.params().leaf_mate_plies, search_.plies_left(leaf.position));
+    const int plies = std::min(search_.params().leaf_mate_plies, search_.plies_for_mate(leaf.position));
     note(leaf.edge, mate::find_short_mate(leaf.position, plies, search_.repeated_keys()));
   }
   bool is_in_a_hurry = false;
@@ -209,7 +211,7 @@ void Worker::find_mates(mate::Prover& prover, bool may_put_off) {
     is_in_a_hurry = is_in_a_hurry || (may_put_off && batch_->is_ready());
     if ((is_in_a_hurry && !is_overdue) || !arrival.node->claim_mate_search(round)) continue;
     const Position& position = arrival.position;
-    note(arrival.edge, prover.prove({position, search_.plies_left(position), search_.repeated_keys()}, nodes));
+    note(arrival.edge, prover.prove({position, search_.plies_for_mate(position), search_.repeated_keys()}, nodes));
   }
 }
 

@@ -347,6 +347,29 @@ TEST_F(Searching, HonoursTheMoveLimit) {
   EXPECT_FLOAT_EQ(best.value, 0.3F);
 }
 
+TEST_F(Searching, AMateOnTheLastMoveIsADrawWhereTheLimitOutranksIt) {
+  // Black mates with move 101. The tree, the leaves' short search, df-pn in the tree and the root's each find that.
+  const std::string mate_in_three = "sfen 9/8k/9/7P1/9/9/9/9/K8 b 2G 99";
+  struct Finder {
+    int leaf_plies = 0;
+    int tree_nodes = 0;
+    int root_nodes = 0;
+  };
+  evaluator.logit = [](const Position& position, Move move) { return position.after(move).in_check() ? 9.0F : 0.0F; };
+  settings.limit_outranks_mate = true;
+  settings.tree_mate_visits = 1;
+  for (const Finder finder : {Finder{}, Finder{.leaf_plies = 1}, Finder{.leaf_plies = 3}, Finder{.tree_nodes = 400},
+                              Finder{.root_nodes = 1000}}) {
+    settings.leaf_mate_plies = finder.leaf_plies;
+    settings.tree_mate_nodes = finder.tree_nodes;
+    for (const int limit : {101, 102}) {
+      settings.draw_ply = limit;
+      const Limits limits{.playouts = 5000, .root_mate_nodes = finder.root_nodes};
+      EXPECT_EQ(run(parse_game(mate_in_three), limits)[0].verdict.proves(Verdict::kWin), limit == 102);
+    }
+  }
+}
+
 TEST_F(Searching, WalksIntoADeclaration) {
   const RootMove best = run("sfen +R+B+S+N+L+P3/GG2K4/P8/1P7/9/9/9/9/4k4 b RB 1", 200'000)[0];
   EXPECT_EQ(best.verdict, Verdict::proven(Verdict::kWin, 3));

@@ -29,6 +29,11 @@ class ThreadPools : public ::testing::Test {
     return threads.fault();
   }
 
+  void solve_root(mate::Solver& solver, std::int64_t nodes) {
+    const ThreadPool threads(search, {batches, evaluator.batch_size(), 4, &solver, nodes}, [] {});
+    while (!threads.is_solver_done()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+
   void check_line(const Game& game, Move first) const {
     Position position = game.position();
     for (const Move move : search.line_after(first)) {
@@ -113,8 +118,7 @@ TEST_F(ThreadPools, TheSolverEndsTheSearchWithAWholeLine) {
   mate::Solver solver(1 << 20);
   Game game = parse_game("sfen 9/9/9/8k/9/7P1/9/9/K8 b 4G 1");
   search.start(game, {}, {.playouts = 0});
-  ThreadPool threads(search, {batches, evaluator.batch_size(), 4, &solver, 10'000'000}, [] {});
-  while (!threads.is_solver_done()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  solve_root(solver, 10'000'000);
   ASSERT_TRUE(search.is_solved());
   const RootMove best = search.root_moves()[0];
   const std::vector<Move> line = search.line_after(best.move);
@@ -122,6 +126,17 @@ TEST_F(ThreadPools, TheSolverEndsTheSearchWithAWholeLine) {
   EXPECT_EQ(best.verdict, Verdict::proven(Verdict::kWin, static_cast<int>(line.size())));
   for (const Move move : line) game.play(move);
   EXPECT_EQ(game.outcome(), (Outcome{Result::kBlackWins, Ending::kCheckmate}));
+}
+
+TEST_F(ThreadPools, TheSolverKnowsWhetherTheLimitOutranksMate) {
+  mate::Solver solver(1 << 20);
+  const Game mate_in_three = parse_game("sfen 9/8k/9/7P1/9/9/9/9/K8 b 2G 99");
+  for (const bool outranks : {false, true}) {
+    search.start(mate_in_three, {.leaf_mate_plies = 0, .draw_ply = 101, .limit_outranks_mate = outranks},
+                 {.playouts = 0});
+    solve_root(solver, 100'000);
+    EXPECT_EQ(search.is_solved(), !outranks);
+  }
 }
 
 }  // namespace
