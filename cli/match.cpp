@@ -32,7 +32,8 @@ class LimitFlags {
     return given("byoyomi") || given("increment") || given("time") || given("nodes") || bare_go_;
   }
 
-  // These flags replace the common ones, except that a clock keeps the parts that they do not mention.
+  // One side's flags replace the common limit. But its --time alone keeps the common byoyomi or increment, and its
+  // byoyomi or increment alone keeps the common --time.
   match::TimeControl over(const match::TimeControl& common) const {
     if (!any_given()) return common;
     const bool has_pace = given("byoyomi") || given("increment");
@@ -65,7 +66,7 @@ class LimitFlags {
 
 void add_engine_flags(CommandLine& line, const std::string& side, match::EngineSettings& engine) {
   line.add_options()(side.c_str(), po::value(&engine.command)->required()->value_name("CMD"),
-                     "A USI engine with its arguments. gpsfish and gpsusi are set up for a fair match.")(
+                     "A USI engine with its arguments. Known kinds are set up for a fair match.")(
       (side + "-option").c_str(), po::value(&engine.options)->value_name("K=V"), "A USI option; may be repeated.");
   line.add(side + "-name", engine.name, "Its name in the records, in place of its own.");
   line.add(side + "-folder", engine.folder, "The folder that it runs in, in place of its own.");
@@ -99,7 +100,7 @@ void run_match(Arguments arguments) {
   for (const int side : {0, 1}) add_engine_flags(line, match::kSideNames[side], settings.engines[side]);
   line.add_options()("out", po::value(&folder)->required()->value_name("FOLDER"), "Where the match is kept.");
   line.add("games", settings.games, 1, match::kMaxGames, "How many games; with --sprt the default is 20000.");
-  line.add("concurrency", settings.concurrency, 1, 256, "How many games are played at once.");
+  line.add("concurrency", settings.concurrency, 1, 256, "How many games are played at once; they share the cores.");
   line.add("openings", openings, "A list of openings, or a .db, .ybb or .bin book; by default Tokin's list.");
   line.add("opening-plies", settings.opening_plies, 0, 1000, "Where each opening is cut.");
   line.add("seed", settings.seed, 0, INT32_MAX, "Chooses the openings and their order.");
@@ -114,7 +115,7 @@ void run_match(Arguments arguments) {
   for (const int side : {0, 1}) {
     match::TimeControl& limit = settings.engines[side].limit = own[side].over(common.over({}));
     if (!common.any_given() && !own[side].any_given()) limit.byoyomi = 1000;
-    limit = match::playable_limit(settings.engines[side], side);
+    limit = match::playable_limit(settings, side);
   }
   if (folder.empty()) throw Error("--out is empty");
   settings.folder = folder;

@@ -35,7 +35,7 @@ Checksums checksums_of_engine(const Command& command, const std::map<std::string
     const fs::path path = command.folder / value;
     // A network may have its settings and its weights beside it.
     for (const char* suffix : {"", ".ini", ".data"}) add(name + suffix, fs::path(path) += suffix);
-    // Most other engines are given the folder of theirs.
+    // An option such as EvalDir names the folder that holds the weights.
     if (!boost::icontains(name, "eval")) continue;
     for (const auto& entry : fs::directory_iterator(path, not_a_path)) {
       add(name + '/' + path_text(entry.path().filename()), entry.path());

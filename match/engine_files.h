@@ -7,11 +7,11 @@
 
 namespace tokin::match {
 
-// By the part that each file plays, such as "program" or "DNN_Model", so that the files may move.
+// Keyed by each file's role, such as "program" or "DNN_Model", and not by its path, so that the files may move.
 using Checksums = std::map<std::string, std::string>;
 
-// Of the files that decide how an engine plays: its program, and those that its arguments and options name, logs apart.
-// `options` are all that it has, defaults included.
+// The checksums of the files that decide how an engine plays: its program, and every file but a log that its arguments
+// and options name. `options` must include the defaults.
 Checksums checksums_of_engine(const Command& command, const std::map<std::string, std::string>& options);
 
 }  // namespace tokin::match

@@ -1,7 +1,9 @@
 #include "match/engine_process.h"
 
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "io/encoding.h"
@@ -35,6 +37,10 @@ std::string doubt_about(const usi::SetOption& setting, const usi::Option* declar
   return "";
 }
 
+bool has_option(std::span<const usi::SetOption> settings, std::string_view name) {
+  return std::ranges::any_of(settings, [&](const usi::SetOption& each) { return boost::iequals(each.name, name); });
+}
+
 }  // namespace
 
 EngineProcess::EngineProcess(int side, Launch launch, std::chrono::milliseconds timeout, std::stop_token stop)
@@ -60,9 +66,9 @@ void EngineProcess::start() {
   for (const usi::Option& option : client_->options()) {
     if (option.type != "button") profile_.options[to_utf8(option.name, kUtf8)] = to_utf8(option.default_value, kUtf8);
   }
-  for (const usi::SetOption& setting : launch_.standard_options) {
-    if (client_->find_option(setting.name) != nullptr || setting.name == "USI_Hash") set_option(setting);
-  }
+  std::vector<usi::SetOption> standard = standard_options();
+  if (launch_.earlier_options) keep_earlier_options(standard, *launch_.earlier_options);
+  for (const usi::SetOption& setting : standard) set_option(setting);
   for (const usi::SetOption& setting : launch_.options) set_option(setting);
   profile_.files = checksums_of_engine(launch_.command, profile_.options);
   client_->new_game();
@@ -72,6 +78,41 @@ void EngineProcess::start() {
     if (!client_->think(Game(), clock.go(kBlack), timeout_)) throw PeerFailure("hung in a trial search");
     client_->new_game();
   }
+}
+
+std::vector<usi::SetOption> EngineProcess::standard_options() const {
+  std::vector<usi::SetOption> settings = launch_.preset_options;
+  std::erase_if(settings, [&](const usi::SetOption& setting) {
+    return client_->find_option(setting.name) == nullptr && setting.name != "USI_Hash";
+  });
+  for (const usi::SetOption& setting : fair_options(*client_, launch_.terms, launch_.options)) {
+    if (!has_option(settings, setting.name)) settings.push_back(setting);
+  }
+  return settings;
+}
+
+// Another --concurrency, machine or release would choose other values, and the result would be that of two matches.
+void EngineProcess::keep_earlier_options(std::vector<usi::SetOption>& standard, const OptionValues& earlier) {
+  const usi::Option* threads = threads_option(*client_);
+  if (threads != nullptr && !has_option(standard, threads->name)) {
+    standard.push_back({threads->name, threads->default_value});
+  }
+  std::vector<usi::SetOption> kept;
+  std::vector<std::string> differences;
+  for (const usi::SetOption& setting : standard) {
+    const auto stored =
+        std::ranges::find_if(earlier, [&](const auto& option) { return boost::iequals(option.first, setting.name); });
+    if (stored == earlier.end() || has_option(launch_.options, setting.name)) continue;
+    kept.push_back({setting.name, stored->second});
+    if (stored->second == setting.value) continue;
+    differences.push_back(
+        fmt::format("{}={} (not {})", setting.name, printable(stored->second), setting.value.value_or("")));
+  }
+  standard = std::move(kept);
+  if (differences.empty()) return;
+  profile_.warnings.push_back(
+      fmt::format("the {} engine keeps the options of the games already played, unlike in a new --out folder: {}",
+                  side_name_, fmt::join(differences, ", ")));
 }
 
 void EngineProcess::set_option(usi::SetOption setting) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 
@@ -10,14 +9,14 @@
 
 namespace tokin::match {
 
-// An engine as it plays. The text is UTF-8.
+// What is recorded of a running engine. The text is UTF-8.
 struct EngineProfile {
   std::string name;
   // Every option with a value, defaults included.
-  std::map<std::string, std::string> options;
-  // As they were when it started.
+  OptionValues options;
+  // Of its files when it started.
   Checksums files;
-  // Doubts about the user's options.
+  // About options that it may not take, or that a resumed match keeps.
   std::vector<std::string> warnings;
 };
 
@@ -29,7 +28,7 @@ class EngineProcess {
   // Makes the engine ready for a new game. Throws Error if a fresh process cannot get that far: no game has begun, and
   // a match of forfeits would measure nothing.
   void prepare();
-  // These two hold after prepare().
+  // These two may be called only after prepare().
   usi::Client& client() { return *client_; }
   const EngineProfile& profile() const { return profile_; }
 
@@ -39,6 +38,8 @@ class EngineProcess {
 
  private:
   void start();
+  std::vector<usi::SetOption> standard_options() const;
+  void keep_earlier_options(std::vector<usi::SetOption>& standard, const OptionValues& earlier);
   void set_option(usi::SetOption setting);
 
   const char* side_name_;

@@ -1,5 +1,7 @@
 #include "match/folder.h"
 
+#include <spdlog/spdlog.h>
+
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -13,11 +15,12 @@ namespace tokin::match {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Effort, moves, milliseconds, counted_moves, counted_milliseconds, nodes,
                                    longest_overrun)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CpuLoad, threads, concurrent_games, cores)
 
 namespace {
 
 constexpr const char* kMatchFile = "match.json";
-// Begins the comment that holds what CSA has no place for.
+// Marks the comment whose JSON holds the facts for which CSA has no field.
 constexpr std::string_view kNotePrefix = "tokin_match:";
 
 std::string read_whole_file(const std::filesystem::path& path) {
@@ -91,6 +94,8 @@ void MatchFolder::resume() {
       const Json& engine = stored.at(kSideNames[side]);
       profiles_[side].name = without_control_codes(engine.at("name").get<std::string>());
       engine.at("options").get_to(profiles_[side].options);
+      // Some of these are sent to the engine, one to a line.
+      for (auto& [name, value] : profiles_[side].options) value = without_control_codes(value);
       profiles_[side].files = engine.value("files", Checksums());
     }
   } catch (const Json::exception& error) {
@@ -100,8 +105,13 @@ void MatchFolder::resume() {
 
 void MatchFolder::check_same_engines(const std::array<EngineProfile, 2>& profiles) const {
   for (const int side : {0, 1}) {
-    // Version 0.1.0 stored none.
-    if (profiles_[side].files.empty()) continue;
+    if (profiles_[side].name.empty()) continue;
+    // The first release stored no checksums.
+    if (profiles_[side].files.empty()) {
+      spdlog::warn("{} has no checksums, so it is not known whether the {} engine is still the same",
+                   path_text(settings_.folder / kMatchFile), kSideNames[side]);
+      continue;
+    }
     std::vector<std::pair<std::string, std::string>> changed;
     std::ranges::set_symmetric_difference(profiles_[side].files, profiles[side].files, std::back_inserter(changed));
     if (changed.empty()) continue;
@@ -139,8 +149,11 @@ std::vector<int> MatchFolder::saved_games() const {
 void MatchFolder::save(const PlayedGame& game) const {
   GameRecord record = game.record;
   record.event = fmt::format("Tokin match, game {}", game.index + 1);
-  const nlohmann::json note = {
-      {"opening", game.opening}, {"ending", game.ending}, {"reason", game.reason}, {"efforts", game.efforts}};
+  const nlohmann::json note = {{"opening", game.opening},
+                               {"ending", game.ending},
+                               {"reason", game.reason},
+                               {"efforts", game.efforts},
+                               {"load", game.load}};
   record.comments.push_back(std::string(kNotePrefix) + note.dump());
   for (const Color color : {kBlack, kWhite}) {
     const int side = side_playing(color, game.index);
@@ -166,6 +179,7 @@ PlayedGame MatchFolder::load(int index) const {
     note.at("ending").get_to(game.ending);
     note.at("reason").get_to(game.reason);
     note.at("efforts").get_to(game.efforts);
+    game.load = note.value("load", CpuLoad());
     return game;
   } catch (const std::exception& error) {
     throw Error("{}: {}; remove the file to play that game again", path_text(game_path(index)), error.what());

@@ -33,7 +33,7 @@ class MatchFolder {
   const std::array<EngineProfile, 2>& profiles() const { return profiles_; }
   // Throws Error if the folder's games were played by other programs or networks.
   void check_same_engines(const std::array<EngineProfile, 2>& profiles) const;
-  // Comes before the first game is saved.
+  // Must be called before the first game is saved.
   void save_profiles(const std::array<EngineProfile, 2>& profiles);
 
   void save_report(std::string_view page) const;

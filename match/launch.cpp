@@ -2,11 +2,13 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
+#include "match/cores.h"
 #include "usi/messages.h"
 
 namespace tokin::match {
@@ -44,7 +46,7 @@ std::optional<Preset> preset_of(const std::filesystem::path& program) {
 }
 
 Launch launch_of(const EngineSettings& settings) {
-  Launch launch{.command = split_command(settings.command), .standard_options = {{"USI_Ponder", "false"}}};
+  Launch launch{.command = split_command(settings.command), .preset_options = {{"USI_Ponder", "false"}}};
   Command& command = launch.command;
   const std::optional<Preset> preset = preset_of(command.program);
   if (!locate(command, settings.folder)) {
@@ -54,7 +56,7 @@ Launch launch_of(const EngineSettings& settings) {
   if (!std::filesystem::is_directory(command.folder)) throw Error("{} is not a folder", path_text(command.folder));
 
   if (preset) {
-    launch.standard_options.insert(launch.standard_options.end(), preset->options.begin(), preset->options.end());
+    launch.preset_options.insert(launch.preset_options.end(), preset->options.begin(), preset->options.end());
     launch.needs_warm_up = true;
   }
   for (const std::string& option : settings.options) launch.options.push_back(usi::parse_assignment(option));
@@ -63,16 +65,23 @@ Launch launch_of(const EngineSettings& settings) {
 
 }  // namespace
 
-Launch plan_launch(const EngineSettings& settings, int side) {
+Launch plan_launch(const Settings& settings, int side) {
   try {
-    return launch_of(settings);
+    Launch launch = launch_of(settings.engines[side]);
+    launch.terms = {.limit = settings.engines[side].limit,
+                    .time_margin = settings.rules.time_margin,
+                    .max_moves = settings.rules.max_moves};
+    // A game's two engines think in turn, so each may use all of that game's cores.
+    const int share = std::max(1, usable_cores() / settings.concurrency);
+    if (settings.concurrency > 1 || share < cores_of_machine()) launch.terms.cores = share;
+    return launch;
   } catch (const Error& error) {
     throw Error("--{}: {}", kSideNames[side], error.what());
   }
 }
 
-TimeControl playable_limit(const EngineSettings& settings, int side) {
-  TimeControl limit = settings.limit;
+TimeControl playable_limit(const Settings& settings, int side) {
+  TimeControl limit = settings.engines[side].limit;
   if (preset_name(plan_launch(settings, side).command.program) != "gpsusi") return limit;
   if (limit.increment != 0 || limit.nodes != 0) {
     throw Error("gpsusi knows neither increments nor nodes; give it --{}-byoyomi", kSideNames[side]);

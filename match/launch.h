@@ -1,8 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "io/command.h"
+#include "match/fair_options.h"
 #include "match/settings.h"
 
 namespace tokin::match {
@@ -10,19 +12,23 @@ namespace tokin::match {
 // How to start one side's engine and set it up.
 struct Launch {
   Command command;
-  // What makes the match fair. Each is sent if the engine declares it, and USI_Hash in any case.
-  std::vector<usi::SetOption> standard_options;
-  // The user's, which are sent after those.
+  // For fair_options().
+  Terms terms;
+  // For a program that is known by its name. Each is sent if the engine declares it, and USI_Hash in any case.
+  std::vector<usi::SetOption> preset_options;
+  // The user's, which are sent last.
   std::vector<usi::SetOption> options;
-  // Whether the engine puts off some of its start until its first search.
+  // Whether the engine's first search is slow, because it finishes loading only then.
   bool needs_warm_up = false;
+  // The options with which it played the saved games of a resumed match.
+  std::optional<OptionValues> earlier_options;
 };
 
 // Finds the program, and applies the preset of its name if there is one. Throws Error if it is missing.
-Launch plan_launch(const EngineSettings& settings, int side);
+Launch plan_launch(const Settings& settings, int side);
 
-// The engine's limit, or the nearest that it can keep, so that the records say what it really had. Throws Error for a
-// kind of limit that it is known to crash on.
-TimeControl playable_limit(const EngineSettings& settings, int side);
+// The engine's limit, raised to its shortest possible move if it is known to have one, so that the records state the
+// time that it really had. Throws Error for a kind of limit that it is known to crash on.
+TimeControl playable_limit(const Settings& settings, int side);
 
 }  // namespace tokin::match

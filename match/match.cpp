@@ -10,6 +10,7 @@
 #include "engine/formats/sfen.h"
 #include "io/encoding.h"
 #include "io/files.h"
+#include "match/cores.h"
 #include "match/game_runner.h"
 #include "match/pairings.h"
 #include "match/report.h"
@@ -22,7 +23,7 @@ class Match {
  public:
   explicit Match(const Settings& settings)
       : settings_(settings),
-        launches_{plan_launch(settings.engines[0], 0), plan_launch(settings.engines[1], 1)},
+        launches_{plan_launch(settings, 0), plan_launch(settings, 1)},
         pairings_(settings),
         folder_(settings),
         standings_(settings) {
@@ -30,7 +31,9 @@ class Match {
     for (const int index : folder_.saved_games()) resume_with(folder_.load(index));
     if (const int games = standings_.scoreboard().total().games(); games != 0) {
       spdlog::info("resuming after {} game(s): {}", games, standings_.live_score());
+      for (const int side : {0, 1}) launches_[side].earlier_options = folder_.profiles()[side].options;
     }
+    board_count_ = std::min(settings.concurrency, static_cast<int>(unplayed_.size()));
   }
 
   Standings play(const std::function<bool()>& interrupted) {
@@ -52,7 +55,7 @@ class Match {
   }
 
   void run_boards(const std::function<bool()>& interrupted) {
-    std::vector<std::jthread> boards(std::min<std::size_t>(settings_.concurrency, unplayed_.size()));
+    std::vector<std::jthread> boards(board_count_);
     try {
       for (std::jthread& board : boards) board = std::jthread([this] { run_board(); });
     } catch (const std::system_error& error) {
@@ -60,7 +63,7 @@ class Match {
       throw Error("cannot start a thread for each of {} boards: {}", boards.size(), error.what());
     }
     std::unique_lock lock(mutex_);
-    // A signal handler cannot notify, so this looks now and then.
+    // A signal handler cannot notify a condition variable, so interrupts are polled.
     while (
         !board_closed_.wait_for(lock, std::chrono::milliseconds(50), [&] { return closed_boards_ == boards.size(); })) {
       if (interrupted()) stop_.request_stop();
@@ -90,7 +93,9 @@ class Match {
     while (const std::optional<int> index = take_game()) {
       for (EngineProcess& engine : engines) engine.prepare();
       introduce({engines[0].profile(), engines[1].profile()});
-      const PlayedGame game = play_game(*index, pairings_.opening_of(*index), settings_, engines);
+      PlayedGame game = play_game(*index, pairings_.opening_of(*index), settings_, engines);
+      game.load = {.concurrent_games = board_count_, .cores = usable_cores()};
+      for (const int side : {0, 1}) game.load.threads[side] = threads_allowed_by(engines[side].profile().options);
       record(game);
       for (const Color color : {kBlack, kWhite}) {
         engines[side_playing(color, *index)].game_over(points_for(color, game.result));
@@ -136,8 +141,9 @@ class Match {
   }
 
   const Settings& settings_;
-  const std::array<Launch, 2> launches_;
+  std::array<Launch, 2> launches_;
   const Pairings pairings_;
+  int board_count_ = 0;
   std::stop_source stop_;
 
   // Guards all that follows.

@@ -14,7 +14,7 @@ namespace tokin::match {
 struct Effort {
   std::int64_t moves = 0;
   std::int64_t milliseconds = 0;
-  // The same two for the moves that came with a node count, up to the moment of the count.
+  // Only the moves for which the engine reported its nodes, each timed up to that report. They give its speed.
   std::int64_t counted_moves = 0;
   std::int64_t counted_milliseconds = 0;
   std::int64_t nodes = 0;
@@ -31,6 +31,19 @@ struct Effort {
   }
 };
 
+// How busy the machine was during a game. All 0 in the games of releases that did not record it.
+struct CpuLoad {
+  // By side: the most that the engine's options allow, or 0 if they do not say.
+  std::array<int, 2> threads{};
+  int concurrent_games = 0;
+  int cores = 0;
+
+  // Only one engine of each game thinks at a time.
+  std::int64_t threads_at_once() const {
+    return std::int64_t{concurrent_games} * std::max({1, threads[0], threads[1]});
+  }
+};
+
 struct PlayedGame {
   // From 0. Users see numbers from 1.
   int index = 0;
@@ -43,6 +56,7 @@ struct PlayedGame {
   std::string reason;
   // By colour.
   std::array<Effort, 2> efforts;
+  CpuLoad load;
 
   float points_of_first() const { return points_for(measure::color_of_first(index), result); }
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace tokin::match {
@@ -43,7 +44,35 @@ std::string sprt_text(const measure::Sprt& sprt, const measure::SprtState& state
 void Standings::add(const PlayedGame& game) {
   scoreboard_.add(game.index, game.points_of_first());
   endings_[game.ending].add(game.points_of_first());
-  for (const Color color : {kBlack, kWhite}) efforts_[side_playing(color, game.index)].add(game.efforts[color]);
+  for (const Color color : {kBlack, kWhite}) {
+    const int side = side_playing(color, game.index);
+    efforts_[side].add(game.efforts[color]);
+    time_due_[side] += settings_.engines[side].limit.time_due(game.efforts[color].moves);
+    threads_[side] = std::max(threads_[side], game.load.threads[side]);
+  }
+  if (game.load.threads_at_once() > game.load.cores) {
+    ++overloaded_games_;
+    if (game.load.threads_at_once() > worst_load_.threads_at_once()) worst_load_ = game.load;
+  }
+}
+
+std::vector<std::string> Standings::warnings() const {
+  std::vector<std::string> sentences;
+  for (const int side : {0, 1}) {
+    const Effort& effort = efforts_[side];
+    if (2 * effort.milliseconds >= time_due_[side] || effort.moves == 0) continue;
+    sentences.push_back(
+        fmt::format("The {} engine used far less than its time: {} ms a move, where its clock allowed {} ms. "
+                    "Look for a book, a time reserve or another limit in its options.",
+                    kSideNames[side], effort.milliseconds / effort.moves, time_due_[side] / effort.moves));
+  }
+  if (overloaded_games_ != 0) {
+    sentences.push_back(
+        fmt::format("More threads ran than there are cores in {} of {} games: up to {} threads on {} core(s). "
+                    "That weakens an engine on a clock; lower --concurrency or the engines' threads.",
+                    overloaded_games_, scoreboard_.total().games(), worst_load_.threads_at_once(), worst_load_.cores));
+  }
+  return sentences;
 }
 
 std::string Standings::live_score() const {
@@ -67,13 +96,15 @@ std::string Standings::text() const {
   text += fmt::format("\nElo {:+.1f}, 95% interval [{:+.1f}, {:+.1f}]; probability of superiority {:.1f}%\n",
                       strength.elo, strength.low, strength.high, 100 * strength.superiority);
   if (const auto& sprt = scoreboard_.sprt()) text += sprt_text(*sprt, scoreboard_.sprt_state());
+  for (const std::string& warning : warnings()) text += fmt::format("Warning: {}\n", warning);
 
-  text += fmt::format("\n{:<8}{:>10}{:>14}{:>14}{:>18}  Limit\n", "Engine", "ms a move", "nodes a move", "nodes/s",
-                      "longest overrun");
+  text += fmt::format("\n{:<8}{:>10}{:>14}{:>14}{:>18}{:>9}  Limit\n", "Engine", "ms a move", "nodes a move", "nodes/s",
+                      "longest overrun", "threads");
   for (const int side : {0, 1}) {
     const Pace pace = pace_of(efforts_[side]);
-    text += fmt::format("{:<8}{:>10.0f}{:>14.0f}{:>14.0f}{:>15} ms  {}\n", kSideNames[side], pace.milliseconds_per_move,
-                        pace.nodes_per_move, pace.nodes_per_second, efforts_[side].longest_overrun,
+    text += fmt::format("{:<8}{:>10.0f}{:>14.0f}{:>14.0f}{:>15} ms{:>9}  {}\n", kSideNames[side],
+                        pace.milliseconds_per_move, pace.nodes_per_move, pace.nodes_per_second,
+                        efforts_[side].longest_overrun, threads_[side] == 0 ? "?" : std::to_string(threads_[side]),
                         settings_.engines[side].limit.describe());
   }
   return text;
@@ -88,6 +119,7 @@ Json Standings::json() const {
                  {"elo_low", strength.low},
                  {"elo_high", strength.high},
                  {"superiority", strength.superiority},
+                 {"warnings", warnings()},
                  {"as_black", results_json(scoreboard_.as(kBlack))},
                  {"as_white", results_json(scoreboard_.as(kWhite))},
                  {"pairs", scoreboard_.pairs()},
@@ -105,6 +137,7 @@ Json Standings::json() const {
     const Pace pace = pace_of(efforts_[side]);
     object[kSideNames[side]] = {{"name", names_[side]},
                                 {"limit", settings_.engines[side].limit.describe()},
+                                {"threads", threads_[side] == 0 ? Json() : Json(threads_[side])},
                                 {"moves", efforts_[side].moves},
                                 {"ms_per_move", pace.milliseconds_per_move},
                                 {"nodes_per_move", pace.nodes_per_move},

@@ -2,12 +2,13 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "match/folder.h"
 
 namespace tokin::match {
 
-// The sum of a match's games, for scripts and for people.
+// The totals of a match's games, as JSON and as text.
 class Standings {
  public:
   explicit Standings(const Settings& settings) : settings_(settings), scoreboard_(settings.sprt) {}
@@ -21,6 +22,8 @@ class Standings {
 
   // The score so far, on one short line.
   std::string live_score() const;
+  // Reasons to distrust the result, as sentences.
+  std::vector<std::string> warnings() const;
   std::string text() const;
   Json json() const;
 
@@ -30,6 +33,11 @@ class Standings {
   std::array<std::string, 2> names_;
   // By side.
   std::array<Effort, 2> efforts_;
+  std::array<std::int64_t, 2> time_due_{};
+  std::array<int, 2> threads_{};
+  // The games in which more threads ran than there were cores, and the load in the worst of them.
+  int overloaded_games_ = 0;
+  CpuLoad worst_load_;
   std::map<std::string, measure::Results> endings_;
 };
 

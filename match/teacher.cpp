@@ -8,6 +8,8 @@
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
+#include "match/cores.h"
+#include "match/fair_options.h"
 #include "usi/client.h"
 
 namespace tokin::match {
@@ -22,25 +24,28 @@ Command command_of_teacher(const Teacher& teacher) {
 }
 
 std::vector<usi::SetOption> settings_for(const usi::Client& client, const Teacher& teacher, const Command& command) {
-  std::vector<usi::SetOption> settings;
-  // Many copies run side by side, and a book's moves have no search behind them.
-  for (const auto& [name, value] : {std::pair{"Threads", "1"},
-                                    {"DNN_CPU_Threads", "1"},
-                                    {"OwnBook", "false"},
-                                    {"USI_OwnBook", "false"},
-                                    {"USI_Hash", "64"},
-                                    {"Hash", "64"}}) {
-    if (const usi::Option* option = client.find_option(name)) settings.push_back({option->name, value});
-  }
-  // YaneuraOu opens its book even when it is not to play from it, and reports an error if there is none.
-  if (const usi::Option* book = client.find_option("BookFile"); book && std::ranges::count(book->choices, "no_book"))
-    settings.push_back({book->name, "no_book"});
+  std::vector<usi::SetOption> users_options;
   for (const std::string& text : teacher.options) {
     const usi::SetOption setting = usi::parse_assignment(text);
     const usi::Option* option = setting.value ? client.find_option(setting.name) : nullptr;
     if (option == nullptr) throw Error("{} is not NAME=VALUE for an option that the teacher has", in_quotes(text));
-    settings.push_back({option->name, as_seen_from(command.folder, *setting.value)});
+    users_options.push_back({option->name, as_seen_from(command.folder, *setting.value)});
   }
+  // A book's moves have no search behind them. The move limit is withheld, since it would draw scores to 0 for a reason
+  // that the stored positions do not show.
+  const Terms terms{.limit = {.byoyomi = teacher.byoyomi},
+                    .time_margin = std::chrono::milliseconds(kTeacherTimeout).count(),
+                    .cores = 1,
+                    .forbids_any_book = true};
+  std::vector<usi::SetOption> settings = fair_options(client, terms, users_options);
+  // Many copies run side by side.
+  for (const char* name : {"USI_Hash", "Hash"}) {
+    if (const usi::Option* option = client.find_option(name)) {
+      std::erase_if(settings, [&](const usi::SetOption& setting) { return setting.name == option->name; });
+      settings.push_back({option->name, "64"});
+    }
+  }
+  settings.insert(settings.end(), users_options.begin(), users_options.end());
   return settings;
 }
 
@@ -49,7 +54,7 @@ bool ask_teacher(usi::Client& client, const usi::Go& go, TeacherGame& game) {
   const auto reply = client.think(game.game(), go, kTeacherTimeout);
   if (!reply) throw Error("the teacher gave no move in {}", to_sfen(game.game().position()));
   const usi::BestMove best = usi::parse_bestmove(reply->line);
-  // The game ends by itself where a declaration is valid, so one that is made here is wrong, and loses.
+  // The game would already have ended if a declaration were valid, so "win" loses just as "resign" does.
   if (best.kind != usi::BestMove::Kind::kMove) {
     game.resign();
     return false;
@@ -109,7 +114,7 @@ Checksums checksums_of_teacher(const Teacher& teacher) {
 
 void play_teacher_games(const Teacher& teacher, const TeacherGames& games, const std::function<bool()>& keep_going) {
   const Command command = command_of_teacher(teacher);
-  const int count = teacher.processes > 0 ? teacher.processes : std::max<int>(1, std::thread::hardware_concurrency());
+  const int count = teacher.processes > 0 ? teacher.processes : usable_cores();
   std::stop_source stop;
   while (!stop.stop_requested() && !games.are_complete()) {
     std::vector<std::future<void>> threads(count);

@@ -38,7 +38,7 @@ class TeacherGame {
 };
 
 struct TeacherGames {
-  // For any thread. Null while the games under way may be enough.
+  // May be called from any thread. Returns null if the games under way may already complete the job.
   std::function<std::unique_ptr<TeacherGame>()> start;
   std::function<bool()> are_complete;
 };
@@ -46,7 +46,7 @@ struct TeacherGames {
 // Starts the teacher once, to learn its defaults.
 Checksums checksums_of_teacher(const Teacher& teacher);
 
-// Until the games are complete or `keep_going`, which is called several times a second, returns false.
+// Plays until the games are complete, or until `keep_going` returns false. That is called several times a second.
 void play_teacher_games(const Teacher& teacher, const TeacherGames& games, const std::function<bool()>& keep_going);
 
 }  // namespace tokin::match

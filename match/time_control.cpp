@@ -6,6 +6,13 @@
 
 namespace tokin::match {
 
+std::int64_t TimeControl::time_due(std::int64_t moves) const {
+  // Even a cautious engine spreads its main time over no more moves than this.
+  constexpr std::int64_t kMovesOfALongGame = 100;
+  if (nodes != 0) return 0;
+  return std::max(moves * byoyomi, moves * increment + time * std::min(moves, kMovesOfALongGame) / kMovesOfALongGame);
+}
+
 std::string TimeControl::describe() const {
   std::vector<std::string> parts;
   if (time != 0) parts.push_back(fmt::format("{} s", time / 1000.0));

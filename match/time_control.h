@@ -16,7 +16,10 @@ struct TimeControl {
   std::int64_t nodes = 0;
 
   bool has_clock() const { return time != 0 || byoyomi != 0 || increment != 0; }
-  // For people: "60 s + 1 s a move".
+  // The milliseconds that an engine can be expected to spend on this many moves of a game. 0 if the clock is not its
+  // only limit.
+  std::int64_t time_due(std::int64_t moves) const;
+  // For people: "60 s + 1 s byoyomi".
   std::string describe() const;
 };
 

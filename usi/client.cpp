@@ -103,7 +103,7 @@ std::optional<std::string> Client::await(std::string_view answer, std::chrono::m
     spdlog::debug("{} > {}", role_, without_control_codes(trimmed(*line)));
     const std::string_view command = command_of(*line);
     if (command == answer) return line;
-    heed(trimmed(*line));
+    check_for_error(trimmed(*line));
     handle(command, trimmed(*line));
     bytes += std::ssize(*line) + 1;
     if (bytes > kOutputAllowance + kOutputAllowancePerMillisecond * time_passed_since(start).count()) {
@@ -139,7 +139,7 @@ void Client::note_identity(std::string_view command, std::string_view line) {
   }
 }
 
-void Client::heed(std::string_view line) {
+void Client::check_for_error(std::string_view line) {
   constexpr std::size_t kMostWarnings = 20;
   consume(line, "info string ");
   const bool is_error = begins_with_word(line, "error") || begins_with_word(line, "no such option");

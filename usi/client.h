@@ -20,7 +20,7 @@ struct Reply {
   // From the last "info" with a score for the best line.
   std::optional<Score> score;
   std::vector<Move> pv;
-  // The last count, and the time at which the engine says it was made: some count only when a depth is done.
+  // The last reported node count, and the time reported with it. Some engines report only when they finish a depth.
   std::optional<std::int64_t> nodes;
   std::optional<std::int64_t> nodes_time;
 };
@@ -41,7 +41,7 @@ class Client {
   const Option* find_option(std::string_view name) const;
 
   void set_option(const SetOption& setting);
-  // Waits until the engine is ready, which also discards whatever it has left unsaid.
+  // Waits until the engine is ready, which also skips any output that is left from the last game.
   void new_game();
   // None if no move comes in time; the engine is then still thinking.
   std::optional<Reply> think(const Game& game, const Go& go, std::chrono::milliseconds limit);
@@ -54,11 +54,11 @@ class Client {
   using LineHandler = std::function<void(std::string_view command, std::string_view line)>;
 
   void send(std::string_view line);
-  // Hands every other line to the handler.
+  // Returns the first line with the command `answer`, and hands the lines before it to the handler.
   std::optional<std::string> await(std::string_view answer, std::chrono::milliseconds limit, const LineHandler& handle);
   void ask(std::string_view question, std::string_view answer, std::chrono::milliseconds limit);
   void note_identity(std::string_view command, std::string_view line);
-  void heed(std::string_view line);
+  void check_for_error(std::string_view line);
 
   ChildProcess process_;
   std::chrono::milliseconds timeout_;
@@ -66,7 +66,7 @@ class Client {
   std::string name_;
   std::vector<Option> options_;
   bool has_been_ready_ = false;
-  // The first since the latest "go".
+  // The first error that the engine has reported since the latest "go".
   std::string error_;
   std::set<std::string> logged_warnings_;
 };

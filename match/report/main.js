@@ -26,6 +26,7 @@ function showHeadline() {
     ]);
   }
   byId("headline").append(...figures.map(([figure, caption]) => html("div", {}, html("b", {}, figure), caption)));
+  byId("warnings").append(...summary.warnings.map((text) => html("p", {}, html("b", {}, "Warning: "), text)));
 }
 
 function showResults() {
@@ -52,6 +53,7 @@ function showEngines() {
     row("th", "", engineName(0), engineName(1)),
     both("Command", (_, side) => conditions[side]),
     both("Limit", (engine) => engine.limit),
+    both("Threads", (engine) => measured(engine.threads)),
     both("Mean time a move", (engine) => `${whole(engine.ms_per_move)} ms`),
     both("Mean nodes a move", (engine) => measured(engine.nodes_per_move)),
     both("Nodes a second", (engine) => measured(engine.nodes_per_second)),

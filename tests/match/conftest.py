@@ -46,6 +46,10 @@ class Arena:
         log = self.folder / side
         return [line for line in log.read_text().splitlines() if line.startswith(prefix)] if log.exists() else []
 
+    def options_sent(self, side):
+        """The last value of each."""
+        return dict(line.removeprefix("setoption name ").split(" value ") for line in self.heard(side, "setoption"))
+
     def games(self):
         return sorted(self.out.glob("games/*.csa"))
 

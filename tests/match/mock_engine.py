@@ -17,6 +17,33 @@ option name OwnBook type check default true
 option name LogFile type string default <empty>
 option name EvalDir type string default <empty>
 option name Clear type button"""
+YANEURAOU = """\
+option name Threads type spin default 4 min 1 max 1024
+option name USI_Hash type spin default 4096 min 1 max 33554432
+option name USI_Ponder type check default false
+option name NetworkDelay type spin default 120 min 0 max 10000
+option name NetworkDelay2 type spin default 1120 min 0 max 10000
+option name MaxMovesToDraw type spin default 0 min 0 max 100000
+option name ResignValue type spin default 99999 min 0 max 99999
+option name EnteringKingRule type combo default CSARule27 var NoEnteringKing var CSARule27 {rule}
+option name USI_OwnBook type check default true
+option name BookFile type combo default standard_book.db var no_book var standard_book.db var user_book1.db
+option name MinimumThinkingTime type spin default 2000 min {least} max 100000
+"""
+FAMILIES = {
+    "yaneuraou": YANEURAOU.format(rule="var CSARule27H", least=1)
+    + "option name RoundUpToFullSecond type check default true",
+    "old_yaneuraou": YANEURAOU.format(rule="", least=1000),
+    "dlshogi": """\
+option name OwnBook type check default false
+option name Byoyomi_Margin type spin default 0 min 0 max 2147483647
+option name Time_Margin type spin default 1000 min 0 max 2147483647
+option name Draw_Ply type spin default 0 min 0 max 2147483647
+option name Resign_Threshold type spin default 10 min 0 max 1000
+option name UCT_Threads type spin default 2 min 0 max 256
+option name UCT_Threads2 type spin default 0 min 0 max 256""",
+}
+OPTIONS = FAMILIES.get(SETTINGS.get("family"), OPTIONS)
 
 
 def say(text):

@@ -253,6 +253,7 @@ def test_the_report_in_a_browser(arena):
     """
     page = page_after(result["report"], steps, arena.folder)
     assert f'<span class="side-0">{html.escape(name)}</span>' in page
+    assert result["warnings"] and all(f"</b>{warning}</p>" in page for warning in result["warnings"])
 
     board = arena.replay(arena.games()[1])[1]
     board.pop()
