@@ -1,3 +1,4 @@
+import importlib
 import json
 import os
 import subprocess
@@ -39,6 +40,16 @@ def build():
 @pytest.fixture(scope="session")
 def tokin(build):
     return Tokin(build / "tokin")
+
+
+@pytest.fixture(scope="module")
+def package(build):
+    """`import tokin`, from the build folder."""
+    if not list((build / "python" / "tokin").glob("_core*.so")):
+        pytest.skip("the Python module is not built")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(build / "python")
+        yield importlib.import_module("tokin")
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,12 @@
-"""What was written against a release's program keeps working."""
+"""What was written against the latest release's program and Python package keeps working."""
 
 import re
+import shutil
 
 import pytest
-from releases import missing_keys, releases, words_of
+from releases import latest_release, missing_keys, play_on_a_server, python_results, words_of
 
-pytestmark = pytest.mark.parametrize("release", releases(), ids=str)
+pytestmark = pytest.mark.parametrize("release", [latest_release()], ids=str)
 
 VALUES = {"N": "1", "N...": "1", "P": "0.1", "K=V": "K=V", "NAME=VALUE": "K=V"}
 
@@ -42,10 +43,18 @@ def test_every_choice_of_a_flag_is_accepted(tokin, release):
 
 
 def test_every_example_prints_its_keys(tokin, release, tmp_path):
-    for name in ("games.hcpe3", "network.onnx"):
-        (tmp_path / name).write_bytes((release.folder / "files" / name).read_bytes())
+    for name in ("games.hcpe3", "game.csa", "network.onnx", "engine"):
+        shutil.copy(release.folder / "files" / name, tmp_path)
     for name, example in release.program["examples"].items():
         assert missing_keys(tokin.json(*words_of(example)), release.program["keys"][name]) == [], name
+    assert missing_keys(play_on_a_server(tokin.path), release.program["keys"]["connect"]) == []
+
+
+def test_every_call_of_the_python_package_gives_its_fields(package, release):
+    release.copy_files(".")
+    released = release.read("python")
+    for name, result in python_results(package, released["examples"]).items():
+        assert missing_keys(result, released["keys"][name]) == [], name
 
 
 def options_of(lines):

@@ -1,18 +1,26 @@
 """What earlier releases accepted, printed and stored. tests/release/README.md explains the folders."""
 
+import dataclasses
 import json
 import shlex
 import shutil
+from contextlib import closing
 from pathlib import Path
+
+import cshogi
+import numpy as np
+from csa_server import Server
 
 FOLDER = Path(__file__).resolve().parents[1] / "release"
 
 
 class Release:
-    def __init__(self, folder):
-        self.folder = folder
-        self.program = json.loads((folder / "program.json").read_text())
-        self.trainer = json.loads((folder / "trainer.json").read_text())
+    def __init__(self, commit):
+        self.folder = FOLDER / commit
+        self.program, self.trainer = self.read("program"), self.read("trainer")
+
+    def read(self, name):
+        return json.loads((self.folder / f"{name}.json").read_text())
 
     def __str__(self):
         return self.folder.name
@@ -21,8 +29,35 @@ class Release:
         shutil.copytree(self.folder / "files", target, dirs_exist_ok=True)
 
 
+# Oldest first.
+COMMITS = ["4292266", "967e50b"]
+
+
 def releases():
-    return [Release(path.parent) for path in sorted(FOLDER.glob("*/program.json"))]
+    return [Release(commit) for commit in COMMITS]
+
+
+def latest_release():
+    return Release(COMMITS[-1])
+
+
+def play_on_a_server(program):
+    """The JSON of `tokin connect` after a game of one move, which it saves in server/."""
+    with closing(Server(program, "network.onnx", Path("server"))) as server:
+        line = server.start_client("--backend=cpu", "--cpu-threads=1").accept().log_in().start()
+        line.confirm_move(cshogi.Board())
+        line.send("%TORYO", "#RESIGN", "#WIN")
+        return json.loads(server.client_end()[1])
+
+
+def python_results(package, examples):
+    """The value of each expression, as JSON."""
+
+    def plain(value):
+        return value.tolist() if isinstance(value, np.ndarray) else dataclasses.asdict(value)
+
+    names = {"tokin": package, "engine": package.Engine("network.onnx", backend="cpu")}
+    return {name: json.loads(json.dumps(eval(example, names), default=plain)) for name, example in examples.items()}
 
 
 def words_of(command, *changes):
