@@ -11,8 +11,8 @@ void GumbelRoot::prepare(Node& root) {
   for (float& noise : noise_) noise = static_cast<float>(std::extreme_value_distribution<double>()(random_));
   candidates_.resize(noise_.size());
   std::iota(candidates_.begin(), candidates_.end(), 0);
-  rank_candidates(root, 0);
-  // Half of the playouts at most go into the first look at each.
+  rank_candidates(root);
+  // Few enough that one visit to each candidate takes at most half of the playouts.
   const int wanted = std::clamp(parameters_.playouts / 2, 1, parameters_.candidates);
   candidates_.resize(std::min<std::size_t>(candidates_.size(), wanted));
   rounds_left_ = static_cast<int>(std::bit_width(candidates_.size() - 1));
@@ -26,9 +26,9 @@ void GumbelRoot::start_round() {
   turn_ = 0;
 }
 
-std::optional<int> GumbelRoot::next_child(const Node& root, float draw_value) {
+std::optional<int> GumbelRoot::next_child(const Node& root) {
   if (left_in_round_ == 0) {
-    rank_candidates(root, draw_value);
+    rank_candidates(root);
     if (candidates_.size() > 2) candidates_.resize((candidates_.size() + 1) / 2);
     start_round();
   }
@@ -37,19 +37,19 @@ std::optional<int> GumbelRoot::next_child(const Node& root, float draw_value) {
   return candidates_[turn_++ % candidates_.size()];
 }
 
-int GumbelRoot::winner(const Node& root, float draw_value) {
-  rank_candidates(root, draw_value);
+int GumbelRoot::winner(const Node& root) {
+  rank_candidates(root);
   if (root.children()[candidates_[0]].verdict.kind() == Verdict::kLoss) {
-    // Every move that was drawn loses, so any other is worth a try.
+    // Every candidate loses, so all the moves compete again.
     candidates_.resize(noise_.size());
     std::iota(candidates_.begin(), candidates_.end(), 0);
-    rank_candidates(root, draw_value);
+    rank_candidates(root);
   }
   return candidates_[0];
 }
 
-void GumbelRoot::rank_candidates(const Node& root, float draw_value) {
-  const std::vector<float> logits = policy_.by_values(root, draw_value, parameters_.value_scale);
+void GumbelRoot::rank_candidates(const Node& root) {
+  const std::vector<float> logits = policy_.by_values(root, parameters_.value_scale);
   std::ranges::stable_sort(candidates_, std::greater(), [&](int index) { return logits[index] + noise_[index]; });
 }
 

@@ -20,16 +20,20 @@ class GumbelRoot final : public RootPolicy {
   GumbelRoot(const Parameters& parameters, std::mt19937_64& random) : parameters_(parameters), random_(random) {}
 
   void prepare(Node& root) override;
-  std::optional<int> next_child(const Node& root, float draw_value) override;
+  std::optional<int> next_child(const Node& root) override;
 
+  int winner(const Node& root, float) { return winner(root); }  // To be removed.
+  auto improved_policy(const Node& root, float) const -> std::vector<float> {
+    return improved_policy(root);
+  }  // To be removed.
   // The child to play.
-  int winner(const Node& root, float draw_value);
-  std::vector<float> improved_policy(const Node& root, float draw_value) const {
-    return softmax(policy_.by_values(root, draw_value, parameters_.value_scale));
+  int winner(const Node& root);
+  std::vector<float> improved_policy(const Node& root) const {
+    return softmax(policy_.by_values(root, parameters_.value_scale));
   }
 
  private:
-  void rank_candidates(const Node& root, float draw_value);
+  void rank_candidates(const Node& root);
   void start_round();
 
   Parameters parameters_;

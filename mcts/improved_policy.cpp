@@ -44,7 +44,7 @@ ImprovedPolicy::ImprovedPolicy(std::span<const float> priors, float temperature)
   for (float& logit : log_policy_) logit -= log_total;
 }
 
-float ImprovedPolicy::position_value(const Node& root, float draw_value) const {
+float ImprovedPolicy::position_value(const Node& root) const {
   float visits = 0;
   float visited_weight = 1e-30F;
   float weighted_value = 0;
@@ -54,31 +54,32 @@ float ImprovedPolicy::position_value(const Node& root, float draw_value) const {
     visits += static_cast<float>(child.visits);
     const float weight = std::exp(log_policy_[index]);
     visited_weight += weight;
-    weighted_value += weight * child.value(draw_value, 0);
+    weighted_value += weight * child.value(0);
   }
   return (root.value() + visits * weighted_value / visited_weight) / (1 + visits);
 }
 
-std::vector<float> ImprovedPolicy::by_values(const Node& root, float draw_value, float value_scale) const {
+std::vector<float> ImprovedPolicy::by_values(const Node& root, float value_scale) const {
   constexpr float kVisitOffset = 50;
   const std::vector<Child>& children = root.children();
   const auto most_visits = static_cast<float>(std::ranges::max_element(children, {}, &Child::visits)->visits);
   const float scale = (kVisitOffset + most_visits) * value_scale;
-  const float if_unvisited = position_value(root, draw_value);
+  const float if_unvisited = position_value(root);
   std::vector<float> logits = log_policy_;
   for (std::size_t index = 0; index < children.size(); ++index) {
-    logits[index] += scale * children[index].value(draw_value, if_unvisited) - loss_penalty(children[index]);
+    logits[index] += scale * children[index].value(if_unvisited) - loss_penalty(children[index]);
   }
   return logits;
 }
 
-std::vector<float> ImprovedPolicy::by_odds(const Node& root, float draw_value, Powers powers) const {
-  const float position_odds = log_odds(position_value(root, draw_value));
+std::vector<float> ImprovedPolicy::by_odds(const Node& root, Powers powers) const {
+  const float position_odds = log_odds(position_value(root));
   std::vector<float> logits = log_policy_;
   for (std::size_t index = 0; index < logits.size(); ++index) {
     const Child& child = root.children()[index];
+    logits[index] -= child.visits == 0 ? loss_penalty(child) : 0;
     if (child.visits == 0) continue;
-    const float advantage = log_odds(child.value(draw_value, 0)) - position_odds;
+    const float advantage = log_odds(child.value(0)) - position_odds;
     logits[index] = powers.policy * logits[index] + powers.odds * advantage - loss_penalty(child);
   }
   return logits;

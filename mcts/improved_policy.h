@@ -20,18 +20,21 @@ class ImprovedPolicy {
 
   // The completed Q of Danihelka et al., 2022. A whole unit of value is worth `value_scale` logits for each visit of
   // the most visited move, and for 50 more.
-  std::vector<float> by_values(const Node& root, float draw_value, float value_scale) const;
+  std::vector<float> by_values(const Node& root, float value_scale) const;
 
   struct Powers {
     float policy;
     float odds;
   };
-  // A visited move's probability times its odds of winning over the position's, each to a power. The values repeat part
-  // of what the policy knows, so with a policy power of 1 every generation of networks is sharper than the last.
-  std::vector<float> by_odds(const Node& root, float draw_value, Powers powers) const;
+  // A visited move gets probability^policy * (its odds of winning / the position's odds)^odds. The values partly repeat
+  // what the policy knows, so with a policy power of 1 each network trained on this would be sharper than the last.
+  std::vector<float> by_odds(const Node& root, Powers powers) const;
+  std::vector<float> by_odds(const Node& root, float, Powers powers) const {
+    return by_odds(root, powers);
+  }  // To be removed.
 
  private:
-  float position_value(const Node& root, float draw_value) const;
+  float position_value(const Node& root) const;
 
   std::vector<float> log_policy_;
 };

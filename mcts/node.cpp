@@ -15,7 +15,9 @@ bool ranks_before(const Child& first, const Child& second) {
   const auto rank = [](const Child& child) {
     const Verdict verdict = child.verdict;
     const int sign = verdict.kind() == Verdict::kLoss ? -1 : verdict.proves(Verdict::kWin) ? 1 : 0;
-    return std::tuple(sign, -sign * verdict.plies(), child.visits, child.value_sum, child.prior);
+    // In half plies, so that an assumed loss fits between a forfeit (1 ply) and the shortest mate (2).
+    const int length = verdict.is_proven() ? 2 * verdict.plies() : 3;
+    return std::tuple(sign, -sign * length, child.visits, child.value_sum, child.prior);
   };
   return rank(first) > rank(second);
 }
@@ -56,16 +58,16 @@ void Node::prefetch_children() {
   for (std::size_t child = 0; child < children_.size(); child += 2) prefetch(&children_[child]);
 }
 
-double Node::revalue(int new_playouts, float sharpness, float draw_value) {
-  // Any move that was tried has been looked at a ply deeper than the node itself.
+double Node::revalue(int new_playouts, float sharpness) {
+  // The network's value of the node counts for less than a visit to a move, which has looked one ply further.
   constexpr float kOwnVisits = 0.5F;
   float weights = kOwnVisits;
   float weighted_sum = kOwnVisits * value_;
   double playouts = 1;
   for (const Child& child : children_) {
     if (child.visits == 0) continue;
-    const float value = child.value(draw_value, 0);
-    // A refuted move would not be played, however long it looked good.
+    const float value = child.value(0);
+    // A move that is proven to lose would never be played, so the visits that it had before the proof do not count.
     const auto visits = static_cast<float>(child.verdict.proves(Verdict::kLoss) ? 1 : child.visits);
     const float weight = visits * std::exp(sharpness * (value - value_));
     weights += weight;
@@ -105,7 +107,12 @@ Verdict Node::verdict() const {
   if (best == children_.end()) return {};
   if (best->verdict.proves(Verdict::kWin)) return best->verdict;
   const auto is_proven = [](const Child& child) { return child.verdict.is_proven(); };
-  return !has_untried_move() && std::ranges::all_of(children_, is_proven) ? best->verdict : Verdict();
+  if (has_untried_move() || !std::ranges::all_of(children_, is_proven)) return {};
+  if (best->verdict.kind() == Verdict::kLoss) return best->verdict;
+  const auto draw_value = [](const Child& child) {
+    return child.verdict.kind() == Verdict::kDraw ? child.verdict.value() : -1;
+  };
+  return std::ranges::max_element(children_, {}, draw_value)->verdict;
 }
 
 }  // namespace tokin::mcts

@@ -11,6 +11,15 @@
 #include "mcts/verdict.h"
 #include "nn/logit_codes.h"
 
+// The search's terms:
+// - A *node* is a position that the network has evaluated. A *child* is one of its moves that the search has tried,
+//   with that move's statistics; each node but the root belongs to exactly one child.
+// - A *value* is a winning chance from 0 to 1: at a node for the side to move, at a child for the side that plays it.
+// - A *prior* is the network's probability of a move, after the softmax temperature.
+// - A *visit* goes down from the root by PUCT. It is *in flight* until its result has been *backed up* to the root.
+// - A *playout* is a visit that brings a value back: of a new position, its *leaf*, or of a verdict.
+// - A *collision* is a visit that meets a leaf which is still being evaluated. It brings nothing back.
+// - A *verdict* is a win, loss or draw that the rules or a mate search give in place of the network's value.
 namespace tokin::mcts {
 
 class Node;
@@ -28,17 +37,18 @@ struct Child {
   Move move{};
   Verdict verdict;
 
-  float value(float draw_value, float if_unvisited) const {
-    if (!verdict.is_open()) return verdict.value(draw_value);
+  float value(float, float if_unvisited) const { return value(if_unvisited); }  // To be removed.
+  float value(float if_unvisited) const {
+    if (!verdict.is_open()) return verdict.value();
     if (visits == 0) return if_unvisited;
-    // Revaluations by two threads may arrive out of order.
+    // The sum can leave the range for a moment, when two threads' results of Node::revalue() arrive out of order.
     return std::clamp(static_cast<float>(value_sum) / static_cast<float>(visits), 0.0F, 1.0F);
   }
 };
 static_assert(sizeof(Child) == 32);
 
 // Whether `first` is the better move to play: the shortest win, then the most visits, then the longest loss. An
-// assumed loss is the shortest: repeating gains nothing, and may end in a forfeit.
+// assumed loss ranks below being mated, as repeating gains nothing and may end in a forfeit, but above the forfeit.
 bool ranks_before(const Child& first, const Child& second);
 
 // The softmax weight of each logit code at one temperature.
@@ -67,16 +77,17 @@ class Node {
   // Takes the lock by itself.
   void prefetch_children();
 
-  // The network's, for the side to move.
+  // The network's value, for the side to move.
   float value() const { return value_; }
   std::vector<Child>& children() { return children_; }
   const std::vector<Child>& children() const { return children_; }
 
   Spread& spread() { return spread_; }
   const Spread& spread() const { return spread_; }
-  // Values the node anew, after its children have had more playouts: as a mean in which their visits count by
-  // exp(sharpness * value). Returns what the new playouts must add up to for the mean of all to be that.
-  double revalue(int new_playouts, float sharpness, float draw_value);
+  // Recomputes the node's value, once its children hold `new_playouts` more: the mean of their values, weighted by
+  // visits * exp(sharpness * value). Returns the change of playouts * value, which the caller backs up in place of the
+  // new playouts' own sum. "The backup" in docs/search.md derives both formulas.
+  double revalue(int new_playouts, float sharpness);
 
   bool has_untried_move() const { return next_move_ != kNoMove; }
   float untried_prior(const PolicyWeights& weights) const { return weights[next_move_ >> kIndexBits] * prior_scale_; }
@@ -85,12 +96,12 @@ class Node {
 
   // How often df-pn has looked for a mate here.
   int mate_searches() const { return mate_searches_; }
-  // False if there have been more than `round` meanwhile. Takes the lock by itself.
+  // Reserves search number `round`, from 0. False if another thread already has. Takes the lock by itself.
   bool claim_mate_search(int round);
 
   // What the children prove for the side to move.
   Verdict verdict() const;
-  // With the allocator's overhead.
+  // The memory that it takes, with the allocator's overhead.
   std::int64_t bytes() const {
     constexpr std::size_t kOverhead = 16;
     const std::size_t children = children_.capacity() == 0 ? 0 : kOverhead + children_.capacity() * sizeof(Child);
@@ -108,10 +119,11 @@ class Node {
 
   std::vector<Child> children_;
   float value_ = 0;
+  // What revalue() last computed.
   float revalued_ = 0;
   Spread spread_;
   float prior_scale_ = 0;
-  // Code, then index: the order in which moves are tried.
+  // The best untried move: its logit code above its index, so that moves are tried in the order of this number.
   std::uint32_t next_move_ = kNoMove;
   std::uint16_t move_count_ = 0;
   std::uint8_t mate_searches_ = 0;

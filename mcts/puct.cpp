@@ -13,8 +13,7 @@ constexpr float kNeverChosen = -1e9F;
 // The PUCT formula at one node, with the terms that all its children share.
 class Scorer {
  public:
-  Scorer(const Node& node, int visits, const Puct& puct, float draw_value)
-      : virtual_loss_(puct.virtual_loss), draw_value_(draw_value) {
+  Scorer(const Node& node, int visits, const Puct& puct) : virtual_loss_(puct.virtual_loss) {
     double value_sum = node.value();
     std::int64_t finished = 1;
     std::int64_t in_flight = 0;
@@ -27,7 +26,7 @@ class Scorer {
     }
     const float mean = static_cast<float>(value_sum) / static_cast<float>(finished);
     untried_value_ = std::max(0.0F, mean - puct.fpu_reduction * std::sqrt(tried_prior));
-    // The count half way through the visits stands for them all.
+    // The node's total grows while the visits are handed out. Its value half way through is used for all of them.
     const auto total = static_cast<float>(finished + in_flight + (visits >> 1));
     exploration_ = (puct.c_init + std::log(1 + total / puct.c_base)) * std::sqrt(total);
     if (puct.scales_by_variance) exploration_ *= node.spread().relative_deviation(mean);
@@ -39,19 +38,19 @@ class Scorer {
     if (child.verdict.proves(Verdict::kLoss)) return kNeverChosen;
     const auto unfinished = static_cast<float>(child.in_flight + extra_visits);
     const float started = static_cast<float>(child.visits) + unfinished;
-    float value = child.value(draw_value_, untried_value_);
+    float value = child.value(untried_value_);
     if (unfinished > 0 && child.verdict.is_open()) value *= 1 - virtual_loss_ * unfinished / started;
     return value + exploration_ * child.prior / (1 + started);
   }
 
  private:
   float virtual_loss_;
-  float draw_value_;
   float untried_value_;
   float exploration_;
 };
 
-// From 0. Multiples of the golden ratio spread any run of turns evenly.
+// The line, from 0, that the root's visit number `turn` goes to. Multiples of the golden ratio are spread evenly
+// modulo 1, so even a few visits in a row are shared in the right proportions.
 int line_of_turn(std::int64_t turn, int lines) {
   const double fraction = std::fmod(static_cast<double>(turn) * std::numbers::phi, 1.0);
   return std::min(lines, static_cast<int>(std::pow(lines + 1, fraction))) - 1;
@@ -60,8 +59,8 @@ int line_of_turn(std::int64_t turn, int lines) {
 }  // namespace
 
 void share_visits(Node& node, const Position& position, int visits, const Puct& puct, const PolicyWeights& weights,
-                  float draw_value, std::vector<Share>& shares) {
-  const Scorer scorer(node, visits, puct, draw_value);
+                  std::vector<Share>& shares) {
+  const Scorer scorer(node, visits, puct);
   std::vector<Child>& children = node.children();
   // One more than there are children: the best untried move comes last.
   std::array<float, kMaxLegalMoves + 1> scores;
@@ -100,8 +99,7 @@ void share_visits(Node& node, const Position& position, int visits, const Puct& 
   }
 }
 
-void share_among_lines(const Node& root, int lines, int visits, const Puct& puct, float draw_value,
-                       std::vector<Share>& shares) {
+void share_among_lines(const Node& root, int lines, int visits, const Puct& puct, std::vector<Share>& shares) {
   struct Contender {
     const Child* child;
     int index;
@@ -110,7 +108,7 @@ void share_among_lines(const Node& root, int lines, int visits, const Puct& puct
 
     bool is_unvisited() const { return child->visits + child->in_flight + given == 0; }
   };
-  const Scorer scorer(root, visits, puct, draw_value);
+  const Scorer scorer(root, visits, puct);
   std::vector<Contender> ranked;
   std::int64_t turn = 0;
   for (int index = 0; index < std::ssize(root.children()); ++index) {

@@ -22,11 +22,10 @@ struct Share {
 // Hands out `visits` as that many descents one after another would, and appends the shares. Untried moves become
 // children as they get a visit. The caller holds the node's lock, and marks the visits as in flight.
 void share_visits(Node& node, const Position& position, int visits, const Puct& puct, const PolicyWeights& weights,
-                  float draw_value, std::vector<Share>& shares);
+                  std::vector<Share>& shares);
 
 // The same at a root of which the best `lines` moves are wanted. Line k is a search without the k - 1 best moves, and
 // its part of the visits falls as 1/k. Hands out nothing if every move is won or lost.
-void share_among_lines(const Node& root, int lines, int visits, const Puct& puct, float draw_value,
-                       std::vector<Share>& shares);
+void share_among_lines(const Node& root, int lines, int visits, const Puct& puct, std::vector<Share>& shares);
 
 }  // namespace tokin::mcts

@@ -31,7 +31,7 @@ void put_choice_first(std::span<RootMove> root_moves, const Settings& settings) 
 bool is_close_race(std::span<const RootMove> root_moves, const Settings& settings) {
   if (!settings.search_extension || root_moves.size() < 2 || root_moves[1].verdict.kind() == Verdict::kLoss)
     return false;
-  // The choice may have passed the two most visited moves.
+  // put_choice_first() may have put another move ahead of the two most visited, so they are among the first three.
   std::array<std::int64_t, 3> visits = {root_moves[0].visits, root_moves[1].visits, 0};
   if (root_moves.size() > 2 && root_moves[2].verdict.kind() != Verdict::kLoss) visits[2] = root_moves[2].visits;
   std::ranges::sort(visits, std::greater{});

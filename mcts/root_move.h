@@ -16,8 +16,8 @@ struct RootMove {
   Verdict verdict;
 };
 
-// Visits lag behind values: a move that was found to be better takes long to overtake. So among the well-visited moves,
-// the one whose value has the highest lower confidence bound comes to the front. They are in ranks_before() order.
+// Of the well-visited moves, brings the one whose value has the highest lower confidence bound to the front: a move
+// that is found to be better late takes long to catch up in visits. `root_moves` are in ranks_before() order.
 void put_choice_first(std::span<RootMove> root_moves, const Settings& settings);
 
 // Whether the search extension would search on. `root_moves` are best first.

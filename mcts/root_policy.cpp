@@ -7,7 +7,7 @@
 namespace tokin::mcts {
 
 void RootNoise::prepare(Node& root) {
-  // Shared among the moves, so that the noise favours a handful of them however many there are.
+  // Dirichlet's alpha is this over the number of moves, so that the noise favours a handful however many there are.
   constexpr double kConcentration = 10;
   priors_ = priors_of(root);
   if (share_ == 0) return;

@@ -16,7 +16,7 @@ class RootPolicy {
   // Once, when every move has become a child.
   virtual void prepare(Node& root) = 0;
   // The child for the next playout; empty leaves that to PUCT.
-  virtual std::optional<int> next_child(const Node& /*root*/, float /*draw_value*/) { return std::nullopt; }
+  virtual std::optional<int> next_child(const Node& /*root*/) { return std::nullopt; }
 };
 
 // Mixes Dirichlet noise into the priors, so that self-play tries moves which the network dislikes.

@@ -5,15 +5,10 @@
 
 #include "engine/mate/prover.h"
 #include "engine/rules/movegen.h"
+#include "mcts/forfeit.h"
 
 namespace tokin::mcts {
 namespace {
-
-// A draw is worth to the opponent what it costs the side that searches.
-std::array<float, 2> draw_values(const Settings& settings, Color searcher) {
-  const int black = searcher == kBlack ? settings.draw_value_black : 1000 - settings.draw_value_white;
-  return {static_cast<float>(black) / 1000, static_cast<float>(1000 - black) / 1000};
-}
 
 bool proves_every_line(const Node& root, int lines) {
   const auto wins = [](const Child& child) { return child.verdict.proves(Verdict::kWin); };
@@ -24,19 +19,21 @@ bool proves_every_line(const Node& root, int lines) {
 }  // namespace
 
 void Search::start(const Game& game, const Settings& settings, const Limits& limits) {
-  const int promised = promised_plies();
   const Position& position = game.position();
   const MoveList legal = legal_moves(position);
   allowed_moves_.assign(legal.begin(), legal.end());
   const auto is_left_out = [&](Move move) { return std::ranges::count(limits.only_moves, move) == 0; };
   const bool restricts = !std::ranges::all_of(legal, is_left_out) && std::erase_if(allowed_moves_, is_left_out) > 0;
-  // A game that goes on past the limit evidently has none.
+  // If the game has gone on past Draw_Ply, its referee does not have that limit.
   const int move_limit = position.move_number() > settings.draw_ply ? kNoMoveLimit : settings.draw_ply;
-  const std::array<float, 2> draws = draw_values(settings, position.mover());
 
-  const bool tree_fits = settings == settings_ && draws == params_.draw_values && move_limit == params_.move_limit &&
+  const bool tree_fits = settings == settings_ && move_limit == params_.move_limit &&
                          limits.entering_king_rule == params_.entering_king_rule;
-  tree_.move_root(game, limits.may_reuse_tree && tree_fits && !restricts && !is_restricted_);
+  is_continuation_ = limits.may_reuse_tree && tree_fits && !restricts && !is_restricted_ && tree_.leads_to(game);
+  const int promised = is_continuation_ ? promised_plies(game) : 0;
+  tree_.move_root(game, is_continuation_);
+  // Garbage from under a higher cap could outlast the new tree's growth to this one, and delay its pruning.
+  if (limits.tree_bytes < params_.tree_bytes) tree_.free_all_garbage();
 
   if (settings.softmax_temperature != settings_.softmax_temperature) {
     params_.weights = PolicyWeights(hundredths(settings.softmax_temperature));
@@ -46,7 +43,7 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
                   hundredths(settings.c_fpu_reduction), hundredths(settings.virtual_loss), settings.variance_scaling};
   params_.root_puct = {hundredths(settings.c_init_root), static_cast<float>(settings.c_base_root),
                        hundredths(settings.c_fpu_reduction_root), params_.puct.virtual_loss, settings.variance_scaling};
-  params_.draw_values = draws;
+  params_.draw_values = {settings.draw_value_black, settings.draw_value_white};
   params_.value_sharpness = hundredths(settings.value_sharpness);
   params_.move_limit = move_limit;
   params_.leaf_mate_plies = settings.leaf_mate_plies;
@@ -57,7 +54,10 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   params_.entering_king_rule = limits.entering_king_rule;
   params_.tree_bytes = limits.tree_bytes;
   repeated_keys_ = game.keys_seen(2);
+  std::stable_partition(allowed_moves_.begin(), allowed_moves_.end(),
+                        [this](Move move) { return forfeit_by(move).is_open(); });
   is_restricted_ = restricts;
+  has_playout_limit_ = limits.playouts < Limits::kMostVisits;
   may_extend_ = limits.may_extend;
   ++start_count_;
 
@@ -78,13 +78,20 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   if (!restricts) find_root_mate(limits, promised);
 }
 
-int Search::promised_plies() const {
-  if (!is_solved_) return 0;
-  const Verdict best = root_moves().front().verdict;
-  return best.proves(Verdict::kWin) ? best.plies() : 0;
+Verdict Search::forfeit_by(Move move) const {
+  return repeated_keys_.empty() ? Verdict() : forfeit_by_perpetual_check(tree_.game(), move, params_.move_limit);
 }
 
-// Mates that end a proof are not in the tree. To be played they must be found again, so this looks at least as hard.
+int Search::promised_plies(const Game& later) const {
+  const std::vector<RootMove> moves = root_moves();
+  const auto played = static_cast<int>(later.moves().size() - tree_.game().moves().size());
+  if (moves.empty() || !moves[0].verdict.proves(played % 2 == 0 ? Verdict::kWin : Verdict::kLoss)) return 0;
+  return moves[0].verdict.plies() - played;
+}
+
+// The tree does not store the moves of a mate that a mate search found, so when the game reaches one it must be found
+// again. This therefore searches at least as deep as at a leaf, and for a promised win, with more nodes than in the
+// tree.
 void Search::find_root_mate(const Limits& limits, int promised_plies) {
   const Position& position = tree_.game().position();
   const auto at_most = [&](int plies) { return std::min(plies, plies_for_mate(position)); };
@@ -94,7 +101,7 @@ void Search::find_root_mate(const Limits& limits, int promised_plies) {
   const int short_plies = std::max(settings_.leaf_mate_plies, limits.root_mate_plies);
   std::optional<mate::Mate> mate = mate::find_short_mate(position, at_most(short_plies), repeated_keys_);
   if (!mate && promised_plies > 0 && settings_.tree_mate_nodes > 0)
-    mate = prove(promised_plies - 2, 2 * kMostTreeMateNodes);
+    mate = prove(promised_plies, 2 * kMostTreeMateNodes);
   if (!mate && limits.root_mate_nodes > 0) mate = prove(mate::kMaxMatePlies, limits.root_mate_nodes);
   if (mate) add_mate({mate->move}, mate->plies);
 }
@@ -105,8 +112,12 @@ void Search::prepare_root(Node& root) {
   root.children().reserve(moves.size());
   while (root.has_untried_move()) root.try_next_move(moves, params_.weights);
   for (Child& child : root.children()) {
-    // Assumed while this node was deeper in the tree; at the root such a move is searched.
-    if (child.verdict == Verdict::assumed(Verdict::kDraw)) child = {.prior = child.prior, .move = child.move};
+    // The draw was assumed while this node was deeper in the tree. At the root such a move is searched.
+    if (child.verdict.kind() == Verdict::kDraw && !child.verdict.is_proven()) {
+      child = {.prior = child.prior, .move = child.move};
+    }
+    // A search of few playouts, or none, could choose such a move without ever having visited it.
+    if (const Verdict forfeit = forfeit_by(child.move); !forfeit.is_open()) child.verdict = forfeit;
   }
   if (is_restricted_) {
     std::erase_if(root.children(),
@@ -118,7 +129,9 @@ void Search::prepare_root(Node& root) {
 
 void Search::set_root(Node* root) {
   prepare_root(*root);
+  const bool is_proven = proves_every_line(*root, params_.lines);
   tree_.set_root(root);
+  if (is_proven) is_solved_ = true;
   if (budget_ == 0) is_spent_ = true;
 }
 
@@ -140,7 +153,7 @@ int Search::claim_playouts(int wanted) {
 }
 
 void Search::finish_playouts(int count) {
-  // Read first: once the playouts are counted, only the thread that completed the budget may go on.
+  // The budget is read before the playouts are counted, as after that the thread that completes it may extend it.
   const std::int64_t budget = budget_;
   if (playouts_.fetch_add(count) + count < budget) return;
   const std::int64_t extended =
@@ -177,7 +190,7 @@ std::vector<RootMove> Search::root_moves() const {
   std::vector<RootMove> ranked;
   ranked.reserve(children.size());
   for (const Child& child : children) {
-    const float value = child.value(draw_value(), root != nullptr ? root->value() : 0);
+    const float value = child.value(root != nullptr ? root->value() : 0);
     ranked.push_back({child.move, child.visits, value, child.verdict});
   }
   put_choice_first(ranked, settings_);

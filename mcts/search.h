@@ -20,18 +20,19 @@ struct Limits {
   // A child counts visits in 32 bits.
   static constexpr std::int64_t kMostVisits = 4'000'000'000;
 
-  // New ones, on top of those of a reused tree. The root's own evaluation is not one.
+  // Those of a reused tree do not count, nor does the evaluation of the root.
   std::int64_t playouts = kMostVisits;
-  // Whether the search extension applies to them.
+  // Whether the search extension may add to the playouts.
   bool may_extend = false;
   // Empty for all. Illegal ones are ignored.
   std::vector<Move> only_moves;
+  // Without it, nothing of an earlier search affects this one.
   bool may_reuse_tree = true;
   // Null for plain PUCT. It must live as long as the search runs.
   RootPolicy* root_policy = nullptr;
-  // A mate this short ends the search before it starts. Never less deep than at a leaf.
+  // The depth of a mate search at the root, if that is more than at a leaf. A mate ends the search before it starts.
   int root_mate_plies = 0;
-  // So does one that df-pn proves within this many nodes.
+  // The nodes of a df-pn search at the root, with the same effect.
   int root_mate_nodes = 0;
   // How many of the best moves are wanted. Each of them is searched, and a proof of one does not end the search.
   int lines = 1;
@@ -39,7 +40,7 @@ struct Limits {
   std::int64_t tree_bytes = std::numeric_limits<std::int64_t>::max();
 };
 
-// The most nodes of a df-pn search in the tree. They take a few milliseconds, for which a move that is due may wait.
+// The most nodes of a df-pn search in the tree. It cannot be stopped, and this many delay a move by a few milliseconds.
 constexpr int kMostTreeMateNodes = 20'000;
 
 // The settings as playouts use them, for one side in one position.
@@ -47,8 +48,8 @@ struct Params {
   PolicyWeights weights{hundredths(Settings().softmax_temperature)};
   Puct root_puct{};
   Puct puct{};
-  // By the side to move.
-  std::array<float, 2> draw_values{};
+  // By colour: what a draw that this side brings about is worth to it, per mille.
+  std::array<int, 2> draw_values{};
   float value_sharpness = 0;
   int move_limit = kNoMoveLimit;
   int leaf_mate_plies = 0;
@@ -72,6 +73,9 @@ class Search {
   bool is_solved() const { return is_solved_; }
   bool was_extended() const { return was_extended_; }
   std::int64_t playouts() const { return playouts_; }
+  bool has_playout_limit() const { return has_playout_limit_; }
+  // Whether this search goes on from the last one, later in the same game, and may use what that one found.
+  bool is_continuation() const { return is_continuation_; }
   // How many leaves may be with the network at once, at this tree size. Each is chosen without knowing the others'
   // values, which matters less in a larger tree; a back end with larger batches needs more of them to be busy.
   int width(int batch_size) const;
@@ -89,12 +93,11 @@ class Search {
     return plies_left(position) - (settings_.limit_outranks_mate ? 1 : 0);
   }
   std::span<const std::uint64_t> repeated_keys() const { return repeated_keys_; }
-  // Those that the limits allow.
+  // The legal moves that the limits allow. Those that forfeit by perpetual check come last.
   const std::vector<Move>& allowed_moves() const { return allowed_moves_; }
   bool is_restricted() const { return is_restricted_; }
 
-  // For the side to move at the root.
-  float draw_value() const { return params_.draw_values[tree_.game().position().mover()]; }
+  float draw_value() const { return 0; }  // To be removed.
   Tree& tree() { return tree_; }
   const Tree& tree() const { return tree_; }
 
@@ -108,18 +111,19 @@ class Search {
   void set_root(Node* root);
   void return_root() { is_root_claimed_ = false; }
 
-  // Returns how many of them the budget allows. Each is then finished or returned.
+  // Reserves up to `wanted` playouts of the budget, and returns how many. Each is then finished or returned.
   int claim_playouts(int wanted);
   void finish_playouts(int count);
   void return_playouts(int unused) { claimed_ -= unused; }
 
-  // The root's moves prove its result.
+  // Called when the verdicts on the root's moves prove its result.
   void note_proof();
 
  private:
   void prepare_root(Node& root);
-  // The plies of the win that this search has proved, or 0.
-  int promised_plies() const;
+  Verdict forfeit_by(Move move) const;
+  // In how many plies the side to move in `later` wins, if it has followed a win that this search proved. Else 0.
+  int promised_plies(const Game& later) const;
   void find_root_mate(const Limits& limits, int promised_plies);
 
   Tree tree_;
@@ -129,6 +133,8 @@ class Search {
   std::vector<std::uint64_t> repeated_keys_;
   std::vector<Move> allowed_moves_;
   bool is_restricted_ = false;
+  bool is_continuation_ = false;
+  bool has_playout_limit_ = false;
   bool may_extend_ = false;
   std::int64_t reused_visits_ = 0;
   std::uint64_t start_count_ = 0;

@@ -36,7 +36,7 @@ void SearchPool::run(const std::function<std::unique_ptr<Task>()>& make_task, st
   for (auto& task : tasks) task = make_task();
   is_cancelled_ = false;
 
-  // Batches that are too small would waste the back end's passes.
+  // With few tasks, fewer threads run, so that each has enough leaves for a batch of useful size.
   const std::size_t threads = std::min(batches_.size(), 1 + 2 * tasks.size() / smallest_batch_);
   std::vector<std::future<void>> drivers;
   // If a thread cannot start, the error must not wait for the others to do all the work.
@@ -64,7 +64,8 @@ void SearchPool::run(const std::function<std::unique_ptr<Task>()>& make_task, st
 }
 
 void SearchPool::gather_leaves(Slot& slot, const Batches& batches, mate::Prover& prover) const {
-  // Else a slot that the cache always answers would never let the batch be cleared, or the pool be cancelled.
+  // Without a bound, a slot whose leaves are all in the cache would keep the batch from being cleared, and the pool
+  // from being cancelled.
   constexpr int kMostGatherings = 64;
   for (int gathering = 0; gathering < kMostGatherings; ++gathering) {
     while (slot.search.is_finished() && !slot.is_over) slot.is_over = !slot.task.advance(slot.search);
@@ -73,7 +74,7 @@ void SearchPool::gather_leaves(Slot& slot, const Batches& batches, mate::Prover&
     const int width = slot.task.is_wide() ? std::min(slot.search.width(batch_size_), batch_size_) : 1;
     const int load = batch.load();
     if (load + width > batch_size_) return;
-    slot.worker.fill(batch, width);
+    slot.worker.fill(batch, width, /*refills_cache_hits=*/false);
     if (batch.load() > load) {
       slot.batch = &batch;
       return;
@@ -104,7 +105,7 @@ void SearchPool::drive(const Batches& batches, std::span<const std::unique_ptr<T
       evaluations_ += batch->load();
     }
     for (Slot& slot : served) slot.worker.apply(*std::exchange(slot.batch, nullptr));
-    // Those that found no room come first next time.
+    // The slots that found no room in this round's batches come first in the next.
     slots.splice(slots.end(), served);
   }
 }

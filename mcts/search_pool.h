@@ -19,14 +19,14 @@ class Task {
   // Called first with an unused search, and then whenever it has finished. Takes the result, starts the search anew
   // and returns true; or returns false if no work is left.
   virtual bool advance(Search& search) = 0;
-  // For the present search: which of the pool's evaluators it uses, and whether it has as many leaves under way as in
-  // play, in place of one.
+  // Which of the pool's evaluators the present search uses.
   virtual int network() const { return 0; }
+  // Whether it has Search::width() leaves under way, as in play, and not just one.
   virtual bool is_wide() const { return false; }
 };
 
-// Runs many tasks at once, each with one leaf under way unless it is wide. A task's searches are therefore exactly
-// those that it would have alone, and full batches come from the number of tasks.
+// Runs many tasks at once, and fills batches from the leaves of all. A task's searches are exactly those that it would
+// have alone.
 class SearchPool {
  public:
   // 0 threads chooses by the hardware.

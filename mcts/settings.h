@@ -58,8 +58,8 @@ struct Settings {
           "Moves with this percentage of the most visits compete by their values. 100 plays the most visited.");
     visit("LCB_Deviations", lcb_deviations, 0, 1000, "Standard errors taken off those values, in hundredths.");
     visit("Draw_Ply", draw_ply, 0, 100'000, "The game is drawn once this move number is played. 0 for no limit.");
-    visit("Draw_Value_Black", draw_value_black, 0, 1000, "What a draw is worth when playing Black, per mille.");
-    visit("Draw_Value_White", draw_value_white, 0, 1000, "What a draw is worth when playing White, per mille.");
+    visit("Draw_Value_Black", draw_value_black, 0, 1000, "What a draw by Black's move is worth to Black, per mille.");
+    visit("Draw_Value_White", draw_value_white, 0, 1000, "What a draw by White's move is worth to White, per mille.");
     visit("Search_Extension", search_extension, "Search on, once, when the two best moves are close.");
     visit("Search_Extension_Ratio", extension_ratio, 100, 10'000,
           "Close means that the first has under this percentage of the second's visits.");

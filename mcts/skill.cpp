@@ -30,7 +30,7 @@ constexpr int kOpeningTemperature = 130;
 void Skill::weaken(const Position& root, Settings& settings, Limits& limits) {
   const Level& level = kLevels[level_];
   temperature_ = std::max(level.temperature, root.move_number() <= kOpeningPlies ? kOpeningTemperature : 0);
-  // The levels were measured with these, whatever the options say.
+  // The user's search constants are ignored, so that a level keeps its measured strength.
   Settings narrow = kShortSearch;
   narrow.draw_ply = settings.draw_ply;
   narrow.limit_outranks_mate = settings.limit_outranks_mate;
@@ -51,7 +51,7 @@ void Skill::prepare(Node& root) {
   const double scale = static_cast<double>(temperature_) / kShortSearch.softmax_temperature;
   const std::span candidates = std::span(root.children()).first(std::min(kCandidates, root.children().size()));
   std::extreme_value_distribution<double> gumbel;
-  // None falls below the moves that are no candidates.
+  // The noise is shifted to be positive, so that no candidate falls below a move that is not one.
   std::vector<double> noise(candidates.size());
   for (double& number : noise) number = gumbel(random_);
   const double least = std::ranges::min(noise);

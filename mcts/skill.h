@@ -15,7 +15,7 @@ class Skill final : public RootPolicy {
   // `level` is below kFullSkill.
   Skill(int level, std::mt19937_64& random) : level_(level), random_(random) {}
 
-  // The limits then point to this.
+  // Turns the settings and limits of a search into those of the level. The limits then point to this object.
   void weaken(const Position& root, Settings& settings, Limits& limits);
   void prepare(Node& root) override;
 

@@ -5,7 +5,7 @@
 
 namespace tokin::mcts {
 
-// The values of some playouts, each less one half, so that the opponent's view is a change of sign.
+// Sums over some playouts of (value - 0.5) and its square. So centred, the opponent's view is a change of sign.
 struct Moments {
   float sum = 0;
   float square_sum = 0;
@@ -24,14 +24,15 @@ class Spread {
   void add(const Moments& moments, int playouts) {
     moments_ += moments;
     count_ += static_cast<float>(playouts);
-    // Else the floats would stop counting in a long search.
+    // Old playouts are given half the weight from time to time, or a long search would outgrow the floats' precision.
     constexpr float kMostCounted = 1 << 16;
     if (count_ < kMostCounted) return;
     moments_ = {moments_.sum / 2, moments_.square_sum / 2};
     count_ /= 2;
   }
 
-  // Their standard deviation over the usual one. Until there are a few, it follows how open `value` leaves the game.
+  // Their standard deviation, divided by that of a typical node. While there are few playouts, a guess dominates, which
+  // is the larger the nearer the node's `value` is to 0.5.
   float relative_deviation(float value) const {
     constexpr float kUsualVariance = 0.0115F;
     constexpr float kPriorCount = 3;

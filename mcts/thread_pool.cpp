@@ -63,7 +63,8 @@ int ThreadPool::wait_for_room(int thread) {
   const auto workers = static_cast<int>(config_.batches.size());
   std::unique_lock lock(mutex_);
   for (; !stop_.stop_requested() && fault_.empty(); room_made_.wait(lock)) {
-    // Many small batches come back sooner than a few large ones. At least two take turns.
+    // The width is shared among as many threads as can each have a batch of useful size, since small batches return
+    // sooner. At least two work, so that the GPU is busy while one backs up.
     const int width = search_.width(config_.batch_size);
     const int working = std::min(workers, std::max(2, width / config_.smallest_batch));
     if (thread < working) return std::min(config_.batch_size, width / working);
@@ -76,14 +77,17 @@ void ThreadPool::work(int thread) {
   Worker worker(search_);
   try {
     mate::Prover prover;
+    // A lone thread's search of a fixed number of playouts must repeat exactly, so neither time nor the cache's
+    // contents may affect it.
+    const bool is_alone = config_.batches.size() == 1;
+    const bool refills_cache_hits = !is_alone || !search_.has_playout_limit();
     while (const int size = wait_for_room(thread)) {
       const bool had_root = search_.tree().root() != nullptr;
       const std::int64_t returns_seen = returns_;
       batch.clear();
-      const int playouts = worker.fill(batch, size);
+      const int playouts = worker.fill(batch, size, refills_cache_hits);
       batch.submit();
-      // A lone thread's search must repeat exactly, so it does not depend on time.
-      worker.find_mates(prover, /*may_put_off=*/config_.batches.size() > 1);
+      worker.find_mates(prover, /*may_put_off=*/!is_alone);
       batch.wait();
       worker.apply(batch);
       std::unique_lock lock(mutex_);

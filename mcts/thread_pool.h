@@ -39,7 +39,7 @@ class ThreadPool {
   Counts counts() const;
 
  private:
-  // That the job throws is a fault, and so is a thread that cannot start.
+  // Runs the job on a new thread. If the thread cannot start or the job throws, that becomes the fault().
   void launch(std::function<void()> job);
   void fail(const std::string& reason);
 

@@ -5,7 +5,8 @@
 namespace tokin::mcts {
 namespace {
 
-// Own moves to spread the main time over. Moves that stop early give back about a third of their share.
+// How many of our moves the main time is divided among. It is fewer than are likely to come, since searches that stop
+// early leave about a third of their share unused.
 std::int64_t moves_to_plan_for(int move_number, int plies_left) {
   constexpr int kAtStart = 40;
   constexpr int kAtLeast = 18;

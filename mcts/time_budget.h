@@ -50,7 +50,7 @@ class TimeBudget {
 
   std::int64_t target_;
   std::int64_t limit_;
-  // Until then, stopping saves nothing for later moves.
+  // Time that is lost if it is not used, as byoyomi is. The search does not stop early within it.
   std::int64_t free_time_ = 0;
   bool is_exact_ = false;
   bool is_extended_ = false;

@@ -11,12 +11,6 @@ namespace {
 
 using NodeList = boost::container::small_vector<Node*, 512>;
 
-bool continues(const Game& later, const Game& earlier) {
-  return later.start().key() == earlier.start().key() && later.start().move_number() == earlier.start().move_number() &&
-         later.moves().size() >= earlier.moves().size() &&
-         std::equal(earlier.moves().begin(), earlier.moves().end(), later.moves().begin());
-}
-
 // Cuts the node that the moves lead to out of the tree under `node`.
 Node* detach(Node* node, std::span<const Move> moves) {
   for (const Move& move : moves) {
@@ -55,9 +49,15 @@ Tree::~Tree() {
   free_all_garbage();
 }
 
+bool Tree::leads_to(const Game& game) const {
+  return game.start().key() == game_.start().key() && game.start().move_number() == game_.start().move_number() &&
+         game.moves().size() >= game_.moves().size() &&
+         std::equal(game_.moves().begin(), game_.moves().end(), game.moves().begin());
+}
+
 void Tree::move_root(const Game& game, bool may_reuse) {
   Node* const old_root = root();
-  const bool reuses = may_reuse && continues(game, game_);
+  const bool reuses = may_reuse && leads_to(game);
   set_root(reuses ? detach(old_root, std::span(game.moves()).subspan(game_.moves().size())) : nullptr);
   game_ = game;
   if (root() == old_root) return;
@@ -71,18 +71,18 @@ void Tree::count_growth(std::int64_t nodes, std::int64_t bytes) {
 }
 
 void Tree::make_room(int new_nodes, std::int64_t most_bytes) {
-  // The mark leaves room to grow while the sweep finds how much it must cut.
+  // Sweeping starts a little below the cap, since the tree goes on growing until a sweep cuts enough.
   const std::int64_t mark = most_bytes - most_bytes / 12;
-  std::int64_t owed = std::int64_t{new_nodes} * (bytes() > mark ? 8 : 2);
+  std::int64_t to_free = std::int64_t{new_nodes} * (bytes() > mark ? 8 : 2);
   // Past the cap, a thread tries harder, and waits for its turn at the sweep.
   const bool insists = bytes() > most_bytes;
-  for (int tries = insists ? 16 : 1; tries > 0 && owed > 0; --tries) {
+  for (int tries = insists ? 16 : 1; tries > 0 && to_free > 0; --tries) {
     if (!has_garbage_ && bytes() > mark) {
       std::unique_lock lock(sweep_mutex_, std::try_to_lock);
       if (!lock && insists) lock.lock();
-      if (lock) sweep(owed);
+      if (lock) sweep(to_free);
     }
-    if (has_garbage_) owed -= free_garbage(owed);
+    if (has_garbage_) to_free -= free_garbage(to_free);
   }
 }
 
@@ -139,7 +139,7 @@ void Tree::sweep(std::int64_t most_nodes) {
   discard({cut.data(), cut.size()});
 }
 
-// A sweep that found too little to cut is followed by a harsher one, and one that found plenty by a milder one.
+// A sweep that found too little to cut is follto_free by a harsher one, and one that found plenty by a milder one.
 void Tree::restart_sweep() {
   constexpr std::uint32_t kMildest = 2;
   constexpr std::uint32_t kHarshest = 1U << 30;
@@ -150,7 +150,7 @@ void Tree::restart_sweep() {
 }
 
 std::vector<Move> Tree::line_after(Move first) const {
-  // The sweep could cut the nodes below a lock that is given up, so they are all kept, and the deepest goes first.
+  // Every node on the line stays locked, or a sweep could free those below it. They are unlocked deepest first.
   constexpr std::size_t kLongestLine = 60;
   std::vector<std::unique_lock<Node>> locks;
   std::vector<Move> line;
@@ -161,7 +161,7 @@ std::vector<Move> Tree::line_after(Move first) const {
     const auto child = line.empty() ? std::ranges::find(children, first, &Child::move)
                                     : std::ranges::min_element(children, ranks_before);
     if (child == children.end() || child->visits == 0) break;
-    // A mate that df-pn found is not in the tree.
+    // The moves of a mate that df-pn found are not in the tree, and the most visited ones would be wrong.
     if (is_proven && !child->verdict.is_proven()) break;
     line.push_back(child->move);
     is_proven = child->verdict.is_proven();

@@ -16,7 +16,9 @@ class Tree {
   Tree() = default;
   ~Tree();  // NOLINT(bugprone-exception-escape)
 
-  // Keeps the subtree of the game's last position if the game continues the present one. No other thread may be in
+  // Whether `game` is the tree's own, or that with more moves.
+  bool leads_to(const Game& game) const;
+  // If the tree leads to the game and `may_reuse`, keeps the subtree of its last position. No other thread may be in
   // the tree.
   void move_root(const Game& game, bool may_reuse);
 
@@ -30,8 +32,8 @@ class Tree {
   std::int64_t nodes() const { return nodes_.load(std::memory_order_relaxed); }
   void count_growth(std::int64_t nodes, std::int64_t bytes);
 
-  // Pays for `new_nodes` with a bounded amount of work. It frees garbage and, once that is gone and the tree nears
-  // `most_bytes`, cuts off the least visited subtrees; their moves keep their visits and values. For any thread.
+  // For any thread, after it has made `new_nodes`: frees a few nodes of garbage for each. Once the garbage is gone and
+  // the tree nears `most_bytes`, it cuts off the least visited subtrees; their moves keep their visits and values.
   void make_room(int new_nodes, std::int64_t most_bytes);
   void free_all_garbage();
 
@@ -39,7 +41,8 @@ class Tree {
   std::vector<Move> line_after(Move first) const;
 
  private:
-  // One walk over the tree, in many steps. Only the sweep cuts, so the nodes that it has yet to look at stay alive.
+  // A walk over the tree that cuts off little-visited subtrees, a few nodes at each call. Nothing else cuts during a
+  // search, so the nodes in `waiting` stay alive between calls.
   struct Sweep {
     std::vector<Node*> waiting;
     // A subtree with fewer visits is cut off.

@@ -45,25 +45,26 @@ int Worker::gather(nn::Batch& batch, int visits) {
   const int before = playouts_;
   descend(*root, claimed);
   const int started = playouts_ - before;
-  // They stay in flight until apply(), which steers the next descents elsewhere.
+  // Collisions stay in flight until apply(). Their virtual loss steers the next descents elsewhere.
   counts_.collisions += claimed - started;
   if (started < claimed) search_.return_playouts(claimed - started);
   return started;
 }
 
-int Worker::fill(nn::Batch& batch, int leaves) {
-  // Descents that bring the network nothing must end somewhere: the tree is waiting for this batch.
+int Worker::fill(nn::Batch& batch, int leaves, bool refills_cache_hits) {
+  // Descents that end in collisions or verdicts add no leaf, and may go on doing so until this batch has returned.
   constexpr int kMostDescents = 12;
   const int most_playouts = 2 * leaves - 1;
-  const int load = batch.load() + leaves;
+  const auto taken = [&] { return refills_cache_hits ? batch.load() : static_cast<int>(leaves_.size()); };
+  const int full = taken() + leaves;
   int playouts = 0;
-  for (int descent = 0; descent < kMostDescents && batch.load() < load && playouts < most_playouts; ++descent) {
-    playouts += gather(batch, load - batch.load());
+  for (int descent = 0; descent < kMostDescents && taken() < full && playouts < most_playouts; ++descent) {
+    playouts += gather(batch, full - taken());
   }
   return playouts;
 }
 
-// A level at a time, so that the cache misses of its nodes overlap. One line after another would wait for each.
+// Goes down one level of the tree at a time, so that the memory of that level's nodes can be prefetched together.
 void Worker::descend(Node& root, int visits) {
   next_level_.clear();
   enter({search_.tree().game().position(), kNoEdge, &root}, visits);
@@ -104,7 +105,7 @@ void Worker::enter(const Arrival& arrival, int visits) {
     Edge& edge = edges_.emplace_back(Edge{&node, share.child, arrival.edge, share.visits, arrival.position.mover()});
     const bool collides = child.node == nullptr && child.in_flight > 0;
     if (!child.verdict.is_open()) {
-      end_with_verdict(edge, child.verdict, edge.visits);
+      edge.backup.set_value(child.verdict.value(), edge.visits);
       playouts_ += edge.visits;
       counts_.verdicts += edge.visits;
     } else if (!collides) {
@@ -120,7 +121,7 @@ void Worker::enter(const Arrival& arrival, int visits) {
   }
 }
 
-// A node is searched again, with as many more nodes, each time its visits have grown eightfold.
+// A node gets another df-pn search, eight times as large, each time its visits have grown eightfold.
 void Worker::plan_mate_search(const Arrival& arrival) {
   constexpr int kMostRounds = 4;
   constexpr int kOverdueFactor = 16;
@@ -136,14 +137,13 @@ void Worker::plan_mate_search(const Arrival& arrival) {
 
 void Worker::share_out(Node& node, const Position& position, int visits, bool is_root) {
   const Params& params = search_.params();
-  const float draw_value = params.draw_values[position.mover()];
   shares_.clear();
   if (is_root && params.root_policy != nullptr) {
-    if (const auto child = params.root_policy->next_child(node, draw_value)) return shares_.push_back({*child, visits});
+    if (const auto child = params.root_policy->next_child(node)) return shares_.push_back({*child, visits});
   }
-  if (is_root && params.lines > 1) share_among_lines(node, params.lines, visits, params.root_puct, draw_value, shares_);
+  if (is_root && params.lines > 1) share_among_lines(node, params.lines, visits, params.root_puct, shares_);
   if (!shares_.empty()) return;
-  share_visits(node, position, visits, is_root ? params.root_puct : params.puct, params.weights, draw_value, shares_);
+  share_visits(node, position, visits, is_root ? params.root_puct : params.puct, params.weights, shares_);
 }
 
 void Worker::reach_leaf(int edge, const Position& position) {
@@ -154,7 +154,7 @@ void Worker::reach_leaf(int edge, const Position& position) {
     leaves_.push_back({position, edge, add_to_batch(position, moves)});
   } else {
     edges_[edge].backup.verdict = verdict.one_ply_earlier();
-    end_with_verdict(edges_[edge], verdict.one_ply_earlier(), 1);
+    edges_[edge].backup.set_value(verdict.one_ply_earlier().value(), 1);
     ++counts_.verdicts;
   }
 }
@@ -175,27 +175,33 @@ Repetition Worker::repetition_after(int edge) {
   return repetition;
 }
 
+// What a draw by the edge's move is worth to the side to move after it, per mille. A draw takes the Draw_Value of the
+// side whose move brings it about. If that move answers a repetition at the root, the root's move did.
+int Worker::draw_value_at(int edge) {
+  const std::array<int, 2>& values = search_.params().draw_values;
+  const int parent = edges_[edge].parent;
+  const bool answers_root = parent != kNoEdge && edges_[parent].parent == kNoEdge;
+  if (answers_root && repetition_after(parent).occurrences > 1) return values[edges_[parent].mover];
+  return 1000 - values[edges_[edge].mover];
+}
+
 Verdict Worker::judge_leaf(int edge, const Position& position, bool has_legal_move) {
   const Repetition repetition = repetition_after(edge);
   const bool follows_root = edges_[edge].parent == kNoEdge;
   // Past a limit that outranks mate, it no longer matters whether the side to move could move.
   const bool is_mated = !has_legal_move && search_.plies_for_mate(position) >= 0;
   if (const auto outcome = judge(position, repetition, !is_mated, search_.params().move_limit)) {
-    if (outcome->result == Result::kDraw) return Verdict::proven(Verdict::kDraw);
+    if (outcome->result == Result::kDraw) return Verdict::proven_draw(draw_value_at(edge));
     return outcome->result == win_for(position.mover()) ? Verdict::proven(Verdict::kWin, 1)
                                                         : Verdict::proven(Verdict::kLoss);
   }
   const EnteringKingRule rule = search_.params().entering_king_rule;
   if (can_declare_win(position, rule) || winning_try(position, rule)) return Verdict::proven(Verdict::kWin, 1);
   if (repetition.opponent_kept_checking || repetition.mover_gained_pieces) return Verdict::assumed(Verdict::kWin);
-  // The mover may have better than repeating, even a mate. That must be known of a move that is about to be played, and
-  // where repeating would be a check, which loses.
+  // A repeated position is taken for a draw, although the side to move may have something better, even a mate. That is
+  // too rough right after a move at the root, which may be played, and for a side that would lose by checking again.
   if (repetition.occurrences == 1 || follows_root || repetition.mover_kept_checking) return {};
-  return Verdict::assumed(Verdict::kDraw);
-}
-
-void Worker::end_with_verdict(Edge& edge, Verdict verdict, int playouts) const {
-  edge.backup.set_value(verdict.value(search_.params().draw_values[edge.mover]), playouts);
+  return Verdict::assumed_draw(draw_value_at(edge));
 }
 
 void Worker::find_mates(mate::Prover& prover, bool may_put_off) {
@@ -231,7 +237,7 @@ void Worker::apply(const nn::Batch& batch) {
       backup.node = make_node(leaf.result);
       backup.set_value(1 - backup.node->value(), 1);
     } else {
-      end_with_verdict(edges_[leaf.edge], backup.verdict, 1);
+      backup.set_value(backup.verdict.value(), 1);
     }
   }
   search_.tree().count_growth(new_nodes, std::exchange(new_bytes_, 0));
@@ -246,7 +252,7 @@ void Worker::abandon() {
   search_.tree().count_growth(0, std::exchange(new_bytes_, 0));
   back_up();
   search_.return_playouts(std::exchange(playouts_, 0));
-  // A failure may have left a line in it.
+  // An exception may have left moves of the tree in history_. This makes gather() copy it anew.
   start_count_ = 0;
 }
 
@@ -266,11 +272,11 @@ void Worker::back_up() {
   mate_searches_.clear();
 }
 
-// A node's edges lie together, and share one hold of its lock. The result is from the view of its side to move.
+// Backs up the edges at the end of edges_ that leave one node, under one hold of its lock. Returns their total, from
+// the view of that node's side to move.
 Worker::Backup Worker::back_up_last_node() {
   Node& node = *edges_.back().node;
   const int parent = edges_.back().parent;
-  const Color mover = edges_.back().mover;
   const std::scoped_lock lock(node);
   Backup total;
   bool has_new_proof = false;
@@ -291,7 +297,7 @@ Worker::Backup Worker::back_up_last_node() {
   node.spread().add(total.moments, total.playouts);
   const Params& params = search_.params();
   if (params.value_sharpness > 0 && total.playouts > 0) {
-    total.value_sum = node.revalue(total.playouts, params.value_sharpness, params.draw_values[mover]);
+    total.value_sum = node.revalue(total.playouts, params.value_sharpness);
   }
   return total;
 }

@@ -30,8 +30,9 @@ class Worker {
   // Sends up to `visits` down the tree together, and adds their leaves to the batch, which has room for that many.
   // Returns how many became playouts; the evaluation of a new root counts as one here.
   int gather(nn::Batch& batch, int visits);
-  // Gathers until the batch has `leaves` more for the network, or more descents would be of no use.
-  int fill(nn::Batch& batch, int leaves);
+  // Gathers until the batch has `leaves` more, or more descents would be of no use. With `refills_cache_hits`, leaves
+  // that the cache answers do not count: the batch is fuller, but the search depends on what the cache holds.
+  int fill(nn::Batch& batch, int leaves, bool refills_cache_hits);
   // With `may_put_off`, df-pn only fills the time until the batch is ready, apart from searches that are overdue.
   void find_mates(mate::Prover& prover, bool may_put_off = false);
   void apply(const nn::Batch& batch);
@@ -47,7 +48,7 @@ class Worker {
   // What playouts bring back to a move, from the view of the side that plays it.
   struct Backup {
     int playouts = 0;
-    // These two only where they are new.
+    // These two are set only by the playout that finds the verdict or makes the node.
     Verdict verdict;
     Node* node = nullptr;
     double value_sum = 0;
@@ -73,7 +74,7 @@ class Worker {
     int edge;
     // Null at a leaf.
     Node* node;
-    // That it had before this descent.
+    // The edge's visits before this descent.
     std::uint32_t earlier_visits = 0;
   };
   struct MateSearch {
@@ -94,15 +95,15 @@ class Worker {
   void share_out(Node& node, const Position& position, int visits, bool is_root);
   void reach_leaf(int edge, const Position& position);
   Repetition repetition_after(int edge);
+  int draw_value_at(int edge);
   Verdict judge_leaf(int edge, const Position& position, bool has_legal_move);
   int add_to_batch(const Position& position, const MoveList& moves);
-  void end_with_verdict(Edge& edge, Verdict verdict, int playouts) const;
   void back_up();
   Backup back_up_last_node();
 
   Search& search_;
   nn::Batch* batch_ = nullptr;
-  // Of the game.
+  // The positions of the game up to the root.
   History history_;
   std::uint64_t start_count_ = 0;
   std::vector<Edge> edges_;
@@ -113,7 +114,7 @@ class Worker {
   std::int64_t new_bytes_ = 0;
   Counts counts_;
 
-  // Kept only for their memory.
+  // Scratch space, kept between calls to save allocations.
   std::vector<Arrival> level_;
   std::vector<Arrival> next_level_;
   std::vector<Share> shares_;

@@ -44,7 +44,7 @@ TEST_F(RootPolicies, GumbelHalvesItsCandidates) {
   std::ranges::sort(visits, std::greater());
   visits.resize(17);
   EXPECT_EQ(visits, (std::vector<std::uint32_t>{15, 15, 7, 7, 3, 3, 3, 3, 1, 1, 1, 1, 1, 1, 1, 1, 0}));
-  EXPECT_EQ(root.children()[gumbel.winner(root, 0.5F)].visits, 15U);
+  EXPECT_EQ(root.children()[gumbel.winner(root)].visits, 15U);
 }
 
 TEST_F(RootPolicies, WithEqualValuesGumbelSamplesThePolicy) {
@@ -56,8 +56,8 @@ TEST_F(RootPolicies, WithEqualValuesGumbelSamplesThePolicy) {
   for (int round = 0; round < 1000; ++round) {
     GumbelRoot gumbel({8, 4, 1, 1.5F}, random);
     const Node& root = run(gumbel, 8);
-    wins += static_cast<int>(root.children()[gumbel.winner(root, 0.5F)].move == favourite);
-    ASSERT_NEAR(gumbel.improved_policy(root, 0.5F)[0], expected, 1e-3);
+    wins += static_cast<int>(root.children()[gumbel.winner(root)].move == favourite);
+    ASSERT_NEAR(gumbel.improved_policy(root)[0], expected, 1e-3);
   }
   EXPECT_NEAR(wins / 1000.0, expected, 0.05);
 }
@@ -74,9 +74,9 @@ TEST_F(RootPolicies, GumbelPrefersTheBetterValue) {
   };
   GumbelRoot gumbel({90, 30, 1, 1.5F}, random);
   const Node& root = run(gumbel, 90);
-  const int winner = gumbel.winner(root, 0.5F);
+  const int winner = gumbel.winner(root);
   EXPECT_EQ(to_usi(root.children()[winner].move), "1g1f");
-  EXPECT_GT(gumbel.improved_policy(root, 0.5F)[winner], 0.99);
+  EXPECT_GT(gumbel.improved_policy(root)[winner], 0.99);
 }
 
 TEST(ImprovedPolicyByOdds, WeighsVisitedMovesAlone) {
@@ -87,13 +87,13 @@ TEST(ImprovedPolicyByOdds, WeighsVisitedMovesAlone) {
   root->children() = {{.value_sum = 1.2, .visits = 2}, {.value_sum = 0.1, .visits = 1}, {}, {}};
   const ImprovedPolicy improved(priors, 2);
 
-  const std::vector<float> logits = improved.by_odds(*root, 0.5F, {.policy = 0.5F, .odds = 2});
+  const std::vector<float> logits = improved.by_odds(*root, {.policy = 0.5F, .odds = 2});
   const std::vector<float> expected = {0.8F * 1.5F * 1.5F, 0.4F / 9 / 9, 0.16F, 0.04F};
   for (std::size_t index = 0; index < expected.size(); ++index)
     EXPECT_NEAR(std::exp(logits[index]), expected[index], 1e-5);
 
   root->children()[0].verdict = Verdict::proven(Verdict::kLoss);
-  EXPECT_LT(softmax(improved.by_odds(*root, 0.5F, {.policy = 1, .odds = 0}))[0], 1e-9);
+  EXPECT_LT(softmax(improved.by_odds(*root, {.policy = 1, .odds = 0}))[0], 1e-9);
 }
 
 }  // namespace

@@ -284,6 +284,28 @@ TEST_F(Searching, TakesOrAvoidsARepetitionByTheDrawValue) {
   EXPECT_EQ(to_usi(run(game, 500).back().move), "7b8b");
 }
 
+TEST_F(Searching, ADrawHasTheValueOfTheSideThatBringsItAbout) {
+  evaluator.value = [](const Position&) { return 0.5F; };
+  evaluator.logit = [](const Position&, Move move) { return to_usi(move) == "7b8b" ? 20.0F : 0.0F; };
+  const auto value_of = [&](const std::string& game, std::string_view move) {
+    return run(parse_game(game), {.playouts = 2000, .only_moves = {parse_usi_move(move)}})[0].value;
+  };
+  settings.draw_value_black = 200;
+  settings.draw_value_white = 900;
+  // Black's move is new, and White's reply repeats: White is glad to, whatever a draw of Black's own would be worth.
+  EXPECT_NEAR(value_of("startpos moves 2h3h 8b7b", "3h2h"), 0.1, 0.02);
+  // Here Black's move already repeats.
+  EXPECT_NEAR(value_of("startpos moves 2h3h 8b7b 3h2h 7b8b 2h4h 8b7b", "4h2h"), 0.2, 0.02);
+}
+
+TEST_F(Searching, AProvenDrawKeepsItsValueOnTheWayUp) {
+  settings.draw_ply = 2;
+  settings.draw_value_white = 800;
+  const RootMove best = run("sfen 8k/9/9/9/9/9/9/9/K8 b - 1", 1000)[0];
+  EXPECT_EQ(best.verdict, Verdict::proven_draw(200));
+  EXPECT_FLOAT_EQ(best.value, 0.2F);
+}
+
 TEST_F(Searching, DoesNotCountOnTheOpponentToRepeat) {
   const auto verdict_of = [&](const std::string& game, std::string_view move) {
     const auto root_moves = run(game, 2000);
@@ -306,11 +328,12 @@ TEST(Ranking, BeingMatedComesBeforePerpetualCheck) {
   const std::vector<Child> best_first = {{.verdict = Verdict::proven(Verdict::kWin, 3)},
                                          {.visits = 900, .verdict = Verdict::proven(Verdict::kWin, 5)},
                                          {.visits = 50},
-                                         {.visits = 40, .verdict = Verdict::assumed(Verdict::kDraw)},
+                                         {.visits = 40, .verdict = Verdict::assumed_draw(500)},
                                          {.visits = 0},
                                          {.visits = 60, .verdict = Verdict::proven(Verdict::kLoss, 8)},
                                          {.visits = 70, .verdict = Verdict::proven(Verdict::kLoss, 2)},
-                                         {.visits = 5000, .verdict = Verdict::assumed(Verdict::kLoss)}};
+                                         {.visits = 5000, .verdict = Verdict::assumed(Verdict::kLoss)},
+                                         {.visits = 6000, .verdict = Verdict::proven(Verdict::kLoss, 1)}};
   for (std::size_t index = 1; index < best_first.size(); ++index) {
     EXPECT_TRUE(ranks_before(best_first[index - 1], best_first[index])) << index;
   }
@@ -338,8 +361,10 @@ TEST_F(Searching, HonoursTheMoveLimit) {
   settings.draw_ply = 101;
   EXPECT_EQ(run(mate_in_three, 10)[0].verdict, Verdict::proven(Verdict::kWin, 3));
   settings.draw_ply = 100;
+  // White makes the last move, and then Black does.
+  settings.draw_value_white = 600;
   settings.draw_value_black = 300;
-  EXPECT_NEAR(run(mate_in_three, 20'000)[0].value, 0.3, 0.02);
+  EXPECT_NEAR(run(mate_in_three, 20'000)[0].value, 0.4, 0.02);
   settings.draw_ply = 99;
   const RootMove best = run(mate_in_three, 100'000)[0];
   EXPECT_TRUE(search.is_solved());

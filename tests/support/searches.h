@@ -67,7 +67,7 @@ inline double sharp_value(const mcts::Node& node, double sharpness) {
   double sum = weights * node.value();
   for (const mcts::Child& child : node.children()) {
     if (child.visits == 0) continue;
-    const double value = child.verdict.is_open() ? 1 - sharp_value(*child.node, sharpness) : child.verdict.value(0.5F);
+    const double value = child.verdict.is_open() ? 1 - sharp_value(*child.node, sharpness) : child.verdict.value();
     const double weight = (child.verdict.proves(mcts::Verdict::kLoss) ? 1 : child.visits) * std::exp(sharpness * value);
     weights += weight;
     sum += weight * value;
@@ -78,7 +78,7 @@ inline double sharp_value(const mcts::Node& node, double sharpness) {
 inline void check_sharp_values(const mcts::Node& root, double sharpness) {
   for (const mcts::Child& child : root.children()) {
     if (child.visits == 0 || !child.verdict.is_open()) continue;
-    EXPECT_NEAR(child.value(0, 0), 1 - sharp_value(*child.node, sharpness), 1e-4);
+    EXPECT_NEAR(child.value(0), 1 - sharp_value(*child.node, sharpness), 1e-4);
   }
 }
 
