@@ -13,7 +13,7 @@ std::unique_ptr<FileLock> FileLock::try_take(const std::filesystem::path& path) 
   if (!std::ofstream(path, std::ios::app)) throw failure(std::generic_category().message(errno));
   try {
     boost::interprocess::file_lock lock(path.string().c_str());
-    // A file that its last holder has just removed would keep nobody out.
+    // The last holder may have removed the file since it was opened here, and a lock on that keeps nobody out.
     if (!lock.try_lock() || !std::filesystem::exists(path)) return nullptr;
     return std::unique_ptr<FileLock>(new FileLock(path, std::move(lock)));
   } catch (const boost::interprocess::interprocess_exception& error) {

@@ -15,7 +15,7 @@ class FileLock {
  public:
   // Null if another process holds it. Throws Error if the file cannot be made.
   static std::unique_ptr<FileLock> try_take(const std::filesystem::path& path);
-  // Whether another process holds it. Not for a lock of this process, which asking would free.
+  // Whether another process holds it. Never ask about a lock of this process: under POSIX that would release it.
   static bool is_held(const std::filesystem::path& path);
   ~FileLock();
 

@@ -29,6 +29,13 @@ std::error_code flush_to_disk(const std::filesystem::path& path) {
   return error;
 }
 
+void require_writable_folder(const std::filesystem::path& folder) {
+  const PartFile trial(folder / "trial");
+  if (!std::ofstream(trial.path())) {
+    throw Error("cannot write to the folder {}: {}", path_text(folder), std::generic_category().message(errno));
+  }
+}
+
 OutputFile::OutputFile(const std::filesystem::path& path)
     : name_(path_text(path)), path_(replaceable(path)), part_(path_) {
   if (is_compressed(name_)) compressor_.emplace(name_, file_);
@@ -43,7 +50,7 @@ std::filesystem::path OutputFile::replaceable(const std::filesystem::path& path)
   std::error_code error;
   if (const auto status = std::filesystem::status(path, error); std::filesystem::exists(status)) {
     if (!std::filesystem::is_regular_file(status)) throw refusal("it is not an ordinary file");
-    // Renaming would replace it regardless, and an administrator can open any file.
+    // The permissions are read directly, since renaming ignores them and an administrator can open any file.
     constexpr perms kWrite = perms::owner_write | perms::group_write | perms::others_write;
     if ((status.permissions() & kWrite) == perms::none) throw refusal("it is read-only");
     if (!std::ofstream(path, std::ios::app)) throw refusal(std::generic_category().message(errno));
@@ -66,13 +73,28 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
+  finish();
+  // Asked again, as a job may have locked the file since this one was opened.
+  check(part_.replace(replaceable(path_)));
+}
+
+bool OutputFile::commit_if_new() {
+  finish();
+  const std::error_code error = part_.rename_if_new(path_);
+  if (error == std::errc::file_exists) return false;
+  check(error);
+  return true;
+}
+
+void OutputFile::finish() {
   if (compressor_) compressor_->finish();
   file_.close();
   check();
   // Otherwise a power cut could leave the new name without its bytes.
-  std::error_code error = flush_to_disk(part_.path());
-  // A job may have begun on the file since.
-  if (!error) error = part_.replace(replaceable(path_));
+  check(flush_to_disk(part_.path()));
+}
+
+void OutputFile::check(std::error_code error) const {
   if (error) throw Error("cannot write {}: {}", name_, error.message());
 }
 

@@ -11,7 +11,10 @@
 #include <unistd.h>
 #endif
 
+#include <cerrno>
+#include <mutex>
 #include <random>
+#include <set>
 #include <utility>
 
 #include "io/files.h"
@@ -36,10 +39,11 @@ int create_locked(const fs::path& path, bool /*is_private*/) {
 
 void remove_unless_locked(const fs::path& path) { _wunlink(path.c_str()); }
 
-// There a file has its folder's permissions.
+// On Windows a file inherits its folder's permissions.
 void copy_access(const fs::path& /*source*/, int /*file*/) {}
 #else
-// Unlike FileLock's, this kind of lock holds against the process's own threads, and outlasts other descriptors.
+// Uses flock(), not FileLock's fcntl(): this lock must keep out the process's own threads too, and must stay when the
+// stream that writes the file is closed.
 int create_locked(const fs::path& path, bool is_private) {
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, is_private ? 0600 : 0666);
   if (file >= 0) flock(file, LOCK_EX);
@@ -62,7 +66,11 @@ void copy_access(const fs::path& source, int file) {
 }
 #endif
 
+// Once for each folder: a listing for every file would make the time for many files quadratic.
 void remove_abandoned_parts(const fs::path& folder) {
+  static std::mutex mutex;
+  static std::set<fs::path> cleared_folders;
+  if (const std::scoped_lock lock(mutex); !cleared_folders.insert(folder).second) return;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
     if (is_part_name(path_text(entry->path().filename()))) remove_unless_locked(entry->path());
@@ -91,10 +99,21 @@ PartFile::~PartFile() {
 std::error_code PartFile::replace(const fs::path& target) {
   copy_access(target, lock_);
 #ifdef _WIN32
-  close(std::exchange(lock_, -1));  // Nor does it rename one.
+  close(std::exchange(lock_, -1));  // Windows renames no file that is open.
 #endif
   std::error_code error;
   fs::rename(path_, target, error);
+  return error;
+}
+
+std::error_code PartFile::rename_if_new(const fs::path& target) {
+  // An empty file reserves the name. A hard link would need none, but FAT has no links.
+  const int reservation = create_locked(target, /*is_private=*/false);
+  if (reservation < 0) return {errno, std::generic_category()};
+  close(reservation);
+  const std::error_code error = replace(target);
+  std::error_code ignored;
+  if (error) fs::remove(target, ignored);
   return error;
 }
 
