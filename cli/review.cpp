@@ -4,7 +4,6 @@
 #include "cli/interrupts.h"
 #include "cli/pool_options.h"
 #include "cli/record_input.h"
-#include "engine/formats/kif/kif_writer.h"
 #include "io/error.h"
 #include "io/text.h"
 #include "review/annotated_kif.h"
@@ -17,41 +16,29 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kLanguages = {"auto", "ja", "en"};
 
-// By game.
+// The games to review, and for each its place in the input and the file that it is in.
 struct ReviewQueue {
   std::vector<review::GameReview> games;
   std::vector<std::string> sources;
-  std::vector<review::ReviewFiles> files;
-  std::size_t moves = 0;
+  std::vector<std::string> files;
 };
 
-ReviewQueue read_review_queue(RecordInput& input, const std::string& out) {
+ReviewQueue read_review_queue(RecordInput& input, const review::ReviewFolder& folder) {
   constexpr std::size_t kMostGames = 10'000;
-  review::ReviewFolder folder(out);
   ReviewQueue queue;
   for (GameRecord record; input.next(record);) {
-    if (record.moves.empty() || folder.is_own_output(input.reader(), record)) {
+    if (record.moves.empty() || folder.holds_as_review(input.reader().file(), record)) {
       input.skip(record.moves.empty() ? "the game has no moves" : "it is a review in the output folder");
       continue;
     }
     if (queue.games.size() == kMostGames) throw Error("the input has more than {} games", kMostGames);
-    queue.moves += record.moves.size();
     review::remove_annotations(record);
     queue.games.push_back({record});
     queue.sources.push_back(without_control_codes(input.reader().place()));
-    queue.files.push_back(folder.claim(input.reader(), record));
+    queue.files.emplace_back(input.reader().file());
   }
   if (queue.games.empty()) throw Error("the input has no game to review");
   return queue;
-}
-
-void save_review(const review::GameReview& game, const review::ReviewFiles& files, std::string_view language) {
-  OutputFile page(files.page);
-  OutputFile kif(files.kif);
-  page.write(review::review_page(game, language));
-  kif.write(in_kif_encoding(review::annotated_kif(game, language == "en")));
-  page.commit();
-  kif.commit();
 }
 
 std::string review_summary(const review::GameReview& game, const review::ReviewFiles& files) {
@@ -81,37 +68,26 @@ void run_review(Arguments arguments) {
   if (!line.parse(arguments)) return;
 
   input.open("Reading");
-  ReviewQueue queue = read_review_queue(input, out);
+  review::ReviewFolder folder(out);
+  ReviewQueue queue = read_review_queue(input, folder);
   mcts::SearchPool& pool = options.open();
   if (playouts == 0) playouts = review::default_playouts(options.evaluator().attributes());
   ProgressBar progress("Reviewing");
   catch_interrupts();
   Json games = Json::array();
-  for (std::size_t first = 0, end = 0, moves_done = 0; first < queue.games.size(); first = end) {
-    // Enough at once that the few moves which get a second look still fill the pool.
-    std::size_t moves = 0;
-    while (end < queue.games.size() && std::cmp_less(moves, 8 * pool.capacity())) {
-      moves += queue.games[end++].record.moves.size();
-    }
-    const auto keep_going = [&](double share) {
-      const double done = static_cast<double>(moves_done) + share * static_cast<double>(moves);
-      progress.update(done / static_cast<double>(queue.moves), "game {} of {}", first + 1, queue.games.size());
-      return !was_interrupted();
-    };
-    review::review_games(pool, options.search(), playouts, std::span(queue.games).subspan(first, end - first),
-                         keep_going);
-    moves_done += moves;
+  const auto keep_going = [&](double share) {
+    progress.update(share, "game {} of {}", games.size() + 1, queue.games.size());
+    return !was_interrupted();
+  };
+  const auto save = [&](std::size_t index) {
+    const review::GameReview game = std::move(queue.games[index]);
+    const review::ReviewFiles files = folder.save(queue.files[index], game, language);
     progress.clear();
-    for (std::size_t index = first; index < end; ++index) {
-      const review::GameReview game = std::move(queue.games[index]);
-      const review::ReviewFiles& files = queue.files[index];
-      save_review(game, files, language);
-      if (!line.given("json")) line.print({}, review_summary(game, files));
-      games.push_back(
-          {{"source", queue.sources[index]}, {"page", path_text(files.page)}, {"kif", path_text(files.kif)}});
-      games.back().update(review::to_json(game));
-    }
-  }
+    if (!line.given("json")) line.print({}, review_summary(game, files));
+    games.push_back({{"source", queue.sources[index]}, {"page", path_text(files.page)}, {"kif", path_text(files.kif)}});
+    games.back().update(review::to_json(game));
+  };
+  review::review_games(pool, options.search(), playouts, queue.games, keep_going, save);
   line.print({{"games", games}, {"playouts", playouts}, {"skipped", input.skipped()}, {"seconds", progress.seconds()}},
              "");
 }

@@ -2,9 +2,7 @@
 
 #include <cmath>
 
-#include "engine/mate/dfpn.h"
 #include "engine/rules/game_end.h"
-#include "engine/rules/movegen.h"
 #include "io/error.h"
 #include "mcts/separate_searches.h"
 
@@ -13,17 +11,7 @@ namespace {
 
 constexpr std::size_t kLongestLine = 9;
 
-// With a new table each time, so that no answer depends on the ones before.
-mate::Solution solve(const Game& game) {
-  constexpr std::size_t kTableBytes = 1 << 20;
-  constexpr std::uint64_t kNodes = 50'000;
-  const std::vector<std::uint64_t> repeated = game.keys_on_last_repetition();
-  return mate::Solver(kTableBytes).solve({game.position(), mate::kMaxMatePlies, repeated}, [](std::uint64_t nodes) {
-    return nodes > kNodes;
-  });
-}
-
-// The search's priors are flattened, and this undoes that.
+// The priors have been through the softmax temperature. Their power by it gives the network's own probabilities again.
 std::vector<Move> natural_moves(const mcts::Node& root, float temperature) {
   constexpr float kLeastProbability = 0.05F;
   float total = 0;
@@ -35,19 +23,25 @@ std::vector<Move> natural_moves(const mcts::Node& root, float temperature) {
   return moves;
 }
 
-// False if the rules have answered.
+// Returns false if the question is answered without a search.
 bool start_search(const Question& question, mcts::Settings settings, int playouts, mcts::Search& search) {
   const Game game = question.game();
   Assessment& answer = *question.answer = {};
+  if (question.asks_if_mated) {
+    if (auto line = find_line_to_being_mated(game)) answer = {.value = 0, .line = std::move(*line), .is_lost = true};
+    return false;
+  }
   // Players may overlook a repetition or a declaration, and go on.
   const bool goes_on = !question.departure && question.ply < question.record->moves.size();
   if (const auto outcome = outcome_with_declaration(game, kNoMoveLimit); outcome && !goes_on) {
     answer.value = points_for(game.position().mover(), outcome->result);
     return false;
   }
-  if (mate::Solution solution = solve(game); solution.conclusion == mate::Conclusion::kMate) {
+  mate::Solution solution = find_mate(game, question.mate_effort);
+  answer.has_no_mate = solution.conclusion == mate::Conclusion::kNoMate;
+  if (solution.conclusion == mate::Conclusion::kMate) {
     answer = {.value = 1, .line = std::move(solution.line), .is_mate = true};
-    // Only the policy is wanted, which a search that saw the mate would not ask for.
+    // The search is needed only for the policy. If it saw the mate, it would end before it asked the network.
     settings.leaf_mate_plies = settings.tree_mate_nodes = playouts = 0;
   }
   search.start(game, settings, {.playouts = playouts, .may_reuse_tree = false});
@@ -61,6 +55,7 @@ void read_search(const mcts::Search& search, const mcts::Settings& settings, Ass
   if (answer.is_mate) return;
   const mcts::RootMove best = search.root_moves().front();
   answer.value = best.value;
+  answer.is_lost = best.verdict.proves(mcts::Verdict::kLoss);
   answer.line = search.line_after(best.move);
   answer.line.resize(std::min(answer.line.size(), kLongestLine));
 }
@@ -91,18 +86,6 @@ void assess(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts
     if (!keep_going(static_cast<double>(answered) / static_cast<double>(questions.size()))) pool.cancel();
   });
   if (answered < questions.size()) throw Error("interrupted");
-}
-
-bool spoils_mate(const Game& game, Move move) {
-  Game checked = game;
-  checked.play(move);
-  const MoveList replies = legal_moves(checked.position());
-  if (!checked.position().in_check()) return !replies.empty();
-  return std::ranges::any_of(replies, [&](Move reply) {
-    Game evaded = checked;
-    evaded.play(reply);
-    return solve(evaded).conclusion == mate::Conclusion::kNoMate;
-  });
 }
 
 }  // namespace tokin::review

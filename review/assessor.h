@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "mcts/search_pool.h"
+#include "review/mates.h"
 #include "review/review.h"
 
 namespace tokin::review {
@@ -14,19 +15,19 @@ struct Question {
   // Played after the game's first `ply` moves, unless it is Move{}.
   Move departure;
   Assessment* answer;
+  Effort mate_effort = Effort::kQuick;
+  // Asks only whether the side to move is mated by force. The answer has `is_lost`, and if so, its line.
+  bool asks_if_mated = false;
 
   Game game() const;
 };
 
-// Hears which share of the work is done, and returns false to end it with an Error.
+// Is told what share of the work is done. Returning false ends the work with an Error.
 using KeepGoing = std::function<bool(double share)>;
 
 // Fills in the answers: by the rules, else by the mate solver, else by a search from an empty tree. They depend on
 // nothing but the question and the settings.
 void assess(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<const Question> questions,
             const KeepGoing& keep_going);
-
-// Whether the solver shows that the move gives up every mate by checks.
-bool spoils_mate(const Game& game, Move move);
 
 }  // namespace tokin::review

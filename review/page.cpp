@@ -1,9 +1,6 @@
 #include "review/page.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "engine/formats/ending_names.h"
@@ -28,11 +25,6 @@ Json line_json(const Position& position, std::span<const Move> line, Move previo
     moves.push_back(Json::array({to_usi(line[index]), names[index]}));
   }
   return moves;
-}
-
-// A page's last line.
-std::string signature_of(const GameRecord& record) {
-  return fmt::format("<!-- Tokin's review of {:016x} -->\n", record.key());
 }
 
 Json outcome_json(const std::optional<Outcome>& outcome) {
@@ -90,14 +82,7 @@ std::string review_page(const GameReview& game, std::string_view language) {
     previous = played.move;
     data["chances"].push_back(rounded(game.value_for_black(++ply)));
   });
-  return page_with_data(kReviewHtml, data.dump(-1, ' ', false, Json::error_handler_t::replace)) + signature_of(record);
-}
-
-bool is_page_of(const std::filesystem::path& file, const GameRecord& record) {
-  const std::string signature = signature_of(record);
-  std::string end(signature.size(), ' ');
-  std::ifstream(file, std::ios::binary).seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
-  return end == signature;
+  return page_with_data(kReviewHtml, data.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 }  // namespace tokin::review

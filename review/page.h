@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
@@ -11,10 +10,7 @@ namespace tokin::review {
 // `accuracy` by colour, and `moves`.
 nlohmann::ordered_json to_json(const GameReview& game);
 
-// One self-contained page. It opens in the `language`, ja or en, or under any other in the browser's.
+// One self-contained page. It opens in `language` if that is ja or en, and otherwise in the browser's language.
 std::string review_page(const GameReview& game, std::string_view language);
-
-// Whether the file is such a page, and of that game.
-bool is_page_of(const std::filesystem::path& file, const GameRecord& record);
 
 }  // namespace tokin::review

@@ -1,6 +1,9 @@
 #include "review/review.h"
 
+#include <algorithm>
 #include <cmath>
+
+#include "engine/formats/score.h"
 
 namespace tokin::review {
 
@@ -20,6 +23,26 @@ Mark mark_of_loss(float loss) {
   if (loss >= kBlunderLoss) return Mark::kBlunder;
   if (loss >= kMistakeLoss) return Mark::kMistake;
   return loss >= kInaccuracyLoss ? Mark::kInaccuracy : Mark::kNone;
+}
+
+bool is_handicap(const Position& start) {
+  return std::ranges::any_of(std::array{kBlack, kWhite}, [&](Color receiver) {
+    return start.pieces(receiver) == Position().pieces(receiver) &&
+           start.pieces(opponent(receiver)).count() < start.pieces(receiver).count();
+  });
+}
+
+float loss_of(float best_value, float played_value, float first_value) {
+  // Discounting a larger lead would magnify the noise in the values of a game that is already decided.
+  constexpr float kLargestLead = 0.97F;
+  const double lead = score_of_value(std::clamp(first_value, 1 - kLargestLead, kLargestLead));
+  if (lead == 0) return best_value - played_value;
+  const double best = score_of_value(best_value);
+  const double played = score_of_value(played_value);
+  // The loss is largest where the two scores lie on either side of 0.
+  const double discount = std::clamp((best + played) / 2, std::min(0.0, lead), std::max(0.0, lead));
+  const double loss = value_of_score(best - discount) - value_of_score(played - discount);
+  return std::max(best_value - played_value, static_cast<float>(loss));
 }
 
 }  // namespace tokin::review

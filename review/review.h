@@ -15,7 +15,11 @@ struct Assessment {
   std::vector<Move> line;
   // The line is a mate that the solver has proved.
   bool is_mate = false;
-  // Those that the policy alone would consider.
+  // The solver has shown that there is no mate by checks. Where it ran out of nodes, neither this nor is_mate holds.
+  bool has_no_mate = false;
+  // Every move is proved to lose.
+  bool is_lost = false;
+  // The moves that the policy alone would consider.
   std::vector<Move> natural_moves;
 };
 
@@ -32,6 +36,7 @@ struct MoveReview {
   // After the best move and after the one played, from searches of the same size.
   float best_value = 0;
   float value = 0;
+  // Their difference; in a handicap game it can be more. See loss_of().
   float loss = 0;
   Mark mark = Mark::kNone;
   bool is_best_hard_to_find = false;
@@ -58,5 +63,12 @@ constexpr float kMistakeLoss = 0.14F;
 constexpr float kBlunderLoss = 0.25F;
 
 Mark mark_of_loss(float loss);
+
+// Whether one side has its whole army on its first squares, and the other has fewer pieces.
+bool is_handicap(const Position& start);
+
+// The winning chance that a move gives away. `first_value` is the mover's chance at the start of a handicap game, and
+// 0.5 in any other. docs/review.md says why a handicap counts.
+float loss_of(float best_value, float played_value, float first_value);
 
 }  // namespace tokin::review

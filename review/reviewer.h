@@ -12,11 +12,12 @@ constexpr mcts::Settings kReviewSearch = [] {
   return settings;
 }();
 
-// As many as a user will wait for on that evaluator.
+// The playouts for each position: fewer on a CPU, so that a game takes about a minute there.
 int default_playouts(const nn::Attributes& attributes);
 
-// Fills in the reviews, which have only their records. They are searched together, to fill the pool.
+// Fills in the reviews, which have only their records. Several games are searched together, to fill the pool.
+// `on_reviewed` gets each game's index, in order, as soon as it is done, and may move the review away.
 void review_games(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<GameReview> games,
-                  const KeepGoing& keep_going);
+                  const KeepGoing& keep_going, const std::function<void(std::size_t index)>& on_reviewed);
 
 }  // namespace tokin::review

@@ -98,9 +98,10 @@ function verdictOn(move) {
     return [paragraph(move.hard_to_find ? words().wasBrilliant : words().wasBest)];
   }
   const fall = words().fall(sideName(colorOf(move)), percent(move.best_value), percent(move.value));
+  const handicap = move.loss > move.best_value - move.value + 0.005 ? words().handicap(Math.round(100 * move.loss)) : "";
   const advice = move.mark === "missed_mate" ? words().hadMate(move.best_line.length) : words().better(best);
   return [
-    paragraph(move.loss >= 0.01 ? fall : "", move.allows_mate ? words().allowsMate : ""),
+    paragraph(move.loss >= 0.01 ? fall + handicap : "", move.allows_mate ? words().allowsMate : ""),
     paragraph(html("b", { class: "better" }, advice), move.hard_to_find ? words().hardToFind : ""),
     lineButtons(move.ply - 1, move.best_line),
   ];

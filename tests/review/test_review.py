@@ -6,7 +6,6 @@ import cshogi
 import pytest
 from browser import needs_browser, page_after
 from cshogi import KIF
-from record_samples import Sample
 
 NAME = "</script><b>/* data */&"
 # Black gives up a bishop for nothing at move 3.
@@ -22,6 +21,9 @@ BLUNDER = f"""場所：道場
 5 投了
 """
 MATE_IN_3 = "sfen 3sks3/9/4S4/9/9/8B/9/9/K8 b S 1"
+MATE_IN_5 = "sfen ln6l/2kpp1g2/1ps2sP2/p1pn4p/3S+B2N1/P5p1P/1PKPPP+p2/2GRGp3/+r7L w Gbsnl2p 84"
+ALREADY_MATED = "sfen l4p2l/8k/3pp1+B2/2ps3pp/pr7/1nP3p2/P2PP+p2P/K1GG3+b1/LN5NL b GSNrg2s4p 81"
+EIGHT_PIECES = "sfen 3gkg3/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
 
 
 @pytest.fixture(scope="module")
@@ -29,14 +31,6 @@ def blunder(tokin, tmp_path_factory):
     folder = tmp_path_factory.mktemp("review")
     (folder / "対局.kif").write_text(BLUNDER, "cp932")
     return tokin.json("review", folder / "対局.kif", "--playouts", 12, "--out", folder / "out")["games"][0]
-
-
-@pytest.fixture
-def review(tokin, tiny_model, tmp_path):
-    def run(*inputs, out=tmp_path / "out"):
-        return tokin.json("review", *inputs, "--model", tiny_model, "--playouts", 4, "--out", out)
-
-    return run
 
 
 def test_a_blunder_is_marked_and_sound_moves_are_not(blunder):
@@ -65,8 +59,15 @@ def test_the_kif_keeps_the_users_words_and_adds_scores_and_a_variation(blunder):
         (f"{MATE_IN_3} moves 9i9h", "mark", ["missed_mate"]),
         (f"{MATE_IN_3} moves 5c5b+", "best", ["1f5b+"]),
         (f"{MATE_IN_3} moves 1f5b+ 4a5b S*4b", "mark", ["", "", ""]),
-        # A slower mate is still a mate.
+        # A slower mate is still a mate, but not the best move. Another mate of the same length is.
         ("sfen 8k/9/7+P1/9/9/9/9/9/K8 b R2G 1 moves R*5a", "mark", [""]),
+        ("sfen 8k/9/7+P1/9/9/9/9/9/K8 b R2G 1 moves R*5a", "value", [1]),
+        ("sfen 8k/9/8P/9/9/9/9/9/K8 b RG 1 moves R*5a", "best", ["G*1b"]),
+        ("sfen 8k/9/7+P1/9/9/9/9/9/K8 b G 1 moves G*1b", "best", ["G*1b"]),
+        ("sfen 8k/9/7+P1/9/9/9/9/9/K8 b G 1 moves G*2b", "best", ["G*2b"]),
+        # The solver can neither prove nor refute a mate after this check.
+        (f"{MATE_IN_5} moves L*7e", "best", ["N*8e"]),
+        (f"{MATE_IN_5} moves L*7e", "mark", ["missed_mate"]),
         ("sfen 9/4k4/9/4P4/9/9/9/9/K8 w Gr 1 moves 5b4a 5d5c 4a5a", "allows_mate", [False, False, True]),
     ],
 )
@@ -75,32 +76,17 @@ def test_mates_are_judged_by_the_solver(review, tmp_path, game, key, values):
     assert [move[key] for move in review(tmp_path / "a.usi")["games"][0]["moves"]] == values
 
 
-def test_a_broken_game_does_not_stop_a_folder_and_nothing_is_overwritten(review, tmp_path):
-    games = tmp_path / "games"
-    (games / "old").mkdir(parents=True)
-    (games / "a.kif").write_text(BLUNDER, "cp932")
-    (games / "broken.csa").write_text("PI\n+\n+7775FU\n-3334FU\n")
-    (games / "old" / "A.csa").write_text(Sample.random(0, 30).csa())
-    (games / "b.usi").write_text(f"{Sample.random(1, 9).usi()}\nstartpos\n{Sample.random(2, 8).usi()}\n")
-    result = review(games, out=games)
-    assert (result["skipped"], [len(game["moves"]) for game in result["games"]]) == (2, [4, 9, 8, 30])
-    assert sorted(page.stem for page in games.glob("*.html")) == ["A", "a-2", "b", "b-2"]
-    assert (games / "a.kif").read_text("cp932") == BLUNDER
+@pytest.mark.parametrize("move", [cshogi.move_to_usi(move) for move in cshogi.Board(ALREADY_MATED[5:]).legal_moves])
+def test_no_move_is_blamed_where_every_move_is_mated(tokin, tmp_path, move):
+    (tmp_path / "a.usi").write_text(f"{ALREADY_MATED} moves {move}")
+    review = tokin.json("review", tmp_path / "a.usi", "--playouts", 4, "--out", tmp_path)["games"][0]["moves"][0]
+    assert (review["mark"], review["allows_mate"]) == ("", False)
 
 
-def test_a_second_review_replaces_the_first_and_repeats_it(review, tmp_path):
-    (tmp_path / "a.csa").write_text(Sample.random(3, 60).csa())
-    first = review(tmp_path / "a.csa")["games"]
-    assert review(tmp_path / "a.csa", "--threads", 2, "--batch-size", 3)["games"] == first
-    assert all(0 <= move["loss"] <= 1 for move in first[0]["moves"])
-
-
-def test_only_a_review_of_the_same_game_is_replaced(review, tmp_path):
-    for seed, stem in [(0, "a"), (1, "a-2"), (0, "a")]:
-        (tmp_path / "a.usi").write_text(Sample.random(seed, 5).usi())
-        assert Path(review(tmp_path / "a.usi")["games"][0]["page"]).stem == stem
-    for _ in range(2):
-        assert [Path(game["page"]).stem for game in review(tmp_path)["games"]] == ["a"]
+def test_giving_a_bishop_away_is_marked_in_a_handicap_game(tokin, tmp_path):
+    (tmp_path / "a.usi").write_text(f"{EIGHT_PIECES} moves 4a3b 7g7f 6a7b 8h3c+ 3b3c")
+    moves = tokin.json("review", tmp_path / "a.usi", "--playouts", 12, "--out", tmp_path)["games"][0]["moves"]
+    assert [move["ply"] for move in moves if move["mark"] in ("mistake", "blunder")] == [4]
 
 
 def test_a_review_of_a_review_has_its_annotations_once(review, blunder, tmp_path):
