@@ -18,6 +18,6 @@ def imports_of(module):
 
 def test_there_is_no_import_cycle():
     graph = {module: set(imports_of(module)) for module in PACKAGE.rglob("*.py")}
-    assert PACKAGE / "fused_norm.py" in graph[PACKAGE / "norm.py"]
+    assert PACKAGE / "fused/norm.py" in graph[PACKAGE / "norm.py"]
     assert PACKAGE / "loop/stages.py" in graph[PACKAGE / "loop/runner.py"]
     assert set(TopologicalSorter(graph).static_order()) == set(graph)

@@ -37,10 +37,9 @@ def attend(x: Tensor, queries_keys_values: Tensor, angles: Tensor, projection: T
     """x is [sample, square, channel], the first weights [3, inner, channel] and the angles [square, head, pair]."""
     products = functional.linear(_normed(x), queries_keys_values.flatten(0, 1))
     queries, keys, values = products.unflatten(2, (3, angles.shape[1], -1)).unbind(2)
-    by_head = (each.transpose(1, 2) for each in (_rotated(queries, angles), _rotated(keys, angles), values))
-    return x + functional.linear(
-        functional.scaled_dot_product_attention(*by_head).transpose(1, 2).flatten(2), projection
-    )
+    q, k, v = (each.transpose(1, 2) for each in (_rotated(queries, angles), _rotated(keys, angles), values))
+    mixed = functional.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2)
+    return x + functional.linear(mixed, projection)
 
 
 def feed_forward(x: Tensor, gate_and_up: Tensor, down: Tensor) -> Tensor:
@@ -75,5 +74,14 @@ class AttentionBlock(nn.Module):
 
     def forward(self, board: Tensor) -> Tensor:
         # The norms' gains go into the weights, which are far smaller than the activations.
-        x = attend(board.flatten(1, 2), self.queries_keys_values * self.attention_gain, self.angles(), self.projection)
-        return feed_forward(x, self.gate_and_up * self.feed_forward_gain, self.down).view_as(board)
+        queries_keys_values = self.queries_keys_values * self.attention_gain
+        gate_and_up = self.gate_and_up * self.feed_forward_gain
+        x = board.flatten(1, 2)
+        if self.is_fused and self.training:
+            from .fused.block import fits, fused_block
+
+            if fits(x, self.projection.shape[1], self.down.shape[1]):
+                weights = (queries_keys_values, self.frequencies, self.projection, gate_and_up, self.down)
+                return fused_block(x, *weights, epsilon=RMS_EPSILON).view_as(board)
+        x = attend(x, queries_keys_values, self.angles(), self.projection)
+        return feed_forward(x, gate_and_up, self.down).view_as(board)

@@ -39,7 +39,7 @@ class Learner:
         self.optimizer = Optimizer(network.train(), recipe.weight_decay, recipe.average, dtype)
         group.broadcast(self.optimizer.weights)
         if runtime.fused and _is_recent_gpu(group.device) and importlib.util.find_spec("triton"):
-            network.fuse_norms()
+            network.fuse()
         self._loss_sums = torch.zeros(2, device=group.device)
         self._summed_steps = 0
         # The processes exchange their gradients between the two.

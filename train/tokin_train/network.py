@@ -113,9 +113,9 @@ class Network(nn.Module):
         convolutions = [weights for block in self.residual_blocks() for weights in (block.first, block.second)]
         return [(convolutions, (self.layout.channels, 9 * self.layout.channels))]
 
-    def fuse_norms(self) -> None:
+    def fuse(self) -> None:
         for module in self.modules():
-            if isinstance(module, Norm) and module is not self.value_norm:
+            if isinstance(module, Norm | AttentionBlock) and module is not self.value_norm:
                 module.is_fused = True
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:

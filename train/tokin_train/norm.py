@@ -30,7 +30,7 @@ class Norm(nn.Module):
     def forward(self, x: Tensor, skip: Tensor | None = None) -> Tensor:
         if self.is_fused and self.training:
             # It needs Triton, which not every PyTorch has.
-            from .fused_norm import RunningStatistics, fused_norm
+            from .fused.norm import RunningStatistics, fused_norm
 
             running = RunningStatistics(self.mean, self.variance, MOMENTUM, EPSILON)
             return fused_norm(x, skip, self.scale, self.shift, running, self.activation)

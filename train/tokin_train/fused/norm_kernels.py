@@ -1,4 +1,4 @@
-"""Triton kernels for fused_norm.py. A program takes a tile of ROWS squares by WIDTH channels at a time."""
+"""Triton kernels for norm.py. A program takes a tile of ROWS squares by WIDTH channels at a time."""
 
 # Triton has no type stubs.
 # mypy: allow-untyped-decorators

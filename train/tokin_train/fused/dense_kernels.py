@@ -1,0 +1,184 @@
+"""The attention block's matrix products, with the RMS norms, SwiGLU and skips around them.
+
+A program takes ROWS squares with all their channels, and the weights STEP rows at a time. A tile's sides are powers of
+two, so the channels come in two parts, of C1 and C2. An RMS norm's factor scales the product, and its gradient on the
+way back, so that no normed copy of the trunk is ever written.
+"""
+
+# Triton has no type stubs.
+# mypy: allow-untyped-decorators
+
+import triton
+import triton.language as tl
+
+from .tiles import SQUARES, load, store, tile
+
+
+@triton.jit
+def _load_parts(x: tl.tensor, rows: tl.tensor, end: tl.tensor, C1: tl.constexpr, C2: tl.constexpr) -> tl.tensor:
+    return load(x, rows, end, C1 + C2, C1), load(x + C1, rows, end, C1 + C2, C2)
+
+
+@triton.jit
+def _store_parts(x: tl.tensor, rows: tl.tensor, end: tl.tensor, x1: tl.tensor, x2: tl.tensor) -> None:
+    store(x, rows, end, x1.shape[1] + x2.shape[1], x1)
+    store(x + x1.shape[1], rows, end, x1.shape[1] + x2.shape[1], x2)
+
+
+@triton.jit
+def _weights(matrix: tl.tensor, rows: tl.tensor, C1: tl.constexpr, C2: tl.constexpr) -> tl.tensor:
+    return tl.load(tile(matrix, rows, C1 + C2, C1)), tl.load(tile(matrix + C1, rows, C1 + C2, C2))
+
+
+@triton.jit
+def _product(x1: tl.tensor, x2: tl.tensor, w1: tl.tensor, w2: tl.tensor) -> tl.tensor:
+    return tl.dot(x2, tl.trans(w2), tl.dot(x1, tl.trans(w1)))
+
+
+@triton.jit
+def _mean_product(x1: tl.tensor, x2: tl.tensor, y1: tl.tensor, y2: tl.tensor) -> tl.tensor:
+    return (tl.sum(x1.to(tl.float32) * y1, 1) + tl.sum(x2.to(tl.float32) * y2, 1)) / (x1.shape[1] + x2.shape[1])
+
+
+@triton.jit
+def _rows_of_one_square(ROWS: tl.constexpr) -> tl.tensor:
+    return (tl.program_id(0) * ROWS + tl.arange(0, ROWS)) * SQUARES + tl.program_id(1)
+
+
+@triton.jit
+def normed_product(
+    x: tl.tensor,
+    weights: tl.tensor,
+    y: tl.tensor,
+    factors: tl.tensor,
+    count: tl.tensor,
+    EPSILON: tl.constexpr,
+    OUTPUTS: tl.constexpr,
+    C1: tl.constexpr,
+    C2: tl.constexpr,
+    ROWS: tl.constexpr,
+    STEP: tl.constexpr,
+) -> None:
+    """Each square has its own weights."""
+    rows = _rows_of_one_square(ROWS)
+    weights += tl.program_id(1) * OUTPUTS * (C1 + C2)
+    x1, x2 = _load_parts(x, rows, count, C1, C2)
+    factor = tl.rsqrt(_mean_product(x1, x2, x1, x2) + EPSILON)
+    tl.store(factors + rows, factor, rows < count)
+    for start in range(0, OUTPUTS, STEP):
+        w1, w2 = _weights(weights + start * (C1 + C2), tl.arange(0, STEP), C1, C2)
+        store(y + start, rows, count, OUTPUTS, _product(x1, x2, w1, w2) * factor[:, None])
+
+
+@triton.jit
+def normed_product_backward(
+    d_product: tl.tensor,
+    weights: tl.tensor,
+    x: tl.tensor,
+    factors: tl.tensor,
+    d_skip: tl.tensor,
+    dx: tl.tensor,
+    count: tl.tensor,
+    SQUARE_STRIDE: tl.constexpr,
+    OUTPUTS: tl.constexpr,
+    C1: tl.constexpr,
+    C2: tl.constexpr,
+    ROWS: tl.constexpr,
+    STEP: tl.constexpr,
+) -> None:
+    """x's gradient through the product, through the norm's factor and through the skip."""
+    rows = _rows_of_one_square(ROWS)
+    weights += tl.program_id(1) * SQUARE_STRIDE
+    d1, d2 = tl.zeros((ROWS, C1), tl.float32), tl.zeros((ROWS, C2), tl.float32)
+    for start in range(0, OUTPUTS, STEP):
+        d = load(d_product + start, rows, count, OUTPUTS, STEP)
+        w1, w2 = _weights(weights + start * (C1 + C2), tl.arange(0, STEP), C1, C2)
+        d1, d2 = tl.dot(d, w1, d1), tl.dot(d, w2, d2)
+    d1, d2 = d1.to(dx.dtype.element_ty), d2.to(dx.dtype.element_ty)
+    x1, x2 = _load_parts(x, rows, count, C1, C2)
+    skip1, skip2 = _load_parts(d_skip, rows, count, C1, C2)
+    factor = tl.load(factors + rows, rows < count)
+    slope = (_mean_product(x1, x2, d1, d2) * factor * factor)[:, None]
+    _store_parts(dx, rows, count, d1 - slope * x1 + skip1, d2 - slope * x2 + skip2)
+
+
+@triton.jit
+def _gate_and_up(
+    x1: tl.tensor, x2: tl.tensor, factor: tl.tensor, weights: tl.tensor, WIDTH: tl.constexpr, STEP: tl.constexpr
+) -> tl.tensor:
+    """Both come from one product, since Tensor Cores are faster on wide ones."""
+    both = tl.arange(0, 2 * STEP)
+    w1, w2 = _weights(weights, both // STEP * WIDTH + both % STEP, x1.shape[1], x2.shape[1])
+    product = _product(x1, x2, w1, w2) * factor[:, None]
+    return tl.split(tl.permute(tl.reshape(product, (x1.shape[0], 2, STEP)), (0, 2, 1)))
+
+
+@triton.jit
+def project_and_feed_forward(
+    x: tl.tensor,
+    mixed: tl.tensor,
+    projection: tl.tensor,
+    gate_and_up: tl.tensor,
+    down: tl.tensor,
+    middle: tl.tensor,
+    factors: tl.tensor,
+    y: tl.tensor,
+    count: tl.tensor,
+    EPSILON: tl.constexpr,
+    INNER: tl.constexpr,
+    WIDTH: tl.constexpr,
+    C1: tl.constexpr,
+    C2: tl.constexpr,
+    ROWS: tl.constexpr,
+    STEP: tl.constexpr,
+) -> None:
+    """`middle` is the trunk between the block's halves. `projection` and `down` are [input, channel]."""
+    rows = tl.program_id(0) * ROWS + tl.arange(0, ROWS)
+    x1, x2 = _load_parts(x, rows, count, C1, C2)
+    y1, y2 = x1.to(tl.float32), x2.to(tl.float32)
+    for start in range(0, INNER, STEP):
+        part = load(mixed + start, rows, count, INNER, STEP)
+        w1, w2 = _weights(projection + start * (C1 + C2), tl.arange(0, STEP), C1, C2)
+        y1, y2 = tl.dot(part, w1, y1), tl.dot(part, w2, y2)
+    factor = tl.rsqrt(_mean_product(y1, y2, y1, y2) + EPSILON)
+    tl.store(factors + rows, factor, rows < count)
+    x1, x2 = y1.to(x1.dtype), y2.to(x1.dtype)
+    _store_parts(middle, rows, count, x1, x2)
+    for start in range(0, WIDTH, STEP):
+        gate, up = _gate_and_up(x1, x2, factor, gate_and_up + start * (C1 + C2), WIDTH, STEP)
+        hidden = (gate * tl.sigmoid(gate) * up).to(x1.dtype)
+        w1, w2 = _weights(down + start * (C1 + C2), tl.arange(0, STEP), C1, C2)
+        y1, y2 = tl.dot(hidden, w1, y1), tl.dot(hidden, w2, y2)
+    _store_parts(y, rows, count, y1, y2)
+
+
+@triton.jit
+def swiglu_backward(
+    dy: tl.tensor,
+    x: tl.tensor,
+    factors: tl.tensor,
+    gate_and_up: tl.tensor,
+    down: tl.tensor,
+    hidden: tl.tensor,
+    d_product: tl.tensor,
+    count: tl.tensor,
+    WIDTH: tl.constexpr,
+    C1: tl.constexpr,
+    C2: tl.constexpr,
+    ROWS: tl.constexpr,
+    STEP: tl.constexpr,
+) -> None:
+    """Computes the hidden layer again, which takes less time than to save and load it."""
+    rows = tl.program_id(0) * ROWS + tl.arange(0, ROWS)
+    x1, x2 = _load_parts(x, rows, count, C1, C2)
+    dy1, dy2 = _load_parts(dy, rows, count, C1, C2)
+    factor = tl.load(factors + rows, rows < count, 0.0)
+    for start in range(0, WIDTH, STEP):
+        gate, up = _gate_and_up(x1, x2, factor, gate_and_up + start * (C1 + C2), WIDTH, STEP)
+        w1, w2 = _weights(down + start * (C1 + C2), tl.arange(0, STEP), C1, C2)
+        d_hidden = _product(dy1, dy2, w1, w2) * factor[:, None]
+        sigmoid = tl.sigmoid(gate)
+        swish = gate * sigmoid
+        store(hidden + start, rows, count, WIDTH, swish * up)
+        store(d_product + start, rows, count, 2 * WIDTH, d_hidden * up * (sigmoid + swish * (1 - sigmoid)))
+        store(d_product + WIDTH + start, rows, count, 2 * WIDTH, d_hidden * swish)
