@@ -1,6 +1,7 @@
 #include "engine/mate/dfpn.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/mate/checks.h"
 #include "engine/mate/proof_search.h"
@@ -127,14 +128,20 @@ std::vector<Move> with_best_play(ProofSearch& search, Position position, const s
 
 }  // namespace
 
-Solver::Solver(std::size_t table_bytes) : search_(std::make_unique<ProofSearch>(table_bytes, kMaxMatePlies)) {}
+Solver::Solver(std::size_t table_bytes)
+    : search_(std::make_unique<ProofSearch>(table_bytes, kMaxMatePlies)), table_bytes_(table_bytes) {}
 
 Solver::~Solver() = default;
+
+void Solver::forget() {
+  if (std::exchange(has_learned_, false)) search_->renew_table(table_bytes_);
+}
 
 Solution Solver::solve(const Problem& problem, const std::function<bool(std::uint64_t nodes)>& should_stop,
                        const std::function<void(const std::vector<Move>& line)>& on_mate) {
   if (problem.max_plies < 1) return {Conclusion::kNoMate, {}, 0};
   const int max_plies = (problem.max_plies - 1) | 1;
+  has_learned_ = true;
   search_->start(problem.position, problem.avoid, should_stop);
 
   Solution solution = {Conclusion::kUnknown, {}, 0};

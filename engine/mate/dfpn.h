@@ -40,7 +40,7 @@ struct Problem {
 
 class ProofSearch;
 
-// A df-pn solver for one thread. What it learns from one problem speeds up the next, and is never cleared.
+// A df-pn solver for one thread. What it learns from one problem speeds up the next.
 class Solver {
  public:
   explicit Solver(std::size_t table_bytes);
@@ -51,9 +51,13 @@ class Solver {
   // every 64 nodes, says so. A shortest line may be improved after its call, keeping its first move and its length.
   Solution solve(const Problem& problem, const std::function<bool(std::uint64_t nodes)>& should_stop,
                  const std::function<void(const std::vector<Move>& line)>& on_mate = {});
+  // From now on it answers as a new Solver would. Costs nothing if it has solved nothing.
+  void forget();
 
  private:
   std::unique_ptr<ProofSearch> search_;
+  std::size_t table_bytes_;
+  bool has_learned_ = false;
 };
 
 }  // namespace tokin::mate

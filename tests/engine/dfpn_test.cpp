@@ -192,5 +192,14 @@ TEST(Solver, StopsWhenAskedAndNeverAnswersWrongly) {
   EXPECT_GT(unshortened, 0);
 }
 
+TEST(Solver, WorksAsHardAsANewOneOnceItHasForgotten) {
+  const Problem problem{parse_sfen("3sks3/9/4S4/9/9/8B/9/9/9 b S2rb4g4n4l18p 1"), kNoLimit};
+  Solver solver(kTableBytes);
+  const std::uint64_t first = solve_within(solver, problem).nodes;
+  EXPECT_LT(solve_within(solver, problem).nodes, first);
+  solver.forget();
+  EXPECT_EQ(solve_within(solver, problem).nodes, first);
+}
+
 }  // namespace
 }  // namespace tokin::mate
