@@ -107,7 +107,8 @@ void run_mate(Arguments arguments) {
   int max_plies = 0;
   int megabytes = 256;
   CommandLine line("mate --sfen S | --file FILE...",
-                   "Finds the shortest mate by continuous checks for the side to move, or shows that there is none.");
+                   "Finds the shortest mate by continuous checks for the side to move, or shows that there is none.\n"
+                   "A second line leaves out futile interpositions, moved pieces as well as dropped ones.");
   line.add_options()("sfen", po::value(&sfens)->value_name("TEXT"),
                      "An SFEN, optionally followed by 'moves ...'. May be repeated.");
   line.add_options()("file", po::value(&files)->multitoken()->value_name("FILE..."),

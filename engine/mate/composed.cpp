@@ -27,7 +27,7 @@ class ComposedSearch {
     return Move{};
   }
 
-  // The position is mated in the `plies` and no fewer.
+  // The defence that lasts longest, in a position that is mated in exactly `plies`.
   Move longest_defence(const Position& checked, int plies) {
     Move longest{};
     any_evasion(checked, [&](Move evasion) {
@@ -90,7 +90,8 @@ class ComposedSearch {
       Setup setup = blocked.after(capture).setup();
       const PieceType taken = unpromoted(type_of(blocked.piece_on(capture.to())));
       --setup.hands[blocked.mover()][taken];
-      ++setup.hands[checked.mover()][taken];
+      // The attacker must do without the piece. A dropped one may be dropped again, but one from the board is gone.
+      if (evasion.is_drop()) ++setup.hands[checked.mover()][taken];
       return is_mated(Position(setup), plies);
     });
   }

@@ -142,6 +142,8 @@ FUTILE = "8k/7pp/6N2/9/9/9/9/9/R8 b r2b4g4s3n4l16p 1"
     [
         (FUTILE, 15, 1),
         (MATE_IN_3, 3, 3),
+        # Three pieces can move between, and all in vain.
+        ("7pk/8p/3n3+P1/9/9/2p6/9/1L7/B7K b - 1", 7, 1),
     ],
 )
 def test_the_length_as_composers_count_it(tokin, sfen, plies, composed):
