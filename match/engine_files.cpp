@@ -16,7 +16,7 @@ Checksums checksums_of_engine(const Command& command, const std::map<std::string
   std::error_code not_a_path;
   const auto add = [&](const std::string& part, const fs::path& file) {
     if (fs::is_regular_file(file, not_a_path) && extension_of(path_text(file)) != "log") {
-      checksums[to_utf8(part, kUtf8)] = checksum_of(file);
+      checksums[to_utf8(part)] = checksum_of(file);
     }
   };
   const auto is_for_a_log = [](std::string_view name) { return boost::icontains(name, "log"); };

@@ -62,9 +62,9 @@ void EngineProcess::prepare() {
 
 void EngineProcess::start() {
   client_ = std::make_unique<usi::Client>(launch_.command, fmt::format("the {} engine", side_name_), timeout_, stop_);
-  profile_ = {to_utf8(client_->name().empty() ? path_text(launch_.command.program.stem()) : client_->name(), kUtf8)};
+  profile_ = {to_utf8(client_->name().empty() ? path_text(launch_.command.program.stem()) : client_->name())};
   for (const usi::Option& option : client_->options()) {
-    if (option.type != "button") profile_.options[to_utf8(option.name, kUtf8)] = to_utf8(option.default_value, kUtf8);
+    if (option.type != "button") profile_.options[to_utf8(option.name)] = to_utf8(option.default_value);
   }
   std::vector<usi::SetOption> standard = standard_options();
   if (launch_.earlier_options) keep_earlier_options(standard, *launch_.earlier_options);
@@ -129,7 +129,7 @@ void EngineProcess::set_option(usi::SetOption setting) {
   if (const std::string doubt = doubt_about(setting, declared); !doubt.empty()) {
     profile_.warnings.push_back(fmt::format("the {} engine {}; it was sent all the same", side_name_, doubt));
   }
-  if (setting.value) profile_.options[to_utf8(setting.name, kUtf8)] = to_utf8(*setting.value, kUtf8);
+  if (setting.value) profile_.options[to_utf8(setting.name)] = to_utf8(*setting.value);
   client_->set_option(setting);
 }
 

@@ -2,7 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <sstream>
 
 #include "engine/formats/csa/csa.h"
@@ -35,17 +37,15 @@ void write_whole_file(const std::filesystem::path& path, std::string_view text) 
   file.commit();
 }
 
-}  // namespace
-
-Json conditions_of(const Settings& settings) {
+Json conditions_with(const Settings& settings, std::string (*as_text)(std::string_view)) {
   Json conditions;
   for (const int side : {0, 1}) {
     const EngineSettings& engine = settings.engines[side];
     const std::string flag = kSideNames[side];
-    conditions[flag] = to_utf8(engine.command, kUtf8);
+    conditions[flag] = as_text(engine.command);
     Json& options = conditions[flag + "-option"] = Json::array();
-    for (const std::string& option : engine.options) options.push_back(to_utf8(option, kUtf8));
-    conditions[flag + "-folder"] = to_utf8(engine.folder, kUtf8);
+    for (const std::string& option : engine.options) options.push_back(as_text(option));
+    conditions[flag + "-folder"] = as_text(engine.folder);
     conditions[flag + "-time"] = engine.limit.time;
     conditions[flag + "-byoyomi"] = engine.limit.byoyomi;
     conditions[flag + "-increment"] = engine.limit.increment;
@@ -58,6 +58,34 @@ Json conditions_of(const Settings& settings) {
   conditions["adjudicate-score"] = settings.rules.adjudicate_score;
   conditions["adjudicate-moves"] = settings.rules.adjudicate_moves;
   return conditions;
+}
+
+// Earlier releases stored a ? for each byte of an argument that was not UTF-8.
+bool is_stored_form_of(const Json& stored, const Json& bytes) {
+  if (stored.is_array() && bytes.is_array()) {
+    return std::equal(stored.begin(), stored.end(), bytes.begin(), bytes.end(), is_stored_form_of);
+  }
+  return stored.is_string() && bytes.is_string() &&
+         std::ranges::equal(stored.get<std::string>(), bytes.get<std::string>(),
+                            [](char kept, char byte) { return kept == byte || (kept == '?' && (byte & 0x80) != 0); });
+}
+
+// The first file that differs, by its role. A role that was stored with ? for some bytes is found by its checksum.
+std::optional<std::string> changed_file(Checksums stored, const Checksums& present) {
+  for (const auto& file : present) {
+    const auto same = std::ranges::find_if(stored, [&](const auto& old) {
+      return old.second == file.second && (old.first == file.first || old.first.find('?') != std::string::npos);
+    });
+    if (same == stored.end()) return file.first;
+    stored.erase(same);
+  }
+  return stored.empty() ? std::nullopt : std::optional(stored.begin()->first);
+}
+
+}  // namespace
+
+Json conditions_of(const Settings& settings) {
+  return conditions_with(settings, [](std::string_view bytes) { return to_utf8(bytes); });
 }
 
 MatchFolder::MatchFolder(const Settings& settings) : settings_(settings) {
@@ -84,9 +112,10 @@ void MatchFolder::resume() {
                   kVersion);
     }
     const Json conditions = conditions_of(settings_);
+    const Json as_given = conditions_with(settings_, [](std::string_view bytes) { return std::string(bytes); });
     for (const auto& item : stored.at("conditions").items()) {
       const Json wanted = conditions.value(item.key(), Json());
-      if (item.value() == wanted) continue;
+      if (item.value() == wanted || is_stored_form_of(item.value(), as_given.value(item.key(), Json()))) continue;
       throw Error("{} holds a match with --{} {}, not {}; resume it unchanged, or choose another --out",
                   path_text(settings_.folder), item.key(), item.value().dump(), wanted.dump());
     }
@@ -112,11 +141,10 @@ void MatchFolder::check_same_engines(const std::array<EngineProfile, 2>& profile
                    path_text(settings_.folder / kMatchFile), kSideNames[side]);
       continue;
     }
-    std::vector<std::pair<std::string, std::string>> changed;
-    std::ranges::set_symmetric_difference(profiles_[side].files, profiles[side].files, std::back_inserter(changed));
-    if (changed.empty()) continue;
+    const std::optional<std::string> changed = changed_file(profiles_[side].files, profiles[side].files);
+    if (!changed) continue;
     throw Error("the {} engine's {} has changed since the match in {} began; put it back, or choose another --out",
-                kSideNames[side], printable(changed[0].first), path_text(settings_.folder));
+                kSideNames[side], printable(*changed), path_text(settings_.folder));
   }
 }
 
@@ -124,7 +152,7 @@ void MatchFolder::save_profiles(const std::array<EngineProfile, 2>& profiles) {
   profiles_ = profiles;
   Json stored = {{"version", kVersion},
                  {"conditions", conditions_of(settings_)},
-                 {"openings", to_utf8(path_text(settings_.openings), kUtf8)}};
+                 {"openings", to_utf8(path_text(settings_.openings))}};
   for (const int side : {0, 1}) {
     stored[kSideNames[side]] = {
         {"name", profiles[side].name}, {"options", profiles[side].options}, {"files", profiles[side].files}};

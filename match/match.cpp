@@ -115,7 +115,7 @@ class Match {
     folder_.check_same_engines(profiles);
     if (std::exchange(is_introduced_, true)) return;
     for (const int side : {0, 1}) {
-      if (!settings_.engines[side].name.empty()) profiles[side].name = to_utf8(settings_.engines[side].name, kUtf8);
+      if (!settings_.engines[side].name.empty()) profiles[side].name = to_utf8(settings_.engines[side].name);
       for (const std::string& warning : profiles[side].warnings) spdlog::warn("{}", warning);
     }
     if (profiles[0].name == profiles[1].name) {

@@ -8,7 +8,6 @@
 #include <tuple>
 
 #include "engine/formats/sfen.h"
-#include "io/encoding.h"
 #include "io/text.h"
 
 namespace tokin::usi {
@@ -29,9 +28,6 @@ Deadline deadline_after(std::chrono::milliseconds wait) { return std::chrono::st
 std::chrono::milliseconds time_passed_since(Deadline start) {
   return std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
 }
-
-// An engine's words, fit for a terminal.
-std::string shown(std::string_view text) { return without_control_codes(to_utf8(text)); }
 
 bool begins_with_word(std::string_view text, std::string_view word) {
   return boost::istarts_with(text, word) &&
@@ -125,12 +121,12 @@ void Client::ask(std::string_view question, std::string_view answer, std::chrono
     if (!answered) throw PeerFailure("did not answer '{}' in {} ms", question, limit.count());
   } catch (const PeerFailure& failure) {
     if (last_line.empty()) throw;
-    throw PeerFailure("{}; its last line was '{}'", failure.what(), shown(last_line));
+    throw PeerFailure("{}; its last line was '{}'", failure.what(), without_control_codes(last_line));
   }
 }
 
 void Client::note_identity(std::string_view command, std::string_view line) {
-  if (line.starts_with("id name ")) name_ = shown(trimmed(line.substr(8))).substr(0, 200);
+  if (line.starts_with("id name ")) name_ = without_control_codes(trimmed(line.substr(8))).substr(0, 200);
   if (command != "option") return;
   try {
     options_.push_back(parse_option(line));
@@ -144,7 +140,7 @@ void Client::check_for_error(std::string_view line) {
   consume(line, "info string ");
   const bool is_error = begins_with_word(line, "error") || begins_with_word(line, "no such option");
   if (!is_error && !begins_with_word(line, "warning")) return;
-  const std::string text = shown(line.substr(0, kLongestQuote));
+  const std::string text = without_control_codes(line.substr(0, kLongestQuote));
   // Engines play on without a book, and many look for one that few users have.
   if (is_error && !has_been_ready_ && !contains_any(line, {" book"})) {
     throw Error("{} did not start as asked, and said: {}", role_, text);

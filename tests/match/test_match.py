@@ -1,5 +1,6 @@
 import html
 import json
+import os
 import re
 import shutil
 import signal
@@ -202,6 +203,20 @@ def test_resuming_checks_the_folder(arena):
     stored = arena.out / "match.json"
     stored.write_text(stored.read_text().replace('"version": 1', '"version": 99'))
     assert "has version 99" in arena.error()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs arguments and file names that are not UTF-8")
+def test_a_folder_with_question_marks_for_shift_jis_resumes(arena):
+    name = os.fsdecode("将棋".encode("cp932"))
+    (arena.folder / "eval").mkdir()
+    (arena.folder / "eval" / name).write_text("weights")
+    flags = ["--first-option", f"EvalDir={arena.folder}/eval"]
+    arena.play(*flags, first=f"unused={name}", games=1)
+    stored = arena.out / "match.json"
+    assert stored.read_text().count("将棋") == 2
+    stored.write_text(stored.read_text().replace("将棋", "????"))
+    assert "holds a match with --first " in arena.error(*flags, first="unused=abcd")
+    assert arena.play(*flags, first=f"unused={name}")["games"] == 2
 
 
 @pytest.mark.parametrize(
