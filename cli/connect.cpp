@@ -17,7 +17,7 @@
 namespace tokin::cli {
 namespace {
 
-// The login is one line of words.
+// The name and the password are sent on one line, separated by spaces.
 std::string login_word(const char* text, std::string_view what) {
   std::string word(trimmed(text == nullptr ? "" : text));
   if (word.empty() || std::ranges::any_of(word, [](unsigned char letter) { return letter <= ' '; })) {
@@ -38,11 +38,11 @@ player::Options options_with(player::Options options, std::span<const std::strin
 void run_connect(Arguments arguments) {
   CommandLine line("connect --host HOST --name NAME --out FOLDER",
                    "Plays on a CSA server, such as floodgate's. The password is in the variable TOKIN_PASSWORD.\n"
-                   "Ctrl+C stops after the game that is under way, and a second one at once.");
+                   "Ctrl+C stops after the game that is under way, and a second one or SIGTERM at once.");
   csa::Settings settings;
   std::string folder;
   std::vector<std::string> assignments;
-  // A network's delay varies more than a GUI's.
+  // A larger margin than under a GUI, since the delay to a server varies more.
   player::Options options{.time = {.byoyomi_margin = 200}};
   line.add_options()("host", po::value(&settings.host)->required()->value_name("HOST"), "The server.")(
       "name", po::value(&settings.name)->required()->value_name("NAME"), "The name to log in with.")(
@@ -69,8 +69,11 @@ void run_connect(Arguments arguments) {
     is_sent ? log.said(text) : log.heard(text);
   };
   catch_interrupts();
-  const csa::Tally tally = csa::play_games(
-      settings, thinker, {.on_message = log_message, .on_line = on_line, .should_stop = was_interrupted});
+  const csa::Tally tally = csa::play_games(settings, thinker,
+                                           {.on_message = log_message,
+                                            .on_line = on_line,
+                                            .should_stop = was_interrupted,
+                                            .should_abandon_game = was_terminated});
   line.print({{"wins", tally.wins}, {"draws", tally.draws}, {"losses", tally.losses}, {"unfinished", tally.unfinished}},
              fmt::format("{} wins, {} draws, {} losses and {} unfinished\n", tally.wins, tally.draws, tally.losses,
                          tally.unfinished));

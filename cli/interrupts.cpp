@@ -21,10 +21,12 @@ constexpr std::array kEndingSignals = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 
 // A signal handler can reach nothing but globals. The path is never freed, as a signal can come at any time.
 std::atomic<int> signal_seen;
+std::atomic<bool> sigterm_seen;
 std::atomic<const std::string*> unfinished_file;
 
 void note_interrupt(int signal) {
   signal_seen = signal;
+  if (signal == SIGTERM) sigterm_seen = true;
   std::signal(signal, SIG_DFL);
 }
 
@@ -52,6 +54,8 @@ void catch_interrupts() {
 }
 
 bool was_interrupted() { return signal_seen != 0; }
+
+bool was_terminated() { return sigterm_seen; }
 
 std::unique_ptr<OutputFile> open_output(const std::filesystem::path& path) {
   for (const int signal : kEndingSignals) {

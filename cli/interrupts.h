@@ -11,6 +11,8 @@ namespace tokin::cli {
 // becomes a failed write, like a full disk.
 void catch_interrupts();
 bool was_interrupted();
+// By SIGTERM, whose sender does not wait long.
+bool was_terminated();
 
 // For a command that has one output and nothing to save: from now on a signal that ends the program removes the
 // unfinished file first.

@@ -1,42 +1,26 @@
 #include "csa/client.h"
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <thread>
 
+#include "csa/game_file.h"
 #include "csa/game_loop.h"
 #include "engine/formats/csa/csa.h"
 #include "engine/formats/ending_names.h"
 #include "engine/formats/sfen.h"
 #include "io/files.h"
-#include "io/output_file.h"
 #include "io/text.h"
 
 namespace tokin::csa {
 namespace {
 
 using namespace std::chrono_literals;
-using Time = std::chrono::steady_clock;
-
-// A game's id can be anything, and comes again when the game is resumed.
-std::filesystem::path new_game_file(const std::filesystem::path& folder, std::string id) {
-  constexpr std::size_t kMostLetters = 150;
-  id.resize(std::min(id.size(), kMostLetters));
-  std::ranges::replace_if(
-      id,
-      [](unsigned char letter) {
-        return letter >= 0x80 || (std::isalnum(letter) == 0 && letter != '+' && letter != '-');
-      },
-      '_');
-  if (id.empty()) id = "game";
-  std::filesystem::path file = folder / (id + ".csa");
-  for (int copy = 2; std::filesystem::exists(file); ++copy) file = folder / fmt::format("{}-{}.csa", id, copy);
-  return file;
-}
 
 class Client {
  public:
   Client(const Settings& settings, Thinker& thinker, const Listener& listener)
-      : settings_(settings), thinker_(thinker), listener_(listener) {}
+      : settings_(settings), thinker_(thinker), listener_(hiding_password(listener)) {}
 
   Tally run() {
     constexpr std::chrono::seconds kLongestWait = 300s;
@@ -45,9 +29,10 @@ class Client {
       const Time::time_point start = Time::now();
       try {
         visit_server();
-        // Until the server has let go of the name.
+        // The server needs a moment to free the name.
         wait = 1s;
-      } catch (const ConnectionLost& error) {
+      } catch (const Error& error) {
+        if (listener_.should_stop()) break;
         if (!has_logged_in_) throw;
         wait = Time::now() - start > kLongestWait ? 2s : std::clamp(2 * wait, 2s, kLongestWait);
         listener_.on_message({Level::kWarning, fmt::format("{}; trying again in {} s", error.what(), wait.count())});
@@ -61,6 +46,18 @@ class Client {
   }
 
  private:
+  Listener hiding_password(Listener listener) const {
+    listener.on_message = [this, notify = listener.on_message](Message message) {
+      constexpr std::size_t kLongestMessage = 1000;
+      message.text = without_control_codes(without_password(message.text).substr(0, kLongestMessage));
+      notify(message);
+    };
+    listener.on_line = [this, log = listener.on_line](std::string_view line, bool is_sent) {
+      log(without_password(line), is_sent);
+    };
+    return listener;
+  }
+
   // False if it is time to stop.
   bool pause(std::chrono::seconds time) const {
     for (const Time::time_point end = Time::now() + time; Time::now() < end && !listener_.should_stop();) {
@@ -70,43 +67,54 @@ class Client {
   }
 
   void visit_server() {
-    Connection connection(
-        settings_.host, settings_.port, std::chrono::seconds(settings_.keep_alive_seconds),
-        [this](std::string_view line, bool is_sent) { listener_.on_line(without_password(line), is_sent); });
+    Connection connection(settings_.host, settings_.port, std::chrono::seconds(settings_.keep_alive_seconds),
+                          listener_);
     if (!log_in(connection)) return;
     if (std::optional<Summary> summary = await_game(connection)) play(connection, *summary);
     try {
       connection.send("LOGOUT");
-    } catch (const ConnectionLost&) {
-      // The server has seen to that.
+    } catch (const Error&) {
+      // The server has already closed the connection.
     }
   }
 
   // Empty if it is time to stop.
   std::optional<std::string> await_line(Connection& connection,
                                         Time::time_point deadline = Time::time_point::max()) const {
+    // No clock runs between games, but a live server answers the empty lines.
+    const std::chrono::seconds longest_silence(5 * settings_.keep_alive_seconds);
     while (!listener_.should_stop()) {
-      if (Time::now() > deadline) throw ConnectionLost("the server does not answer");
+      if (Time::now() > deadline || connection.silence() > longest_silence) throw Error("the server does not answer");
       if (std::optional<std::string> line = connection.receive(100ms); line && !line->starts_with("##")) return line;
     }
     return std::nullopt;
   }
 
-  [[noreturn]] void refuse(std::string_view line, std::string_view expected) const {
-    throw Error("the server sent {} in place of {}", in_quotes(without_password(line)), expected);
+  // The next line with one of these beginnings. Empty if it is time to stop.
+  std::optional<std::string> await_one_of(Connection& connection, std::initializer_list<std::string_view> beginnings,
+                                          Time::time_point deadline = Time::time_point::max()) const {
+    while (std::optional<std::string> line = await_line(connection, deadline)) {
+      if (std::ranges::any_of(beginnings, [&](std::string_view each) { return line->starts_with(each); })) return line;
+      // Before any login has succeeded, it is likelier that the host or the port is wrong.
+      if (!has_logged_in_) {
+        throw Error("the server sent {} in place of an answer to the login", in_quotes(without_password(*line)));
+      }
+      connection.pass_over(*line);
+    }
+    return std::nullopt;
   }
 
   bool log_in(Connection& connection) {
     const Time::time_point start = Time::now();
     connection.send(fmt::format("LOGIN {} {}", settings_.name, settings_.password));
-    const std::optional<std::string> line = await_line(connection, start + 60s);
+    const std::optional<std::string> line = await_one_of(connection, {"LOGIN:"}, start + 60s);
     if (!line) return false;
-    if (!line->starts_with("LOGIN:")) refuse(*line, "an answer to the login");
     if (!line->ends_with(" OK")) {
-      throw Error("the server refuses the login as {}: the name or the password is wrong, or the name is in use",
-                  in_quotes(settings_.name));
+      throw Error("the server refuses the login as {}: {}", in_quotes(settings_.name),
+                  has_logged_in_ ? "it may still hold the last game"
+                                 : "the name or the password is wrong, or the name is in use");
     }
-    thinker_.note_round_trip(Time::now() - start);
+    thinker_.note_round_trip(milliseconds_since(start));
     has_logged_in_ = true;
     listener_.on_message({Level::kInfo, fmt::format("logged in as {}; waiting for a game", settings_.name)});
     return true;
@@ -115,30 +123,32 @@ class Client {
   // Empty if it is time to stop, or the opponent has declined.
   std::optional<Summary> await_game(Connection& connection) const {
     constexpr std::size_t kMostLines = 2 * kMaxGamePlies;
-    std::optional<std::string> line = await_line(connection);
-    if (line && *line != "BEGIN Game_Summary") refuse(*line, "a game summary");
+    std::optional<std::string> line = await_one_of(connection, {"BEGIN Game_Summary"});
+    const Time::time_point deadline = Time::now() + 60s;
     std::vector<std::string> lines;
-    while (line && (line = await_line(connection)) && *line != "END Game_Summary") {
+    while (line && (line = await_line(connection, deadline)) && *line != "END Game_Summary") {
       if (lines.size() == kMostLines) throw Error("the game summary has more than {} lines", kMostLines);
       lines.push_back(*line);
     }
     if (!line) return std::nullopt;
     Summary summary = parse_summary(lines);
     connection.send("AGREE");
-    line = await_line(connection);
+    line = await_one_of(connection, {"START", "REJECT"});
     if (!line || line->starts_with("REJECT")) return std::nullopt;
-    if (!line->starts_with("START")) refuse(*line, "START or REJECT");
     return summary;
   }
 
   void play(Connection& connection, Summary& summary) {
     const GameRecord& record = summary.record;
-    const std::filesystem::path file = new_game_file(settings_.folder, without_password(record.event));
+    GameFile file(settings_.folder, without_password(record.event));
     listener_.on_message(
         {Level::kInfo, fmt::format("playing {} against {}", color_name(summary.own_color),
                                    printable(without_password(record.names[opponent(summary.own_color)])))});
     try {
-      play_game(connection, thinker_, summary, settings_.sends_scores, [&] { save(record, file); });
+      play_game(connection, thinker_, summary,
+                {.sends_scores = settings_.sends_scores,
+                 .on_change = [&] { save(record, file); },
+                 .should_abandon = listener_.should_abandon_game});
     } catch (const Error&) {
       conclude(summary, file);
       throw;
@@ -147,16 +157,14 @@ class Client {
   }
 
   // A full disk is no reason to lose the game.
-  void save(GameRecord record, const std::filesystem::path& file) const try {
+  void save(GameRecord record, GameFile& file) const try {
     record.event = without_password(record.event);
-    OutputFile output(file);
-    output.write(to_csa(record));
-    output.commit();
+    file.save(to_csa(record));
   } catch (const Error& error) {
     listener_.on_message(message_of(error, Level::kWarning));
   }
 
-  void conclude(const Summary& summary, const std::filesystem::path& file) {
+  void conclude(const Summary& summary, GameFile& file) {
     save(summary.record, file);
     std::string verdict = "unfinished";
     if (const std::optional<Outcome>& outcome = summary.record.outcome) {
@@ -170,13 +178,13 @@ class Client {
     } else {
       ++tally_.unfinished;
     }
-    listener_.on_message(
-        {Level::kInfo, fmt::format("{} after {} moves: {}", verdict, summary.record.moves.size(), path_text(file))});
+    listener_.on_message({Level::kInfo, fmt::format("{} after {} moves: {}", verdict, summary.record.moves.size(),
+                                                    path_text(file.path()))});
   }
 
   const Settings& settings_;
   Thinker& thinker_;
-  const Listener& listener_;
+  const Listener listener_;
   Tally tally_;
   bool has_logged_in_ = false;
 };
@@ -188,7 +196,7 @@ Tally play_games(const Settings& settings, Thinker& thinker, const Listener& lis
   try {
     return client.run();
   } catch (const Error& error) {
-    throw Error("{}", client.without_password(error.what()));
+    throw Error(Remedy{error.remedy()}, "{}", client.without_password(error.what()));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "csa/listener.h"
 #include "csa/thinker.h"
 
 namespace tokin::csa {
@@ -28,17 +29,9 @@ struct Tally {
   int finished() const { return wins + draws + losses; }
 };
 
-// No text that reaches these, or an Error, has the password in it.
-struct Listener {
-  Notify on_message;
-  std::function<void(std::string_view line, bool is_sent)> on_line;
-  // Asked while no game is under way.
-  std::function<bool()> should_stop;
-};
-
 // Logs in for each game, as shogi-server closes the connection after one, and saves each as CSA while it is played.
-// After a lost connection it tries again, with growing waits. Throws Error if the first connection fails, a login is
-// refused, or the server breaks the protocol.
+// Throws Error if the first login fails. After that, every failure is reported and followed by a new login, with
+// growing waits. The password is hidden in all that reaches the listener or an Error.
 Tally play_games(const Settings& settings, Thinker& thinker, const Listener& listener);
 
 }  // namespace tokin::csa

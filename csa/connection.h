@@ -1,45 +1,57 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "io/error.h"
+#include "csa/listener.h"
 
 namespace tokin::csa {
 
-// The line to the server has failed, which a new one may cure.
-struct ConnectionLost : Error {
-  using Error::Error;
-};
+using Time = std::chrono::steady_clock;
 
-// Lines over TCP, for one thread.
+inline std::int64_t milliseconds_since(Time::time_point start) {
+  return std::chrono::ceil<std::chrono::milliseconds>(Time::now() - start).count();
+}
+
+// Lines over TCP, for one thread. Its functions throw Error when the connection has failed.
 class Connection {
  public:
   static constexpr std::size_t kMaxLineBytes = 64 << 10;
 
-  // Hears each line, and whether it was sent.
-  using Observer = std::function<void(std::string_view line, bool is_sent)>;
-
-  // An empty line goes out after each `keep_alive` in which nothing else has.
-  Connection(const std::string& host, int port, std::chrono::seconds keep_alive, Observer observer);
+  // An empty line is sent whenever nothing else has been for `keep_alive`. The server answers it with another.
+  // Gives up connecting when the listener says to stop.
+  Connection(const std::string& host, int port, std::chrono::seconds keep_alive, const Listener& listener);
   ~Connection();
 
   void send(const std::string& line);
   // The next line that is not blank, trimmed. Empty after about `patience`, or at once after wake().
   std::optional<std::string> receive(std::chrono::milliseconds patience);
-  // For any thread.
+  // May be called from any thread.
   void wake();
+
+  // Warns of a line that has no meaning where it came, unless there have been many.
+  void pass_over(std::string_view line);
+
+  // How long the server has sent nothing, not even an empty line.
+  Time::duration silence() const { return Time::now() - last_heard_; }
+  // To be called between receives while a line is overdue. Sends an empty line, and throws if no answer follows.
+  void check_server_is_alive();
 
  private:
   struct Socket;
 
   std::unique_ptr<Socket> socket_;
   std::chrono::seconds keep_alive_;
-  std::chrono::steady_clock::time_point last_sent_ = std::chrono::steady_clock::now();
-  Observer observer_;
+  const Listener& listener_;
+  Time::time_point last_sent_ = Time::now();
+  Time::time_point last_heard_ = Time::now();
+  Time::time_point next_probe_ = Time::now();
+  // Set while the empty line of check_server_is_alive() is unanswered.
+  std::optional<Time::time_point> probed_at_;
+  int stray_lines_ = 0;
 };
 
 }  // namespace tokin::csa

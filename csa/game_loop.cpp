@@ -1,18 +1,21 @@
 #include "csa/game_loop.h"
 
+#include <algorithm>
 #include <boost/scope_exit.hpp>
-#include <map>
+#include <utility>
 
+#include "csa/game_line.h"
 #include "engine/formats/csa/csa.h"
 #include "engine/formats/sfen.h"
-#include "engine/rules/movegen.h"
-#include "io/text.h"
+#include "io/error.h"
 
 namespace tokin::csa {
 namespace {
 
+using namespace std::chrono_literals;
+
 RecordedMove move_with_score(const player::Answer& answer) {
-  // As floodgate's other players write a mate.
+  // The score that floodgate's other players send for a mate.
   constexpr int kMateScore = 100'000;
   RecordedMove move{.move = answer.move};
   if (!answer.basis) return move;
@@ -24,13 +27,13 @@ RecordedMove move_with_score(const player::Answer& answer) {
 
 class GameLoop {
  public:
-  GameLoop(Connection& connection, Thinker& thinker, Summary& summary, bool sends_scores)
+  GameLoop(Connection& connection, Thinker& thinker, Summary& summary, const GameOptions& options)
       : connection_(connection),
         thinker_(thinker),
         record_(summary.record),
         own_color_(summary.own_color),
         rules_(summary.time_rules),
-        sends_scores_(sends_scores),
+        options_(options),
         game_(record_.game()),
         clock_(rules_) {
     for (std::size_t ply = 0; ply < record_.moves.size(); ++ply) {
@@ -38,21 +41,30 @@ class GameLoop {
     }
   }
 
-  void run(const std::function<void()>& on_change) {
+  void run() {
     if (is_own_turn()) thinker_.think(game_, clock_.times_for(own_color_));
-    for (bool has_changed = true; !is_over_;) {
+    while (!is_over_ && !options_.should_abandon()) {
       if (const std::optional<player::Answer> answer = thinker_.take_answer()) send(*answer);
-      // The disk may be slow, and the server's clock is running.
-      if (!is_own_turn() && std::exchange(has_changed, false)) on_change();
-      if (const std::optional<std::string> line = connection_.receive(std::chrono::milliseconds(500))) {
-        obey(*line);
-        has_changed = true;
-      }
+      // Only in the opponent's time, as the disk may be slow.
+      if (!is_own_turn() && std::exchange(has_changed_, false)) options_.on_change();
+      if (const std::optional<std::string> line = connection_.receive(200ms)) obey(*line);
+      if (!is_over_) check_deadline();
     }
   }
 
  private:
   bool is_own_turn() const { return game_.position().mover() == own_color_; }
+
+  // While either clock has time left, a stalled connection may recover and the game go on, so only then is it given up.
+  void check_deadline() {
+    // shogi-server can take a minute to notice that a player's time is up, and leaving before that loses the game.
+    constexpr std::int64_t kLongestWaitForVerdict = 180'000;
+    constexpr std::int64_t kLongestUntimedMove = 3'600'000;
+    const std::optional<std::int64_t> limit = ending_ == Ending::kUnknown ? clock_.longest_exchange() : 0;
+    const std::int64_t overdue = milliseconds_since(last_news_at_) - limit.value_or(kLongestUntimedMove);
+    if (limit && overdue > kLongestWaitForVerdict) throw Error("the server does not end a game whose time is up");
+    if (overdue > 1000) connection_.check_server_is_alive();
+  }
 
   void send(const player::Answer& answer) {
     if (answer.kind != player::Answer::Kind::kMove) {
@@ -60,25 +72,37 @@ class GameLoop {
     }
     sent_ = move_with_score(answer);
     std::string line = to_csa(game_.position(), answer.move);
-    if (sends_scores_ && sent_.score) line += ",'* " + to_csa_score(game_.position().after(answer.move), sent_);
-    sent_at_ = std::chrono::steady_clock::now();
+    if (options_.sends_scores && sent_.score) line += ",'* " + to_csa_score(game_.position().after(answer.move), sent_);
+    sent_at_ = Time::now();
     connection_.send(line);
   }
 
-  void obey(std::string_view line) {
-    // A resignation or a declaration is explained by the lines that follow, and ## begins a remark.
-    if (line[0] == '%' || line.starts_with("##")) return;
-    if (line[0] == '#') return hear_result(line.substr(1));
-    if (!foul_.empty()) throw Error("{}", foul_);
-    const std::string_view text = line.substr(0, line.find(','));
-    const std::optional<Move> move = parse_csa_move(game_.position(), text);
-    std::string_view time = line.substr(text.size());
-    const auto units =
-        consume(time, ",T") ? parse_integer<std::uint32_t>(time.substr(0, time.find(','))) : std::nullopt;
-    if (!move || !units) throw Error("the server sent {}, which is no move with its time", in_quotes(line));
-    if (is_legal(game_.position(), *move)) return hear_move(*move, *units * rules_[game_.position().mover()].unit);
-    // A server may pass on a foul before it says so.
-    foul_ = fmt::format("the server sent {}, which is illegal in {}", in_quotes(text), to_sfen(game_.position()));
+  void obey(std::string_view text) {
+    using enum GameLine::Kind;
+    const GameLine line = parse_game_line(game_.position(), text);
+    switch (line.kind) {
+      case kMove:
+        return hear_move(line.move, line.units ? *line.units * rules_[game_.position().mover()].unit
+                                               : milliseconds_since(last_news_at_));
+      case kReason:
+        thinker_.end_game();
+        ending_ = line.ending;
+        last_news_at_ = Time::now();
+        return;
+      case kWin:
+        return end_with(win_for(own_color_));
+      case kLoss:
+        return end_with(win_for(opponent(own_color_)));
+      case kDraw:
+        return end_with(Result::kDraw);
+      case kSuspended:
+        is_over_ = true;
+        return;
+      case kStray:
+        return connection_.pass_over(text);
+      case kRemark:
+        return;
+    }
   }
 
   void hear_move(Move move, std::int64_t milliseconds) {
@@ -89,25 +113,21 @@ class GameLoop {
     game_.play(move);
     record_.moves.push_back(is_own ? std::exchange(sent_, {}) : RecordedMove{.move = move});
     record_.moves.back().milliseconds = static_cast<int>(std::min<std::int64_t>(milliseconds, INT32_MAX));
-    if (!is_own) return thinker_.think(game_, clock_.times_for(own_color_));
-    thinker_.note_round_trip(std::chrono::steady_clock::now() - sent_at_);
-    thinker_.ponder(game_, clock_.times_for(own_color_));
+    has_changed_ = true;
+    last_news_at_ = Time::now();
+    if (is_own) {
+      round_trip_ = milliseconds_since(sent_at_);
+      thinker_.note_round_trip(round_trip_);
+      return thinker_.ponder(game_, clock_.times_for(own_color_));
+    }
+    // What held up the echo of our move may have held up this reply too, while our clock was already running.
+    const std::int64_t held_up = std::clamp<std::int64_t>(milliseconds_since(sent_at_) - milliseconds, 0, round_trip_);
+    thinker_.think(game_, clock_.times_for(own_color_, held_up));
   }
 
-  // The reason comes first, and then who has won.
-  void hear_result(std::string_view word) {
-    const std::map<std::string_view, Ending> reasons = {
-        {"RESIGN", Ending::kResignation},       {"TIME_UP", Ending::kTimeUp},
-        {"ILLEGAL_MOVE", Ending::kIllegalMove}, {"ILLEGAL_ACTION", Ending::kIllegalMove},
-        {"SENNICHITE", Ending::kRepetition},    {"OUTE_SENNICHITE", Ending::kPerpetualCheck},
-        {"JISHOGI", Ending::kDeclaration},      {"MAX_MOVES", Ending::kMoveLimit},
-        {"ABNORMAL", Ending::kAbnormal}};
-    thinker_.end_game();
-    if (const auto reason = reasons.find(word); reason != reasons.end()) ending_ = reason->second;
-    if (word == "WIN") record_.outcome = {win_for(own_color_), ending_};
-    if (word == "LOSE") record_.outcome = {win_for(opponent(own_color_)), ending_};
-    if (word == "DRAW" || word == "CENSORED") record_.outcome = {Result::kDraw, ending_};
-    is_over_ = record_.outcome || word == "CHUDAN";
+  void end_with(Result result) {
+    record_.outcome = {result, ending_};
+    is_over_ = true;
   }
 
   Connection& connection_;
@@ -115,24 +135,26 @@ class GameLoop {
   GameRecord& record_;
   Color own_color_;
   const std::array<TimeRule, 2>& rules_;
-  bool sends_scores_;
+  const GameOptions& options_;
   Game game_;
   Clock clock_;
-  // Until the server confirms it.
+  // Our move, until the server echoes it.
   RecordedMove sent_{};
-  std::chrono::steady_clock::time_point sent_at_;
-  std::string foul_;
+  Time::time_point sent_at_ = Time::now();
+  std::int64_t round_trip_ = 0;
+  // When the server last sent a move or the reason for the game's end.
+  Time::time_point last_news_at_ = Time::now();
+  bool has_changed_ = true;
   Ending ending_ = Ending::kUnknown;
   bool is_over_ = false;
 };
 
 }  // namespace
 
-void play_game(Connection& connection, Thinker& thinker, Summary& summary, bool sends_scores,
-               const std::function<void()>& on_change) {
+void play_game(Connection& connection, Thinker& thinker, Summary& summary, const GameOptions& options) {
   thinker.start_game(summary, [&connection] { connection.wake(); });
   BOOST_SCOPE_EXIT_ALL(&) { thinker.end_game(); };
-  GameLoop(connection, thinker, summary, sends_scores).run(on_change);
+  GameLoop(connection, thinker, summary, options).run();
 }
 
 }  // namespace tokin::csa

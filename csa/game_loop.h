@@ -5,9 +5,16 @@
 
 namespace tokin::csa {
 
-// From the server's START to its last word. It adds each move and then any outcome to the summary's record, and calls
-// `on_change` when that cannot delay a move. With `sends_scores`, floodgate's comment follows each own move.
-void play_game(Connection& connection, Thinker& thinker, Summary& summary, bool sends_scores,
-               const std::function<void()>& on_change);
+struct GameOptions {
+  // Whether floodgate's comment follows each own move.
+  bool sends_scores = true;
+  // Called after the record has grown, at a moment when that cannot delay a move.
+  std::function<void()> on_change;
+  std::function<bool()> should_abandon;
+};
+
+// Plays from the server's START to its verdict, and adds each move and then any outcome to the summary's record.
+// Throws Error if the connection fails, or the server is still silent when both clocks must have run out.
+void play_game(Connection& connection, Thinker& thinker, Summary& summary, const GameOptions& options);
 
 }  // namespace tokin::csa

@@ -27,7 +27,7 @@ std::int64_t parse_unit(std::string_view text) {
   return unit;
 }
 
-// As the server states it: in units, which may come last.
+// A time control in the server's units. They are converted at the end, since Time_Unit may be the last line.
 struct StatedTime {
   TimeRule rule;
   bool rounds_up = false;
@@ -37,14 +37,15 @@ struct StatedTime {
     if (key == "Total_Time") rule.total = parse_count(value);
     if (key == "Byoyomi") rule.byoyomi = parse_count(value);
     if (key == "Increment") rule.increment = parse_count(value);
+    if (key == "Delay") rule.delay = parse_count(value);
     if (key == "Least_Time_Per_Move") rule.least_cost = parse_count(value);
     if (key == "Time_Roundup") rounds_up = value == "YES";
   }
 
   TimeRule in_milliseconds(std::string_view game_id) const {
     TimeRule result = rule;
-    // shogi-server's stop watch, as in a game called NAME-600-060, says minutes and counts seconds. Its last period is
-    // part of the total.
+    // In shogi-server's stop-watch games, named like NAME-600-060, Time_Unit says minutes but all times are in seconds,
+    // and the total includes the byoyomi.
     if (rule.unit == kMinute &&
         game_id.find(fmt::format("-{}-0{}+", rule.total, rule.byoyomi)) != std::string_view::npos) {
       result.unit = 1000;
@@ -52,7 +53,7 @@ struct StatedTime {
       result.total -= result.byoyomi;
     }
     if (rounds_up) result.least_cost = std::max<std::int64_t>(1, result.least_cost);
-    for (std::int64_t* time : {&result.total, &result.byoyomi, &result.increment, &result.least_cost})
+    for (std::int64_t* time : {&result.total, &result.byoyomi, &result.increment, &result.least_cost, &result.delay})
       *time *= result.unit;
     return result;
   }
@@ -81,7 +82,7 @@ class SummaryParser {
     summary.record.event = id_;
     summary.record.outcome.reset();
     for (const Color color : {kBlack, kWhite}) summary.time_rules[color] = times_[color].in_milliseconds(id_);
-    // The record's reader took each T for seconds.
+    // parse_csa() has read the times as seconds, but they are in the summary's unit.
     for (std::size_t ply = 0; ply < summary.record.moves.size(); ++ply) {
       std::optional<int>& time = summary.record.moves[ply].milliseconds;
       const std::int64_t unit = summary.time_rules[summary.record.mover_at(ply)].unit;

@@ -19,19 +19,14 @@ Thinker::Thinker(player::EvaluatorFactory factory, player::Options options, Noti
 void Thinker::start_game(const Summary& summary, std::function<void()> on_answer) {
   player_.new_game();
   options_.search.draw_ply = summary.max_moves;
+  // shogi-server does not look for mate, and draws the game as soon as the last allowed move is played.
+  options_.search.limit_outranks_mate = true;
   on_answer_ = std::move(on_answer);
 }
 
 void Thinker::end_game() {
   cancel();
   expected_reply_ = Move{};
-}
-
-void Thinker::note_round_trip(std::chrono::steady_clock::duration time) {
-  constexpr std::size_t kRemembered = 32;
-  constexpr std::int64_t kLongest = 60'000;
-  round_trips_.push_back(std::min<std::int64_t>(kLongest, std::chrono::ceil<std::chrono::milliseconds>(time).count()));
-  if (round_trips_.size() > kRemembered) round_trips_.pop_front();
 }
 
 void Thinker::think(const Game& game, const player::ClockTimes& clock) {
@@ -61,8 +56,7 @@ void Thinker::cancel() {
 
 void Thinker::go(const player::Request& request) {
   cancel();
-  // Half as much again as the worst of late, as the next may be worse.
-  const auto delay = static_cast<int>(round_trips_.empty() ? 0 : std::ranges::max(round_trips_) * 3 / 2);
+  const int delay = round_trips_.margin();
   player::Options options = options_;
   options.time.byoyomi_margin += delay;
   options.time.time_margin += delay;

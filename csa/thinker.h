@@ -1,14 +1,14 @@
 #pragma once
 
-#include <deque>
 #include <mutex>
 
+#include "csa/round_trips.h"
 #include "csa/summary.h"
 #include "player/player.h"
 
 namespace tokin::csa {
 
-// A Player that thinks on its turn and ponders on the opponent's, and leaves time for the line to the server.
+// A Player that thinks on its turn and ponders on the opponent's, and allows for the network's delay.
 class Thinker {
  public:
   // Loads the network; throws Error.
@@ -18,11 +18,10 @@ class Thinker {
   void start_game(const Summary& summary, std::function<void()> on_answer);
   void end_game();
 
-  // The time from sending a line to hearing the server's reply. The server's clock runs for that much longer than ours.
-  void note_round_trip(std::chrono::steady_clock::duration time);
+  void note_round_trip(std::int64_t milliseconds) { round_trips_.add(milliseconds); }
 
   void think(const Game& game, const player::ClockTimes& clock);
-  // If the last answer named a reply.
+  // Does nothing unless the last answer named an expected reply.
   void ponder(Game game, const player::ClockTimes& clock);
   std::optional<player::Answer> take_answer();
 
@@ -31,13 +30,13 @@ class Thinker {
   void go(const player::Request& request);
 
   player::Options options_;
-  std::deque<std::int64_t> round_trips_;
+  RoundTrips round_trips_;
   std::function<void()> on_answer_;
   Move expected_reply_{};
   bool is_pondering_ = false;
   std::mutex mutex_;
   std::optional<player::Answer> answer_;
-  // Last, as its thread answers until it is destroyed.
+  // Declared last, so that its thread ends before the members that it uses are destroyed.
   player::Player player_;
 };
 

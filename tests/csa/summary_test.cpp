@@ -57,6 +57,17 @@ TEST(CsaSummary, ShogiServersStopWatchCountsSeconds) {
   EXPECT_EQ(clock.times_for(kWhite).byoyomi, 60'000);
 }
 
+TEST(CsaSummary, TheDeadlineAllowsForAllThatAServerMayGrant) {
+  Clock clock(summary_of("BEGIN Time\nTotal_Time:300\nIncrement:10\nDelay:2\nEND Time").time_rules);
+  EXPECT_EQ(clock.longest_exchange(), 2 * 313'000);
+  clock.charge_set_move(kBlack, 40'000);
+  EXPECT_EQ(clock.longest_exchange(), 2 * 313'000 + 10'000);
+  clock.charge(kWhite, 60'000);
+  EXPECT_EQ(clock.longest_exchange(), 2 * 313'000 + 10'000 - 50'000);
+  EXPECT_EQ(clock.times_for(kWhite, 3000).time[kWhite], 247'000);
+  EXPECT_FALSE(Clock(summary_of("BEGIN Time+\nByoyomi:1\nEND Time+").time_rules).longest_exchange());
+}
+
 TEST(CsaSummary, NamesALineThatItCannotRead) {
   EXPECT_ERROR(summary_of("BEGIN Time\nTime_Unit:1day\nEND Time"), "'Time_Unit:1day': '1day' is not a unit of time");
   EXPECT_ERROR(summary_of("BEGIN Time\nByoyomi:-1\nEND Time"), "'-1' is not a number");

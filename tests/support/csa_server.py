@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import threading
 import time
 
 import cshogi
@@ -10,6 +11,7 @@ import cshogi
 PASSWORD = "game-10-1,s3cret"
 EVEN = cshogi.Board().csa_pos()
 CLOCK = "BEGIN Time\nTime_Unit:1msec\nTotal_Time:0\nByoyomi:250\nEND Time"
+SLOW_CLOCK = CLOCK.replace("250", "600000")
 
 
 class Line:
@@ -23,15 +25,17 @@ class Line:
         self.connection.sendall("".join(f"{line}\n" for line in lines).encode())
 
     def receive(self):
-        return self.file.readline().decode().rstrip("\n")
+        """The next line but those that keep the connection alive."""
+        while (line := self.file.readline()) == b"\n":
+            pass
+        return line.decode().rstrip("\n")
 
     def close(self):
         self.file.close()
         self.connection.close()
 
-    def log_in(self, delay=0):
+    def log_in(self):
         assert self.receive() == f"LOGIN tester {PASSWORD}"
-        time.sleep(delay)
         self.send("LOGIN:tester OK")
         return self
 
@@ -45,11 +49,12 @@ class Line:
         self.send("START:g+1")
         return self
 
-    def confirm_move(self, board, units=0):
+    def confirm_move(self, board, units=0, delay=0):
         """Plays the client's next move on the board, and returns its comment."""
         move, _, comment = self.receive().partition(",")
         assert board.move_from_csa(move[1:]) in board.legal_moves and move[0] == "+-"[board.turn]
         board.push_csa(move[1:])
+        time.sleep(delay)
         self.send(f"{move},T{units}")
         return comment
 
@@ -74,6 +79,15 @@ class Server:
 
     def accept(self):
         return Line(self.socket.accept()[0])
+
+    def await_message(self, text):
+        """The client's next message that has the text. It and those before it are not in client_end()."""
+        watchdog = threading.Timer(60, self.client.kill)
+        watchdog.start()
+        try:
+            return next(line for line in self.client.stderr if text in line)
+        finally:
+            watchdog.cancel()
 
     def client_end(self):
         """Its exit status, standard output and standard error."""
