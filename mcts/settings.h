@@ -27,7 +27,7 @@ struct Settings {
   int lcb_least_visits = 15;
   int lcb_deviations = 80;
   int draw_ply = kNoMoveLimit;
-  // Whether a mate on the last move that `draw_ply` allows is a draw too, as on shogi-server. It is no option.
+  // Whether a mate on the last move that `draw_ply` allows is a draw too, as on shogi-server. Not a USI option.
   bool limit_outranks_mate = false;
   int draw_value_black = 500;
   int draw_value_white = 500;

@@ -111,6 +111,7 @@ void ThreadPool::work(int thread) {
 
 void ThreadPool::solve() {
   const Position& position = search_.tree().game().position();
+  if (!search_.is_continuation()) config_.solver->forget();
   config_.solver->solve(
       {position, search_.plies_for_mate(position), search_.repeated_keys()},
       [this](std::uint64_t nodes) { return stop_.stop_requested() || std::cmp_greater(nodes, config_.solver_nodes); },

@@ -18,7 +18,7 @@ class ThreadPool {
     std::span<const std::unique_ptr<nn::Batch>> batches;
     int batch_size;
     int smallest_batch;
-    // Null for none.
+    // Null for none. It keeps what it has learned only for a search that continues the last one.
     mate::Solver* solver;
     std::int64_t solver_nodes;
   };
@@ -35,7 +35,7 @@ class ThreadPool {
   bool is_solver_done() const { return is_solver_done_; }
   // The first failure, which has stopped the workers. Empty if there was none.
   std::string fault() const;
-  // Of the batches that have returned.
+  // Summed over the batches that have returned.
   Counts counts() const;
 
  private:
@@ -56,7 +56,7 @@ class ThreadPool {
 
   mutable std::mutex mutex_;
   std::condition_variable room_made_;
-  // Batches that have brought the tree playouts. Raised only under the mutex.
+  // How many batches have added playouts to the tree. Raised only under the mutex.
   std::atomic<std::int64_t> returns_ = 0;
   std::string fault_;
   Counts counts_;

@@ -52,7 +52,8 @@ bool TimeBudget::should_stop(std::int64_t elapsed, std::int64_t playouts, std::s
 
   const bool may_yet_extend = !is_extended_ && is_close_race(root_moves, settings);
   if (elapsed < free_time_ || may_yet_extend || playouts == 0) return false;
-  // The speed is not known well before a tenth of the time has passed.
+  // The search ends early if the second move cannot catch up in the time left. That needs the search's speed, which is
+  // not known well until a tenth of the time has passed.
   if (elapsed * 10 < target_) return false;
   const double playouts_to_come = static_cast<double>(playouts) * static_cast<double>(target_ - elapsed) /
                                   static_cast<double>(std::max<std::int64_t>(1, elapsed));

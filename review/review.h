@@ -8,7 +8,7 @@
 // What a review finds in a game. Values are winning chances.
 namespace tokin::review {
 
-// Of a position, for the side to move.
+// What is known of one position, for the side to move.
 struct Assessment {
   float value = 0.5F;
   // Best play. Empty if the game is over.
@@ -29,7 +29,7 @@ constexpr std::string_view name_of(Mark mark) {
   return std::array{"", "inaccuracy", "mistake", "blunder", "missed_mate"}[static_cast<int>(mark)];
 }
 
-// For the side that played it.
+// The judgement of one move. Its values are for the side that played it.
 struct MoveReview {
   // Begins with the best move, which may be the one played.
   std::vector<Move> best_line;

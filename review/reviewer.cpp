@@ -57,8 +57,7 @@ class Reviewer {
     }
   }
 
-  // Judges the moves of the latest round. The others keep their verdicts, so that only searches of one size are
-  // compared.
+  // Judges only the moves of the latest round, so that the two searches that it compares are of one size.
   void judge_moves() {
     for (const std::size_t ply : open_plies_) game_.moves[ply] = judged(ply);
   }
@@ -66,7 +65,7 @@ class Reviewer {
  private:
   Move played(std::size_t ply) const { return game_.record.moves[ply].move; }
   bool is_mate(std::size_t ply) const { return game_.positions[ply].is_mate; }
-  // Whether another move was found best, which takes a search to value.
+  // Whether the search preferred another move, which then needs a search of its own to be compared with the one played.
   bool has_rival(std::size_t ply) const {
     return best_moves_[ply] != played(ply) && !is_mate(ply) && !game_.positions[ply].is_lost;
   }
@@ -130,7 +129,7 @@ class Reviewer {
   std::vector<Assessment> after_departure_;
   // The moves that the present round asks about.
   std::vector<std::size_t> open_plies_;
-  // For the deeper looks, in pairs of ordinary searches. It bounds the time that a wild game takes.
+  // What the deeper looks may cost, in pairs of ordinary searches. It bounds the time for a game with many mistakes.
   std::size_t budget_ = after_best_.size() * 2 / 3 + kLooks[0].factor;
 };
 

@@ -14,7 +14,7 @@ const byId = (id) => document.getElementById(id);
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 const signed = (value) => (Math.round(value) > 0 ? "+" : "") + String(Math.round(value)).replace("-", "−");
 
-// Round numbers between the two, about `count` of them.
+// About `count` round numbers between the two limits, for the labels of an axis.
 function ticks(low, high, count) {
   const rough = Math.max(1, (high - low) / count);
   const unit = 10 ** Math.floor(Math.log10(rough));

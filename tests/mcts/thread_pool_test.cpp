@@ -128,6 +128,20 @@ TEST_F(ThreadPools, TheSolverEndsTheSearchWithAWholeLine) {
   EXPECT_EQ(game.outcome(), (Outcome{Result::kBlackWins, Ending::kCheckmate}));
 }
 
+TEST_F(ThreadPools, TheSolverRemembersOnlyWhileTheSearchContinues) {
+  mate::Solver solver(1 << 20);
+  const auto solves = [&](std::int64_t nodes, bool may_reuse_tree) {
+    search.start(parse_game("sfen 9/9/9/8k/9/7P1/9/9/K8 b 4G 1"), {.tree_mate_nodes = 0},
+                 {.playouts = 0, .may_reuse_tree = may_reuse_tree});
+    solve_root(solver, nodes);
+    return search.is_solved();
+  };
+  constexpr int kTooFewNodes = 200;
+  EXPECT_TRUE(solves(1'000'000, false));
+  EXPECT_TRUE(solves(kTooFewNodes, true));
+  EXPECT_FALSE(solves(kTooFewNodes, false));
+}
+
 TEST_F(ThreadPools, TheSolverKnowsWhetherTheLimitOutranksMate) {
   mate::Solver solver(1 << 20);
   const Game mate_in_three = parse_game("sfen 9/8k/9/7P1/9/9/9/9/K8 b 2G 99");
