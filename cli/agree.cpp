@@ -6,7 +6,7 @@
 #include "cli/backends.h"
 #include "cli/commands.h"
 #include "cli/record_input.h"
-#include "cli/stopwatch.h"
+#include "io/stopwatch.h"
 #include "measure/comparison.h"
 
 namespace tokin::cli {

@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/pool_options.h"
 #include "cli/shipped_files.h"
-#include "selfplay/generator.h"
+#include "measure/benchmarks/selfplay.h"
 
 namespace tokin::cli {
 
@@ -37,28 +37,16 @@ void run_bench_selfplay(Arguments arguments) {
       fmt::format("{}; {} cores, {} games at once\nsearch  playouts  positions/s  evaluations/s  games\n",
                   options.evaluator().description(), std::thread::hardware_concurrency(), pool.capacity());
   for (const selfplay::Settings& kind : kinds) {
-    selfplay::Job job(kind, openings, 0, {}, nullptr, 1);
-    const auto readings = [&] {
-      return std::array{job.seconds(), static_cast<double>(job.positions_made()),
-                        static_cast<double>(pool.evaluations())};
-    };
-    auto half_way = readings();
-    auto end = half_way;
-    selfplay::generate(pool, job, options.search(), [&] {
-      end = readings();
-      if (end[0] * 2000 <= milliseconds) half_way = end;
-      return end[0] * 1000 < milliseconds;
-    });
-    const double position_rate = (end[1] - half_way[1]) / (end[0] - half_way[0]);
-    const double evaluation_rate = (end[2] - half_way[2]) / (end[0] - half_way[0]);
+    const auto [position_rate, evaluation_rate, games] =
+        measure::measure_selfplay(pool, kind, options.search(), openings, milliseconds / 1e3);
     const char* const name = kind.gumbel ? "Gumbel" : "PUCT";
     rows.push_back({{"search", name},
                     {"playouts", kind.playouts},
                     {"positions_per_second", position_rate},
                     {"evaluations_per_second", evaluation_rate},
-                    {"games", job.tally().games}});
-    text += fmt::format("{:<8}{:>8}{:>13.0f}{:>15.0f}{:>7}\n", name, kind.playouts, position_rate, evaluation_rate,
-                        job.tally().games);
+                    {"games", games}});
+    text +=
+        fmt::format("{:<8}{:>8}{:>13.0f}{:>15.0f}{:>7}\n", name, kind.playouts, position_rate, evaluation_rate, games);
   }
   line.print({{"evaluator", options.evaluator().description()}, {"games_at_once", pool.capacity()}, {"rows", rows}},
              text);

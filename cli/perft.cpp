@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
-#include "cli/stopwatch.h"
 #include "engine/formats/sfen.h"
 #include "engine/rules/movegen.h"
+#include "io/stopwatch.h"
 
 namespace tokin::cli {
 

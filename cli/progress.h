@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "cli/stopwatch.h"
+#include "io/stopwatch.h"
 
 namespace tokin::cli {
 

@@ -48,9 +48,7 @@ void add_conditions(selfplay::JobFile::Conditions& conditions, Settings settings
 }
 
 // Without its folder, so that a job can move to another machine.
-std::string file_name_of(const std::string& path) {
-  return to_utf8(path_text(std::filesystem::path(path).filename()), kUtf8);
-}
+std::string file_name_of(const std::string& path) { return to_utf8(path_text(std::filesystem::path(path).filename())); }
 
 // Joins a teacher to a job, as neither knows the other.
 class TeacherJobGame final : public match::TeacherGame {
@@ -151,7 +149,7 @@ void run_selfplay(Arguments arguments) {
       {"--model", has_teacher ? "" : checksum_of(model_file(options.network()))},
       {"--opening-plies", std::to_string(opening_plies)},
       {"--teacher-byoyomi", std::to_string(teacher.byoyomi)},
-      {"--teacher-option", to_utf8(fmt::format("{}", fmt::join(teacher.options, " ")), kUtf8)},
+      {"--teacher-option", to_utf8(fmt::format("{}", fmt::join(teacher.options, " ")))},
       {"--teacher", file_name_of(teacher.command)},
       {"--openings", file_name_of(openings)}};
   if (has_teacher) {

@@ -1,12 +1,12 @@
 #include "measure/comparison.h"
 
-#include <chrono>
 #include <cmath>
 #include <future>
 #include <limits>
 #include <utility>
 
 #include "io/error.h"
+#include "io/stopwatch.h"
 
 namespace tokin::measure {
 namespace {
@@ -47,9 +47,9 @@ Predictions predict_all(std::span<const std::unique_ptr<Predictor>> predictors, 
                         std::span<Comparison> results) {
   Predictions predictions;
   for (std::size_t index = 0; index < predictors.size(); ++index) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch stopwatch;
     predictions.push_back(predictors[index]->predict(samples));
-    results[index].seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    results[index].seconds += stopwatch.seconds();
   }
   return predictions;
 }

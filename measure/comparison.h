@@ -1,6 +1,7 @@
 #pragma once
 
 #include "measure/predictor.h"
+#include "measure/record_source.h"
 
 namespace tokin::measure {
 
@@ -14,9 +15,6 @@ struct Comparison {
   // How far its value lies from the first predictor's.
   ClusteredMean value_distance;
 };
-
-// Fills in the next game, or returns false at the end.
-using RecordSource = std::function<bool(GameRecord&)>;
 
 // Measures every predictor on the first `limit` positions of the records, or on all if that is 0. Throws Error if there
 // is none.

@@ -67,12 +67,11 @@ class SelfplayTask final : public mcts::Task {
                         .playouts = search.playouts()};
     if (search.is_solved()) return result;
     const mcts::Node& root = *search.tree().root();
-    const float draw_value = search.draw_value();
     if (gumbel_) {
-      const mcts::Child& winner = root.children()[gumbel_->winner(root, draw_value)];
+      const mcts::Child& winner = root.children()[gumbel_->winner(root)];
       result.move = winner.move;
-      result.score = score_of_value(winner.value(draw_value, root.value()));
-      result.candidates = as_visits(root, gumbel_->improved_policy(root, draw_value));
+      result.score = score_of_value(winner.value(root.value()));
+      result.candidates = as_visits(root, gumbel_->improved_policy(root));
       return result;
     }
     choose_by_visits(root_moves, result);
@@ -80,7 +79,7 @@ class SelfplayTask final : public mcts::Task {
       const mcts::ImprovedPolicy policy(noise_->priors_without_noise(), softmax_temperature());
       const mcts::ImprovedPolicy::Powers powers{mcts::hundredths(settings_.policy_power),
                                                 mcts::hundredths(settings_.odds_power)};
-      result.candidates = as_visits(root, mcts::softmax(policy.by_odds(root, draw_value, powers)));
+      result.candidates = as_visits(root, mcts::softmax(policy.by_odds(root, powers)));
     }
     return result;
   }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <mutex>
 
+#include "io/stopwatch.h"
 #include "selfplay/job_file.h"
 #include "selfplay/training_game.h"
 
@@ -39,7 +39,7 @@ class Job {
   std::int64_t games_under_way() const;
   // Of this run, unfinished games included.
   std::int64_t positions_made() const { return positions_made_; }
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+  double seconds() const { return stopwatch_.seconds(); }
   const Settings& settings() const { return settings_; }
 
  private:
@@ -57,7 +57,7 @@ class Job {
   int shard_;
   Quota quota_;
   int games_per_append_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch stopwatch_;
   std::atomic<std::int64_t> positions_made_ = 0;
   std::atomic<std::int64_t> moves_made_ = 0;
 

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace tokin::cli {
+namespace tokin {
 
 class Stopwatch {
  public:
@@ -12,4 +12,4 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace tokin::cli
+}  // namespace tokin

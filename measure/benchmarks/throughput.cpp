@@ -1,13 +1,13 @@
-#include "cli/throughput.h"
+#include "measure/benchmarks/throughput.h"
 
-#include <algorithm>
 #include <future>
 #include <random>
 
-#include "cli/stopwatch.h"
 #include "engine/rules/movegen.h"
+#include "io/stopwatch.h"
+#include "measure/benchmarks/median.h"
 
-namespace tokin::cli {
+namespace tokin::measure {
 namespace {
 
 // From seeded random games, so that planes and move counts vary as they do in play.
@@ -43,9 +43,7 @@ std::vector<double> time_passes(nn::Batch& batch, double seconds) {
 }  // namespace
 
 double median_latency(nn::Evaluator& evaluator, double seconds) {
-  std::vector<double> times = time_passes(*make_full_batch(evaluator, 0), seconds);
-  std::ranges::sort(times);
-  return times[times.size() / 2];
+  return median_of(time_passes(*make_full_batch(evaluator, 0), seconds));
 }
 
 double positions_per_second(nn::Evaluator& evaluator, double seconds) {
@@ -62,4 +60,4 @@ double positions_per_second(nn::Evaluator& evaluator, double seconds) {
   return static_cast<double>(passes * evaluator.batch_size()) / stopwatch.seconds();
 }
 
-}  // namespace tokin::cli
+}  // namespace tokin::measure
