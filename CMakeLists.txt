@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(tokin VERSION 0.1.0 LANGUAGES CXX)
+# The only place with the version number: the program, its packages and both pyproject.toml files take it from here.
+project(tokin VERSION 0.2.0 LANGUAGES CXX)
 
 set(TOKIN_CUDA AUTO CACHE STRING "Build the GPU kernels: AUTO, ON or OFF")
 set(TOKIN_CUDNN AUTO CACHE STRING "Also build the cuDNN back end: AUTO, ON or OFF")
+set(TOKIN_ONNXRUNTIME AUTO CACHE STRING "Build the ONNX Runtime back end: AUTO, ON or OFF")
 set(TOKIN_ARCH native CACHE STRING "Processor to build for (-march); empty for the compiler's default")
 set(TOKIN_SANITIZE "" CACHE STRING "Sanitizers to build with (-fsanitize)")
 option(TOKIN_TESTS "Build the tests" ON)
@@ -16,7 +18,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
-# Static where the system has that, so that an upgrade of Boost leaves the program working.
+# Link Boost statically if possible, so that the program still starts after the system upgrades Boost.
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 CONFIG QUIET COMPONENTS program_options filesystem)
 if(NOT TARGET Boost::filesystem)

@@ -32,6 +32,7 @@ target_sources(tokin_nn PRIVATE ${generated}/onnx.pb.cc)
 target_include_directories(tokin_nn SYSTEM PRIVATE ${generated})
 target_link_libraries(tokin_nn PRIVATE Boost::headers Eigen3::Eigen spdlog::spdlog protobuf::libprotobuf-lite)
 
+include(backends/onnxruntime/header.cmake)
 include(backends/tower/kernels.cmake)
 if(TOKIN_CUDA AND TOKIN_CUDNN)
   add_subdirectory(backends/cudnn)

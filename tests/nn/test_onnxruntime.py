@@ -1,6 +1,7 @@
 """Models that only ONNX Runtime can run. The library is the one in Python's package, which is also the oracle."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -15,6 +16,16 @@ LIBRARY = os.environ.get("TOKIN_TEST_ONNXRUNTIME") or next(
     (Path(onnxruntime.__file__).parent / "capi").glob("libonnxruntime.so*")
 )
 RUNTIME = ["--runtime-file", LIBRARY]
+# Behaves as ONNX Runtime 1.MINOR does: it offers no later interface than its own.
+OLD_RUNTIME = """
+struct Base { const void* (*get_api)(unsigned); const char* (*version)(void); };
+static const void* get_api(unsigned version) {
+  const struct Base* (*real)(void) = dlsym(dlopen(LIBRARY, RTLD_NOW), "OrtGetApiBase");
+  return version <= MINOR ? real()->get_api(version) : 0;
+}
+static const char* version(void) { return VERSION; }
+const struct Base* OrtGetApiBase(void) { static const struct Base base = {get_api, version}; return &base; }
+"""
 
 
 def saved(folder, **layout):
@@ -45,12 +56,41 @@ def test_it_searches_over_usi(tokin, tmp_path):
     assert lines[-1].split()[1] in map(cshogi.move_to_usi, cshogi.Board().legal_moves)
 
 
-def test_self_play_and_a_position_in_any_place_of_a_batch(tokin, tmp_path):
+def test_it_plays_itself_and_gives_the_same_values_at_any_batch_size(tokin, tmp_path):
     flags = ["--model", saved(tmp_path), *RUNTIME]
     tokin.json("selfplay", *flags, "--games", 4, "--playouts", 4, "--max-moves", 50, "--out", tmp_path / "a.hcpe3")
     alone, together = (tokin.json("agree", tmp_path / "a.hcpe3", *flags, "--batch-size", size) for size in (1, 7))
     assert alone["positions"] > 20 and alone["value_mse"] == pytest.approx(together["value_mse"], 1e-3)
     assert tokin.json("doctor", *flags)["ok"]
+
+
+def old_runtime(folder, minor):
+    library = folder / f"libonnxruntime.so.1.{minor}"
+    macros = [f"-DMINOR={minor}", f'-DVERSION="1.{minor}.1"', f'-DLIBRARY="{LIBRARY}"']
+    command = ["cc", "-shared", "-fPIC", "-include", "dlfcn.h", *macros, "-o", library, "-xc", "-"]
+    subprocess.run(command, input=OLD_RUNTIME, encoding="utf-8", check=True)
+    return library
+
+
+def test_the_oldest_runtime_is_1_14(tokin, tmp_path):
+    command = ["eval", "--model", saved(tmp_path), "--runtime-file"]
+    assert tokin.json(*command, old_runtime(tmp_path, 14))["value"] == tokin.json(*command, LIBRARY)["value"]
+    error = tokin.error(*command, old_runtime(tmp_path, 13))
+    assert "its version, 1.13.1, is too old" in error and "1.14 or later" in error
+
+
+def test_only_functions_of_1_14_are_called(build):
+    cache = (build / "CMakeCache.txt").read_text(encoding="utf-8")
+    header = Path(re.search("TOKIN_ONNXRUNTIME_HEADER:INTERNAL=(.+)", cache)[1]).read_text(encoding="utf-8")
+    # Each version appends to this table, and notes the version before each function that it adds.
+    table = header.split("struct OrtApi {")[1].split(r"\since Version 1.15")[0]
+    table = re.sub(r"/\*.*?(\*/|\Z)|//[^\n]*", "", table, flags=re.DOTALL)
+    offered = set(re.findall(r"\w+", re.sub(r"ORT_CLASS_RELEASE\(", "Release", table)))
+    assert "Run" in offered and "RunAsync" not in offered
+    sources = (Path(__file__).parents[2] / "nn/backends/onnxruntime").glob("*.cpp")
+    code = "".join(source.read_text(encoding="utf-8") for source in sources)
+    called = set(re.findall(r"\b(?:api_?|functions_)->(\w+)", code))
+    assert {"Run", "ReleaseStatus"} <= called <= offered
 
 
 def test_a_refusal_says_what_to_do(tokin, tmp_path):

@@ -1,8 +1,13 @@
 #include "nn/backends/onnxruntime/api.h"
 
+#include <onnxruntime_c_api.h>
+
+#include <cstdint>
+
 #include "io/error.h"
 #include "io/program.h"
 #include "io/text.h"
+#include "nn/backends/onnxruntime/owned.h"
 
 namespace tokin::nn::onnxruntime {
 namespace {
@@ -15,40 +20,37 @@ constexpr const char* kLibraryName = "libonnxruntime.dylib";
 constexpr const char* kLibraryName = "libonnxruntime.so.1";
 #endif
 
-// That of ONNX Runtime 1.14.
+// The interface of ONNX Runtime 1.14, which every later library also offers. The header's own may be newer.
 constexpr std::uint32_t kApiVersion = 14;
 
-struct ApiBase {
-  void* const* (*table_of)(std::uint32_t version);
-  const char* (*version)();
-};
+std::string how_to_install_runtime() {
+  return fmt::format(
+      "Take ONNX Runtime 1.{} or later from onnxruntime.ai, and put {} beside Tokin or name it in DNN_Runtime_File "
+      "(--runtime-file). Or install conda-forge's onnxruntime-cpp, and add its lib folder to LD_LIBRARY_PATH.",
+      kApiVersion, kLibraryName);
+}
 
 SharedLibrary load_runtime(const std::filesystem::path& file) try {
   if (!file.empty()) return SharedLibrary(std::filesystem::absolute(file));
   const std::filesystem::path beside = shipped_file(kLibraryName);
   return SharedLibrary(std::filesystem::exists(beside) ? beside : kLibraryName);
 } catch (const Error& error) {
-  throw Error(
-      "its library cannot be loaded ({}); take ONNX Runtime from onnxruntime.ai and put {} beside Tokin or name it in "
-      "DNN_Runtime_File (--runtime-file), or install conda-forge's onnxruntime-cpp and add its lib to LD_LIBRARY_PATH",
-      error.what(), kLibraryName);
+  throw Error("its library cannot be loaded ({}). {}", error.what(), how_to_install_runtime());
 }
 
 }  // namespace
 
 Api::Api(const std::filesystem::path& file) : library_(load_runtime(file)) {
-  const ApiBase* base = library_.function<const ApiBase*()>("OrtGetApiBase")();
-  version_ = base->version();
-  table_ = base->table_of(kApiVersion);
-  if (table_ == nullptr) throw Error("ONNX Runtime {} is too old; Tokin needs 1.{}", version_, kApiVersion);
+  const OrtApiBase* const base = library_.function<decltype(OrtGetApiBase)>("OrtGetApiBase")();
+  version_ = base->GetVersionString();
+  functions_ = base->GetApi(kApiVersion);
+  if (functions_ == nullptr) throw Error("its version, {}, is too old. {}", version_, how_to_install_runtime());
 }
 
-void Api::check(Status status) const {
-  constexpr int kGetErrorMessage = 2;
+void Api::check(OrtStatus* status) const {
   if (status == nullptr) return;
-  const Object owned = own(Kind::kStatus, status);
-  const char* const message = reinterpret_cast<const char* (*)(Status)>(table_[kGetErrorMessage])(status);
-  throw Error("{}", without_control_codes(trimmed(on_one_line(message))));
+  const Owned<OrtStatus> failure(status, functions_->ReleaseStatus);
+  throw Error("{}", without_control_codes(trimmed(on_one_line(functions_->GetErrorMessage(status)))));
 }
 
 }  // namespace tokin::nn::onnxruntime

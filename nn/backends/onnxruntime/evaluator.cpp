@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <future>
 #include <thread>
 
 #include "nn/backend_batch.h"
+#include "nn/backends/onnxruntime/session.h"
 
 namespace tokin::nn::onnxruntime {
 namespace {
@@ -26,7 +28,7 @@ class SessionBatch final : public BackendBatch {
   Session& session_;
   std::vector<Request> requests_;
   std::vector<Response> responses_;
-  // Last, so that destruction waits for the pass before it frees what that uses.
+  // Declared last and so destroyed first: its destructor waits for the pass, which uses the buffers above.
   std::future<void> pass_;
 };
 

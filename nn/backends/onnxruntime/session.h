@@ -1,42 +1,45 @@
 #pragma once
 
+#include <filesystem>
 #include <mutex>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "nn/backends/onnxruntime/api.h"
+#include "nn/backends/onnxruntime/owned.h"
 #include "nn/request.h"
 
 namespace tokin::nn::onnxruntime {
 
-// Those of kProviders that the library has and that need no asking for, best first. The last is cpu.
-std::vector<std::string_view> providers_to_try(const Api& api);
-
 // A model with dlshogi's inputs and outputs on one execution provider. Every failure is an Error.
 class Session {
  public:
-  // `threads` are the CPU's, 0 for all.
+  // `threads` is the number of CPU threads; 0 takes all cores.
   Session(const Api& api, const std::filesystem::path& model, std::string_view provider, int device, int threads);
 
-  // 0 unless the model was exported for one size of batch. Smaller ones are then filled up.
+  // The batch size that the model was exported for, to which smaller batches are padded. 0 if it takes any size.
   int fixed_batch_size() const { return fixed_batch_size_; }
 
-  // For any thread.
+  // Thread-safe.
   void run(std::span<const Request> requests, std::span<Response> responses);
 
  private:
   void read_input_shapes();
-  Object input(std::span<const Request> requests, int first_channel, int channels, std::vector<float>& numbers) const;
-  const float* numbers_of(const Object& output, const char* name, std::size_t count) const;
+  // A tensor of some of the input channels. Its data is in `numbers`, which must outlive it.
+  Owned<OrtValue> input(std::span<const Request> requests, int first_channel, int channels,
+                        std::vector<float>& numbers) const;
+  // An output's data. Throws Error unless that is `count` floats.
+  const float* numbers_of(OrtValue* output, const char* name, std::size_t count) const;
 
   Api api_;
-  Object environment_;
-  Object memory_;
-  Object session_;
+  Owned<OrtEnv> environment_;
+  Owned<OrtMemoryInfo> memory_;
+  Owned<OrtSession> session_;
+  // The number of channels in input2.
   int flags_ = 0;
   int fixed_batch_size_ = 0;
-  // Not every provider takes two runs at once.
+  // Not every provider allows two runs at once.
   std::mutex mutex_;
 };
 
