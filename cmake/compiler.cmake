@@ -2,7 +2,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# The CUDA back end is a shared library with our static ones inside it.
+# Our static libraries are also linked into shared ones: the cuDNN back end and the Python modules.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
@@ -21,15 +21,17 @@ if(MSVC)
   set(cxx_options /W3 /utf-8)
 else()
   set(cxx_options -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno)
-  list(APPEND cxx_options -Wno-psabi)  # Wide vectors pass only between functions that are inlined.
+  # The warning is about passing AVX vectors between functions, and ours that do so are all inlined.
+  list(APPEND cxx_options -Wno-psabi)
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
-    list(APPEND cxx_options -fconstexpr-steps=10000000)  # the attack tables
+    # The attack tables are computed at compile time, in more steps than Clang allows by default.
+    list(APPEND cxx_options -fconstexpr-steps=10000000)
   else()
     # False alarms of GCC 12 in fmt, std::string and its own AVX-512 header.
     list(APPEND cxx_options -Wno-stringop-overflow -Wno-restrict -Wno-maybe-uninitialized -Wno-uninitialized)
   endif()
   if(MINGW)
-    # GCC puts AVX vectors on a stack that Windows aligns to 16 bytes only.
+    # Windows aligns the stack to 16 bytes only, so GCC's aligned moves of AVX vectors would crash there.
     list(APPEND cxx_options -Wa,-muse-unaligned-vector-move)
   endif()
   if(TOKIN_ARCH)

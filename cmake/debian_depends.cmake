@@ -1,5 +1,5 @@
-# Read by CPack. Its own scan would cover the CUDA library too, and make the package depend on NVIDIA's libraries.
-# That library needs nothing else that the program does not.
+# CPack reads this to find the .deb's dependencies, from the program alone. Its own scan would include
+# libtokin_cuda.so, and make the package depend on NVIDIA's libraries. Apart from those, the two need the same ones.
 if(CPACK_GENERATOR STREQUAL DEB)
   set(folder ${CPACK_TOKIN_BUILD}/_CPack_Packages/depends)
   file(WRITE ${folder}/debian/control "")

@@ -1,4 +1,4 @@
-# The program finds its files beside itself, so they share one folder, as in the build, and bin has only a link.
+# The program looks for its network and openings beside itself. So all are installed in one folder, and bin gets a link.
 if(WIN32)
   set(home .)
   set(manual .)

@@ -1,4 +1,4 @@
-# Toolchain file: 64-bit Windows from Debian's MinGW. CMAKE_PREFIX_PATH names the libraries built with it.
+# Toolchain file: builds for 64-bit Windows with Debian's MinGW. CMAKE_PREFIX_PATH must name libraries built with it.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
 # Only the posix variant has std::thread.

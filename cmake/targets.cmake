@@ -10,7 +10,8 @@ function(tokin_library name)
 endfunction()
 
 # tokin_page(TARGET FOLDER CONSTANT SCRIPT...)
-# Puts FOLDER's page.html, with its style.css, those scripts and all of web/, into FOLDER_html.h as CONSTANT.
+# Joins FOLDER's page.html, style.css and SCRIPTs with the files of web/ into one self-contained page. TARGET gets that
+# as the string CONSTANT in the generated header FOLDER_html.h.
 function(tokin_page target folder constant)
   set(web ${PROJECT_SOURCE_DIR}/web)
   set(page_files ${folder}/page.html)

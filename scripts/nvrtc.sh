@@ -1,9 +1,9 @@
-# Sourced by the other scripts. NVRTC is NVIDIA's compiler as a library, and all that the GPU kernels are built with.
+# Sourced by the other scripts. NVRTC is NVIDIA's compiler as a library. Building the GPU kernels needs nothing else.
 
-# Its machine code runs on every driver from 525.
+# The last of CUDA 12, whose machine code runs on driver 525 and later. That of CUDA 13 needs driver 580.
 newest_nvrtc=12.9
 
-# fetch_nvrtc VERSION takes it from NVIDIA's package on PyPI, once, and prints the library's path.
+# fetch_nvrtc VERSION downloads NVIDIA's package from PyPI, unless the checkout has it, and prints the library's path.
 fetch_nvrtc() {
   local folder=$PWD/build-libraries/nvrtc-$1
   local library=$folder/nvidia/cuda_nvrtc/lib/libnvrtc.so.12
@@ -16,12 +16,12 @@ fetch_nvrtc() {
   echo "$library"
 }
 
-# The value that the build folder has for a CMake variable.
+# cached NAME prints that variable's value in the build folder's CMake cache.
 cached() {
   sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt
 }
 
-# Where there is a driver, and the build has no NVRTC whose code this driver runs, gives it one.
+# If NVIDIA's driver is installed, and the build has no NVRTC or one too new for it, fetches one and tells CMake.
 match_nvrtc_to_driver() {
   [ "$(cached TOKIN_CUDA)" != OFF ] || return 0
   [[ $(nvidia-smi 2>/dev/null) =~ CUDA[A-Z\ ]*Version:\ *([0-9]+)\.([0-9]+) ]] || return 0
@@ -33,7 +33,7 @@ match_nvrtc_to_driver() {
   library=$(realpath -eq "$(cached TOKIN_NVRTC)" || true)
   if [[ $library =~ libnvrtc\.so\.([0-9]+) ]] && ((BASH_REMATCH[1] <= major)); then return; fi
 
-  # A driver refuses PTX that is newer than itself. There was no CUDA 12.7 but in drivers.
+  # A driver refuses PTX from a later CUDA than its own. Some drivers report CUDA 12.7, which has no NVRTC.
   local version=$newest_nvrtc
   if ((major == 12 && minor < 9)); then version=12.$((minor == 7 ? 6 : minor)); fi
   if library=$(fetch_nvrtc "$version"); then

@@ -23,7 +23,7 @@ install_build_packages() {
     libspdlog-dev nlohmann-json3-dev protobuf-compiler python3 python3-dev
 }
 
-# For the Python modules. Debian 12 has no package of it. Without it everything else still builds.
+# The Python modules need nanobind, which Debian 12 lacks. A failure is ignored, since all else builds without it.
 install_nanobind() {
   [ ! -d build-libraries/python/nanobind ] || return 0
   install_packages python3-pip
@@ -31,7 +31,7 @@ install_nanobind() {
   [ ! -f build/build.ninja ] || cmake -B build
 }
 
-# The compiler takes up to 2 GB for a library.
+# Prints how many compilers to run at once: one a core, as long as each has the 2 GB of memory that it may need.
 build_jobs() {
   if [ -n "${CMAKE_BUILD_PARALLEL_LEVEL:-}" ]; then echo "$CMAKE_BUILD_PARALLEL_LEVEL" && return; fi
   local by_memory=$(($(getconf _PHYS_PAGES) * $(getconf PAGE_SIZE) / 2000000000))

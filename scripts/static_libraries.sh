@@ -1,15 +1,15 @@
-# Sourced by scripts/package. Fills $prefix with the static libraries that Debian has no package of, from Debian's
-# sources. Each is built once.
+# Sourced by scripts/package. Builds the libraries that Debian does not ship in a suitable static form, from Debian's
+# source packages, and installs them in $prefix. Each is built once.
 
 sources=$PWD/build-libraries/sources
 
-# apt-get with the source packages of this system's release, leaving the system's own lists alone.
+# Runs apt-get on a private list of this Debian release's source packages, so that the system's lists do not change.
 apt_get_sources() {
   apt-get -qq -o Dir::Etc::SourceList="$sources/sources.list" -o Dir::Etc::SourceParts=- \
     -o Dir::State::Lists="$sources/lists" -o Dir::Cache="$sources/cache" -o APT::Sandbox::User=root "$@"
 }
 
-# unpack_source NAME [SOURCE_PACKAGE] leaves it in $sources/NAME.
+# unpack_source NAME [SOURCE_PACKAGE] downloads and unpacks the source package, by default NAME, into $sources/NAME.
 unpack_source() {
   [ ! -d "$sources/$1" ] || return 0
   if [ ! -d "$sources/cache" ]; then
@@ -50,7 +50,8 @@ build_common_libraries() {
   for name in fmtlib spdlog libarchive; do unpack_source "$name"; done
   build_library fmt install "$sources/fmtlib" -DFMT_{DOC,TEST}=OFF
   build_library spdlog install "$sources/spdlog" -DSPDLOG_FMT_EXTERNAL=ON -DSPDLOG_BUILD_{EXAMPLE,TESTS}=OFF
-  # Debian's static libarchive would bring in Nettle, libxml2 and ICU. Installing would build a shared one as well.
+  # Debian's static libarchive would bring in Nettle, libxml2 and ICU. The files are copied by hand, because
+  # libarchive's install target would also build a shared library.
   build_library libarchive archive_static "$sources/libarchive" \
     -DENABLE_{ACL,CAT,CNG,CPIO,EXPAT,LIBB2,LIBXML2,LZ4,OPENSSL,PCREPOSIX,TAR,TEST,WERROR,XATTR}=OFF
   cp -p "$prefix"/builds/libarchive/libarchive/libarchive*.a "$prefix/lib/libarchive.a"
@@ -66,9 +67,9 @@ build_linux_libraries() {
 
 build_windows_libraries() {
   install_packages g++-mingw-w64-x86-64-posix libz-mingw-w64-dev
-  # libarchive would run a Windows program to learn zlib's calling convention.
+  # ZLIB_WINAPI_* answer a check of libarchive's that would otherwise have to run a Windows program.
   toolchain=(--toolchain "$PWD/cmake/mingw.cmake" -DZLIB_USE_STATIC_LIBS=ON -DZLIB_WINAPI_EXITCODE{,__TRYRUN_OUTPUT}=1)
-  # These headers serve any system, but the folder that they lie in also holds Linux's.
+  # These headers are portable, but /usr/include also holds Linux's own, which MinGW must not see.
   mkdir -p "$prefix"/{include,share/cmake}
   ln -sf /usr/include/{boost,eigen3,google,nlohmann,onnx} "$prefix/include"
   cp -r /usr/share/eigen3 "$prefix/share"

@@ -63,7 +63,7 @@ class Checkout:
         ("13.1", None, "12.9"),
     ],
 )
-def test_it_fetches_once_a_compiler_that_the_driver_accepts(tmp_path, driver, toolkit, version):
+def test_a_compiler_that_the_driver_accepts_is_fetched_once(tmp_path, driver, toolkit, version):
     checkout = Checkout(tmp_path / "a checkout", driver, toolkit)
     checkout.run()
     checkout.run()
@@ -82,7 +82,7 @@ def test_it_fetches_once_a_compiler_that_the_driver_accepts(tmp_path, driver, to
         {"driver": "12.4", "cache": "TOKIN_CUDA:STRING=OFF"},
     ],
 )
-def test_it_fetches_nothing_without_need(tmp_path, machine):
+def test_no_compiler_is_fetched_unless_one_is_needed(tmp_path, machine):
     checkout = Checkout(tmp_path, **machine)
     assert checkout.run() == ""
     assert checkout.fetched() == []

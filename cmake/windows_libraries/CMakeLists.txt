@@ -1,4 +1,5 @@
-# The libraries whose own builds cannot cross-compile the little that Tokin needs. scripts/static_libraries.sh runs this.
+# Cross-compiles the parts of bzip2, Boost and Protobuf that Tokin needs, which their own builds cannot do.
+# scripts/static_libraries.sh runs this.
 cmake_minimum_required(VERSION 3.22)
 project(windows_libraries LANGUAGES C CXX)
 set(CMAKE_CXX_STANDARD 20)

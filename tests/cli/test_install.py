@@ -11,7 +11,7 @@ def output_of(*command, **options):
 
 
 def check_that_it_plays(prefix, build, tmp_path):
-    """After a move to another folder, and through a link on the PATH."""
+    """Moves the installation to another folder, and has it play when started through a link on the PATH."""
     moved = prefix.rename(tmp_path / "将棋 engine")
     links = tmp_path / "links"
     links.mkdir()
@@ -34,7 +34,7 @@ def test_an_installation_can_be_moved(build, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
-def test_the_deb_plays_and_needs_nothing_of_nvidias(build, tmp_path):
+def test_the_deb_plays_and_depends_on_no_nvidia_package(build, tmp_path):
     quick = "CPACK_DEBIAN_COMPRESSION_TYPE=zstd"
     output_of("cpack", "-G", "DEB", "-D", quick, "-B", tmp_path, cwd=build)
     (package,) = tmp_path.glob("*.deb")
