@@ -4,11 +4,13 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include "engine/formats/record_reader.h"
 #include "io/error.h"
 #include "io/text.h"
 #include "nn/onnx/import.h"
+#include "train/binding/families.h"
 #include "train/binding/samples.h"
 
 namespace tokin::train {
@@ -27,8 +29,8 @@ nb::bytearray bytes_of(const std::vector<Item>& items) {
 }
 
 // Hands the samples to take() in parts, each of which counts its candidates from 0, while that returns true.
-void read_samples(const std::filesystem::path& path, const std::string& format, const nb::callable& take,
-                  const nb::callable& on_warning) {
+Fragments read_samples(const std::filesystem::path& path, const std::string& format, const nb::callable& take,
+                       const nb::callable& on_warning) {
   constexpr std::size_t kPart = 1 << 16;
   const nb::gil_scoped_release release;
   const auto warn = [&](const std::string& message) {
@@ -39,12 +41,14 @@ void read_samples(const std::filesystem::path& path, const std::string& format, 
   RecordReader reader({path}, record_format_named(format), skip, warn);
   GameRecord record;
   StoredSamples part;
+  FragmentFinder fragments;
   for (bool has_more = true; has_more;) {
     part.samples.clear();
     part.candidates.clear();
     while (part.samples.size() < kPart && (has_more = reader.next(record))) {
       try {
         part.add(record);
+        fragments.add(record);
       } catch (const Error& error) {
         skip(fmt::format("{}: {}", reader.place(), error.what()));
       }
@@ -52,6 +56,7 @@ void read_samples(const std::filesystem::path& path, const std::string& format, 
     const nb::gil_scoped_acquire acquire;
     has_more &= nb::cast<bool>(take(bytes_of(part.samples), bytes_of(part.candidates)));
   }
+  return fragments.finish();
 }
 
 // Fills the last five, a row for each sample.
@@ -119,7 +124,7 @@ nb::dict read_network(const std::filesystem::path& path) {
 // NOLINTNEXTLINE: the macro is nanobind's.
 NB_MODULE(tokin_binding, module) {
   // Raised with every change that binding.py must follow.
-  module.attr("VERSION") = 5;
+  module.attr("VERSION") = 6;
   nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
     try {
       std::rethrow_exception(thrown);
@@ -132,7 +137,9 @@ NB_MODULE(tokin_binding, module) {
     const std::string name = path_text(path.filename());
     return record_format_of_file(name) || is_archive(name);
   });
+  const nb::class_<Fragments> fragments(module, "Fragments");
   module.def("read_samples", read_samples);
+  module.def("family_hashes", [](const std::vector<Fragments*>& files) { return bytes_of(family_hashes(files)); });
   module.def("encode_samples", encode_samples, nb::arg(), nb::arg(), nb::arg(), nb::arg().noconvert(),
              nb::arg().noconvert(), nb::arg().noconvert(), nb::arg().noconvert(), nb::arg().noconvert());
   module.def("read_network", read_network);

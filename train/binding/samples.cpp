@@ -28,8 +28,8 @@ float chance_of(const RecordedMove& move) {
   return move.score ? static_cast<float>(value_of_score(*move.score)) : kMissing;
 }
 
-// Later searches know what this one overlooked, and have far less luck in them than the result. Nothing is carried
-// back over a move without a score.
+// The game's later scores show what a search overlooked, and are far less noisy than the result. A move without a
+// score ends the look-ahead.
 std::vector<float> td_scores_of(const GameRecord& record) {
   constexpr float kLambda = 0.85F;
   std::vector<float> td_scores(record.moves.size() + 1, kMissing);

@@ -9,7 +9,7 @@
 #include "engine/formats/training/packed_position.h"
 #include "nn/request.h"
 
-// Training positions as they wait in memory. Their planes are twelve times the size, and are made a batch at a time.
+// Training positions are kept packed. Their input planes are twelve times the size, and are made a batch at a time.
 namespace tokin::train {
 
 constexpr std::size_t kNextMoves = 10;
@@ -23,7 +23,7 @@ struct StoredCandidate {
 struct StoredSample {
   std::array<char, kPackedPositionBytes> position;
   std::uint64_t first_candidate;
-  // A hash of the game's moves, so that a game is held out as a whole, in whatever file it comes.
+  // A hash of the record's start and moves.
   std::uint32_t game;
   // For the mover, from 0 to 1; NaN where the record has none.
   float score;
@@ -51,7 +51,8 @@ struct EncodedSample {
   std::span<std::int16_t> labels;
   std::span<float> shares;
   std::int16_t& played_label;
-  // All as this mover sees the board, so that each lies on the square where it happens. -1 for none.
+  // The next moves of both sides, all labelled from this mover's view, so that they match the input's squares. -1 for
+  // none.
   std::span<std::int16_t> next_labels;
 };
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from .errors import Error
 
-VERSION = 5
+VERSION = 6
 
 # As in nn/request.h.
 SQUARES = 81
@@ -55,6 +55,13 @@ class PackedSamples:
 
     samples: Array
     candidates: Array
+
+
+@dataclass
+class SampleFile:
+    parts: list[PackedSamples]
+    # Only for family_hashes.
+    fragments: object
 
 
 @dataclass
@@ -100,7 +107,7 @@ def is_record_file(path: Path) -> bool:
 
 def read_samples(
     path: Path, file_format: str, warn: Callable[[str], None], is_wanted: Callable[[], bool]
-) -> list[PackedSamples]:
+) -> SampleFile:
     """Other threads run meanwhile. `warn` hears of each skipped or corrected game; `is_wanted` can end the reading."""
     parts: list[PackedSamples] = []
 
@@ -108,8 +115,12 @@ def read_samples(
         parts.append(PackedSamples(np.frombuffer(samples, SAMPLE), np.frombuffer(candidates, CANDIDATE)))
         return is_wanted()
 
-    _library().read_samples(path, file_format, take, warn)
-    return parts
+    return SampleFile(parts, _library().read_samples(path, file_format, take, warn))
+
+
+def family_hashes(files: list[SampleFile]) -> Array:
+    """For each sample, a hash that it shares with its game and that game's restarts. A file serves for one call."""
+    return np.frombuffer(_library().family_hashes([file.fragments for file in files]), np.uint32)
 
 
 def encode_samples(

@@ -24,6 +24,8 @@ _CHECKED_FIELDS = np.dtype(
     [("position", "V32"), ("score", "<f4"), ("result", "<f4"), ("played", "<u2"), ("candidate_count", "<u2")]
 )
 _CHECKED_AT_ONCE = 4096
+# Families that are smaller than this on average are scraps of games.
+_FEWEST_SAMPLES_OF_A_GAME = 8
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +36,8 @@ class Dataset:
 
     store: PackedSamples
     rows: Array
+    # For each sample of `store`, a hash of its family: a game, and the restarts that descend from it.
+    families: Array
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -46,7 +50,7 @@ class Dataset:
         return int(self.store.samples["candidate_count"].max())
 
     def checksum(self) -> int:
-        """Covers what the records hold, and nothing that the trainer derives from them."""
+        """Covers only what the records hold, so that the trainer may change what it derives from them."""
         fields = self.store.samples[list(_CHECKED_FIELDS.names or ())]
         checksum = 0
         for start in range(0, len(fields), _CHECKED_AT_ONCE):
@@ -61,8 +65,26 @@ class Dataset:
         return self if len(self) <= count else replace(self, rows=self.rows[np.arange(count) * len(self) // count])
 
     def split(self, share: float) -> tuple["Dataset", "Dataset"]:
-        """The games to train on, and about `share` of them to hold out. A game's side depends on its moves alone."""
-        is_held_out = self.store.samples["game"][self.rows] < int(share * 2**32)
+        """The families to train on, and about `share` of them to hold out. A family's moves decide its side."""
+        training, held_out = self._split_by(self.families, share)
+        if len(held_out) < _FEWEST_SAMPLES_OF_A_GAME * len(np.unique(self.families[held_out.rows])):
+            log.warning(
+                "the data has too few consecutive positions to tell its games apart, "
+                "so the held-out figures may be too good; --test measures on other games"
+            )
+        return training, held_out
+
+    def split_by_record(self, share: float) -> tuple["Dataset", "Dataset"]:
+        """For stored runs that began by holding out single records, and must go on with the same training samples.
+
+        What shares a family with those is left out of both parts.
+        """
+        training, held_out = self._split_by(self.store.samples["game"], share)
+        is_related = np.isin(self.families[held_out.rows], self.families[training.rows])
+        return training, replace(self, rows=held_out.rows[~is_related])
+
+    def _split_by(self, hashes: Array, share: float) -> tuple["Dataset", "Dataset"]:
+        is_held_out = hashes[self.rows] < int(share * 2**32)
         return replace(self, rows=self.rows[~is_held_out]), replace(self, rows=self.rows[is_held_out])
 
 
@@ -112,25 +134,29 @@ def load_dataset(inputs: Sequence[Path], file_format: str = "auto") -> Dataset:
         if next(warnings) <= MOST_WARNINGS:
             log.warning("%s", message)
 
-    def read(path: Path) -> list[PackedSamples]:
+    def read(path: Path) -> binding.SampleFile | None:
         try:
             return binding.read_samples(path, file_format, warn, lambda: not is_abandoned.is_set())
         except Error as error:
-            # One bad file in a folder has had its warning.
+            # A bad file that was only found in a folder is skipped. The reader has warned of it.
             if path in inputs:
                 raise Error(f"{path}: {error}") from error
-            return []
+            return None
 
-    files = _list_files(inputs, file_format)
+    paths = _list_files(inputs, file_format)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         try:
-            parts = [part for of_file in pool.map(read, files) for part in of_file]
+            files = [file for file in pool.map(read, paths) if file]
         finally:
             is_abandoned.set()
             pool.shutdown(cancel_futures=True)
     if (count := next(warnings) - 1) > MOST_WARNINGS:
         log.warning("%d warnings in all", count)
+    families = binding.family_hashes(files)
+    parts = [part for file in files for part in file.parts]
+    # Leaves `parts` as their only owner, so that _join can free them.
+    files.clear()
     store = _join(parts)
     if len(store.samples) == 0:
         raise Error(f"there is no training position in {', '.join(map(str, inputs))}")
-    return Dataset(store, np.arange(len(store.samples)))
+    return Dataset(store, np.arange(len(store.samples)), families)

@@ -1,4 +1,4 @@
-"""Which sample comes when. It follows from the seed alone, so a checkpoint needs only a count."""
+"""The order of the samples. It depends only on the seed, so a checkpoint needs only the number of steps taken."""
 
 import numpy as np
 

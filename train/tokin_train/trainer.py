@@ -45,11 +45,12 @@ def _first_network(config: TrainingConfig, resumed: Checkpoint | None) -> Networ
     return network
 
 
-def _load_data(config: TrainingConfig) -> tuple[Dataset, Dataset]:
+def _load_data(config: TrainingConfig, holds_out_families: bool) -> tuple[Dataset, Dataset]:
     """The positions to train on, and those to measure on."""
     data = load_dataset(config.data, config.file_format)
     data = data.latest(config.recipe.window or len(data))
-    training, held_out = (data, load_dataset(config.test)) if config.test else data.split(config.recipe.hold_out)
+    split = data.split if holds_out_families else data.split_by_record
+    training, held_out = (data, load_dataset(config.test)) if config.test else split(config.recipe.hold_out)
     if len(training) == 0:
         raise Error("every game is held out; give more games, or --hold-out 0")
     return training, held_out.thinned(MOST_MEASURED_POSITIONS)
@@ -90,13 +91,15 @@ class _Run:
         if resumed:
             self._conditions = resumed.conditions | self._conditions
             _require_conditions(config, resumed.conditions, self._conditions)
+        else:
+            self._conditions["holds_out_families"] = True
         self._steps, self._seconds = (resumed.steps, resumed.seconds) if resumed else (0, 0.0)
         self._latest_figures: dict[str, float] = {}
         network = _first_network(config, resumed)
         self._layout = network.layout
 
         loading = time.monotonic()
-        self._training, self._held_out = _load_data(config)
+        self._training, self._held_out = _load_data(config, "holds_out_families" in self._conditions)
         self._load_seconds = time.monotonic() - loading
         counts = f"{len(self._training):,} positions to train on and {len(self._held_out):,} to measure on"
         log.info("Loaded %s in %.1f s", counts, self._load_seconds)
