@@ -8,22 +8,25 @@ namespace tokin::cli {
 namespace {
 
 using Means = measure::Agreement::Means;
+using measure::Interval;
 using measure::kMeasures;
 using measure::kPhases;
+using measure::kRangeOfDifferences;
+using measure::kRangeOfMeasures;
 
 std::int64_t positions_of(const Means& means) { return means[0].count(); }
 std::int64_t without_result(const Means& means) { return positions_of(means) - means[2].count(); }
 std::int64_t without_score(const Means& means) { return positions_of(means) - means[3].count(); }
 
-Json json_of_means(const Means& means) {
+Json json_of_means(const Means& means, Interval range) {
   Json object = {{"positions", positions_of(means)}};
   Json intervals = Json::object();
   for (std::size_t measure = 0; measure < kMeasures.size(); ++measure) {
     const std::string name(kMeasures[measure]);
     const std::optional<double> mean = means[measure].mean();
-    const std::optional<double> margin = means[measure].margin();
+    const std::optional<Interval> interval = means[measure].interval(range);
     object[name] = mean ? Json(*mean) : Json();
-    intervals[name] = mean && margin ? Json{*mean - *margin, *mean + *margin} : Json();
+    intervals[name] = interval ? Json{interval->low, interval->high} : Json();
   }
   object["intervals"] = intervals;
   object["without_result"] = without_result(means);
@@ -31,25 +34,27 @@ Json json_of_means(const Means& means) {
   return object;
 }
 
-Json json_of_agreement(const measure::Agreement& agreement) {
-  Json object = json_of_means(agreement.overall);
+Json json_of_agreement(const measure::Agreement& agreement, Interval range = kRangeOfMeasures) {
+  Json object = json_of_means(agreement.overall, range);
   for (std::size_t phase = 0; phase < kPhases.size(); ++phase) {
-    object["phases"][std::string(kPhases[phase])] = json_of_means(agreement.by_phase[phase]);
+    object["phases"][std::string(kPhases[phase])] = json_of_means(agreement.by_phase[phase], range);
   }
   return object;
 }
 
-std::string row_of_means(std::string_view label, const Means& means) {
+// The means, and under them their intervals.
+std::string rows_of_means(std::string_view label, const Means& means, Interval range = kRangeOfMeasures) {
   std::string row = fmt::format("{:<14}{:>10}", label, positions_of(means));
+  std::string intervals(row.size(), ' ');
   for (std::size_t measure = 0; measure < kMeasures.size(); ++measure) {
     const int digits = measure + 1 == kMeasures.size() ? 5 : 4;
+    const auto text = [&](double number) { return fmt::format("{:.{}f}", number, digits); };
     const std::optional<double> mean = means[measure].mean();
-    const std::optional<double> margin = means[measure].margin();
-    std::string cell = mean ? fmt::format("{:.{}f}", *mean, digits) : "-";
-    if (margin) cell += fmt::format(" +- {:.{}f}", *margin, digits);
-    row += fmt::format("{:>21}", cell);
+    const std::optional<Interval> interval = means[measure].interval(range);
+    row += fmt::format("{:>21}", mean ? text(*mean) : "-");
+    intervals += fmt::format("{:>21}", interval ? text(interval->low) + " to " + text(interval->high) : "");
   }
-  return row + '\n';
+  return row + '\n' + (intervals.find_first_not_of(' ') == std::string::npos ? "" : intervals + '\n');
 }
 
 }  // namespace
@@ -68,7 +73,7 @@ Json to_json(const AgreementRun& run) {
                   {"seconds", result.measured.seconds}};
     entry.update(json_of_agreement(result.measured.agreement));
     if (&result != run.results.data()) {
-      entry["difference"] = json_of_agreement(result.measured.difference);
+      entry["difference"] = json_of_agreement(result.measured.difference, kRangeOfDifferences);
       entry["value_distance"] = *result.measured.value_distance.mean();
     }
     object["results"].push_back(entry);
@@ -82,12 +87,12 @@ std::string to_text(const AgreementRun& run) {
     text += fmt::format("{} on {}, batches of {}{}: {:.3f} s\n", result.model, result.evaluator, result.batch_size,
                         run.playouts > 0 ? fmt::format(", {} playouts", run.playouts) : "", result.measured.seconds);
     text += fmt::format("{:>24}{:>21}{:>21}{:>21}{:>21}\n", "positions", "move", "legal move", "result", "value MSE");
-    text += row_of_means("all", result.measured.agreement.overall);
+    text += rows_of_means("all", result.measured.agreement.overall);
     for (std::size_t phase = 0; phase < kPhases.size(); ++phase) {
-      text += row_of_means(fmt::format("  {}", kPhases[phase]), result.measured.agreement.by_phase[phase]);
+      text += rows_of_means(fmt::format("  {}", kPhases[phase]), result.measured.agreement.by_phase[phase]);
     }
     if (&result != run.results.data()) {
-      text += row_of_means("minus first", result.measured.difference.overall);
+      text += rows_of_means("minus first", result.measured.difference.overall, kRangeOfDifferences);
       text +=
           fmt::format("Its value lies {:.5f} from the first's, on average.\n", *result.measured.value_distance.mean());
     }
@@ -95,7 +100,8 @@ std::string to_text(const AgreementRun& run) {
   }
   const Means& all = run.results[0].measured.agreement.overall;
   return text + fmt::format(
-                    "Intervals are 95%. {} positions have no result and {} no score; {} broken games were skipped.\n"
+                    "Under each figure is its 95% interval.\n"
+                    "{} positions have no result and {} no score; {} broken games were skipped.\n"
                     "{:.0f} positions/s, reading included.\n",
                     without_result(all), without_score(all), run.skipped_games,
                     static_cast<double>(positions_of(all)) / run.seconds);

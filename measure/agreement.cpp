@@ -1,14 +1,18 @@
 #include "measure/agreement.h"
 
+#include <cmath>
+
 #include "engine/formats/score.h"
 #include "nn/encoding.h"
 
 namespace tokin::measure {
 
-void append_samples(const GameRecord& record, std::uint64_t game, std::vector<Sample>& samples) {
+void GameCounter::append_samples(const GameRecord& record, std::vector<Sample>& samples) {
+  if (end_ != record.start.key()) ++game_;
   record.replay([&](const Position& position, const RecordedMove& played) {
+    if (&played == &record.moves.back()) end_ = position.after(played.move).key();
     if (!played.is_sample) return;
-    Sample& sample = samples.emplace_back(Sample{.position = position, .move = played.move, .game = game});
+    Sample& sample = samples.emplace_back(Sample{.position = position, .move = played.move, .game = game_});
     if (played.score) sample.value = static_cast<float>(value_of_score(*played.score));
     if (record.outcome) sample.points = points_for(position.mover(), record.outcome->result);
   });

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
+#include <vector>
 
 #include "engine/formats/record.h"
 #include "measure/clustered_mean.h"
@@ -20,7 +22,17 @@ struct Sample {
   std::uint64_t game;
 };
 
-void append_samples(const GameRecord& record, std::uint64_t game, std::vector<Sample>& samples);
+// Numbers the games that records come from. An hcpe or psv entry is a record of its own, but if it starts where the
+// one before it ended, the two are of one game.
+class GameCounter {
+ public:
+  void append_samples(const GameRecord& record, std::vector<Sample>& samples);
+
+ private:
+  std::uint64_t game_ = 0;
+  // The key of the position after the previous record's last move.
+  std::optional<std::uint64_t> end_;
+};
 
 struct Prediction {
   // The policy's first choice among all labels, legal or not, and among the legal moves.
@@ -34,11 +46,13 @@ constexpr std::array<std::string_view, 4> kMeasures = {"move_agreement", "legal_
                                                        "value_mse"};
 constexpr std::array<std::string_view, 3> kPhases = {"opening", "middle_game", "endgame"};
 
-// By the pieces that are in hand or promoted, since hcpe has no move numbers.
+// An index into kPhases. It goes by the pieces that are in hand or promoted, since hcpe has no move numbers.
 int phase_of(const Position& position);
 
 // By measure; empty where the record lacks what it needs.
 using Measurements = std::array<std::optional<double>, kMeasures.size()>;
+constexpr Interval kRangeOfMeasures = {0, 1};
+constexpr Interval kRangeOfDifferences = {-1, 1};
 Measurements measure_prediction(const Sample& sample, const Prediction& prediction);
 Measurements difference(const Measurements& first, const Measurements& second);
 

@@ -24,7 +24,7 @@ class SampleBlocks {
     std::vector<Sample> samples;
     samples.reserve(block_size_ + block_size_ / 8);
     while (samples.size() < std::min(block_size_, left_) && has_more_ && (has_more_ = next_record_(record_))) {
-      append_samples(record_, games_++, samples);
+      games_.append_samples(record_, samples);
     }
     if (samples.size() > left_) samples.erase(samples.begin() + static_cast<std::ptrdiff_t>(left_), samples.end());
     left_ -= samples.size();
@@ -36,7 +36,7 @@ class SampleBlocks {
   std::size_t block_size_;
   std::size_t left_;
   GameRecord record_;
-  std::uint64_t games_ = 0;
+  GameCounter games_;
   bool has_more_ = true;
 };
 

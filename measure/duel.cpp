@@ -31,7 +31,7 @@ class DuelTask final : public mcts::Task {
     }
     mcts::Settings settings = mover().settings;
     settings.draw_ply = work_.rules.max_moves;
-    // In place of the solver that runs beside a search in play.
+    // In play a mate solver runs beside the search. Here it gets a budget of nodes instead.
     const int mate_nodes = 5 * std::min(mover().playouts, 100'000);
     mcts::Limits limits{
         .playouts = mover().playouts, .may_extend = true, .may_reuse_tree = false, .root_mate_nodes = mate_nodes};

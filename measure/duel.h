@@ -42,12 +42,12 @@ struct DuelGame {
   int number;
   // Of the first player.
   float points = 0;
-  // By player, without the moves that a proof cut short.
+  // By player. Searches that ended early with a proof are not counted.
   std::array<std::int64_t, 2> moves{};
   std::array<std::int64_t, 2> playouts{};
 };
 
-// `pairing_of` is called, on any thread, with half a game's number. `keep_going` hears how many games are finished.
+// `pairing_of` is called on any thread, with a pair's number. `keep_going` is given the number of finished games.
 // Returns the finished games by number; throws Error if there is none.
 std::vector<DuelGame> play_duel(mcts::SearchPool& pool, const DuelRules& rules,
                                 const std::function<DuelPairing(int)>& pairing_of,

@@ -7,7 +7,7 @@
 namespace tokin::measure {
 namespace {
 
-// A share of the positions that the network computes in a second.
+// The positions that the network computes in 1 / `parts` of a second, but at least 8 batches.
 int block_size_for(const nn::Attributes& attributes, int parts) {
   return std::max(attributes.rough_rate / parts, 8 * attributes.batch_size);
 }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "measure/wilson.h"
+
 namespace tokin::measure {
 namespace {
 
@@ -20,7 +22,7 @@ Eigen::VectorXd quadratic_terms(const Point& point) {
 }  // namespace
 
 ResponseSurface::ResponseSurface(std::span<const Trial> trials) : dimensions_(trials.front().first.size()) {
-  // Logistic regression by Newton's method, with a prior of one logit on each weight to keep few games finite.
+  // Logistic regression by Newton's method, with a standard normal prior, which keeps the weights finite on few games.
   constexpr int kIterations = 12;
   const Eigen::Index size = quadratic_terms(trials.front().first).size();
   Eigen::VectorXd weights = Eigen::VectorXd::Zero(size);
@@ -45,11 +47,12 @@ ResponseSurface::Gain ResponseSurface::gain(const Point& point, const Point& bas
   const Eigen::VectorXd terms = quadratic_terms(point) - quadratic_terms(baseline);
   const Eigen::Map<const Eigen::VectorXd> weights(weights_.data(), terms.size());
   const Eigen::Map<const Eigen::MatrixXd> covariance(covariance_.data(), terms.size(), terms.size());
-  return {kEloPerLogit * weights.dot(terms), 1.96 * kEloPerLogit * std::sqrt(terms.dot(covariance * terms))};
+  return {kEloPerLogit * weights.dot(terms),
+          kDeviationsFor95 * kEloPerLogit * std::sqrt(terms.dot(covariance * terms))};
 }
 
 Point ResponseSurface::best() const {
-  // One coordinate at a time, over a grid: the surface need not have a summit inside the box.
+  // One coordinate at a time, over a grid: the maximum may lie on the edge of the range.
   constexpr int kSweeps = 50;
   constexpr int kSteps = 50;
   Point best(dimensions_, 0);

@@ -4,7 +4,7 @@
 #include <vector>
 
 // Playing strength as a quadratic function of some settings, fitted to games between players with random settings.
-// Every game then says something about every setting.
+// All the settings vary at once, so each game helps to estimate all of them.
 namespace tokin::measure {
 
 // Each coordinate runs from -1 to 1.

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "measure/wilson.h"
+
 namespace tokin::measure {
 namespace {
 
@@ -75,8 +77,8 @@ void Scoreboard::advance_sprt() {
   }
 }
 
-// Wilson's interval, which holds up at lopsided scores. It assumes independent games without draws, so it is given the
-// number of such games that would be as precise as ours, whose variance is measured between pairs.
+// Wilson's interval assumes independent games without draws. So the variance is measured between pairs, and the
+// interval is that of the number of such games which would have this variance.
 Strength Scoreboard::strength() const {
   const double games = total_.games();
   if (games == 0) return {.low = -kInfiniteElo, .high = kInfiniteElo};
@@ -85,7 +87,7 @@ Strength Scoreboard::strength() const {
 
   double effective_games = games;
   if (coin_variance > 0) {
-    // Keeps a few identical pairs from claiming certainty.
+    // Without these imagined games, a few pairs with equal scores would have no variance, and the interval no width.
     constexpr double kPriorGames = 4;
     double squares = kPriorGames * coin_variance;
     for (int index = 0; index < 5; ++index) squares += pairs_[index] * squared(index / 2.0 - 2 * share);
@@ -93,12 +95,10 @@ Strength Scoreboard::strength() const {
     effective_games *= coin_variance * (games + kPriorGames) / squares;
   }
 
-  const double spread = squared(1.959964) / effective_games;
-  const double centre = (share + spread / 2) / (1 + spread);
-  const double radius = std::sqrt(spread * coin_variance + squared(spread / 2)) / (1 + spread);
+  const Interval shares = wilson_interval(share, effective_games);
   return {.elo = elo_of_share(std::clamp(share, 0.25 / games, 1 - 0.25 / games)),
-          .low = share == 0 ? -kInfiniteElo : elo_of_share(centre - radius),
-          .high = share == 1 ? kInfiniteElo : elo_of_share(centre + radius),
+          .low = share == 0 ? -kInfiniteElo : elo_of_share(shares.low),
+          .high = share == 1 ? kInfiniteElo : elo_of_share(shares.high),
           .superiority = std::erfc((0.5 - share) * std::sqrt(2 * effective_games)) / 2};
 }
 

@@ -27,7 +27,7 @@ struct Results {
 using PairCounts = std::array<int, 5>;
 
 struct Strength {
-  // A score of all or nothing counts as a quarter of a point short of that, so that this is finite.
+  // To keep it finite, a score of 0% or 100% is first moved a quarter of a point towards 50%.
   double elo = 0;
   // The 95% interval. An end is infinite if every game had the same winner.
   double low = 0;
@@ -80,7 +80,7 @@ class Scoreboard {
   Results total_;
   std::array<Results, 2> by_color_;
   PairCounts pairs_{};
-  // Games whose partner is not in yet, by half points.
+  // Games whose pair is not complete yet, counted by their score in half points.
   std::array<int, 3> singles_{};
   std::optional<Sprt> sprt_;
   SprtState sprt_state_;

@@ -1,4 +1,5 @@
 import math
+import re
 
 import cshogi
 import numpy as np
@@ -7,6 +8,7 @@ import onnxruntime
 import pytest
 from cshogi.dlshogi import make_input_features, make_move_label
 from onnx_models import random_model
+from record_samples import Sample
 
 MEASURES = ["move_agreement", "legal_move_agreement", "result_agreement", "value_mse"]
 
@@ -16,6 +18,14 @@ def outputs(session, board):
     make_input_features(board, inputs[0][0], inputs[1][0])
     logits, value = session.run(None, {i.name: x for i, x in zip(session.get_inputs(), inputs, strict=True)})
     return logits[0], float(value[0, 0])
+
+
+def wilson(column):
+    """For 80 independent values: the means from which theirs is 1.99045 errors away, where an error's square goes with
+    mean * (1 - mean)."""
+    mean = column.mean()
+    spread = 1.99045**2 * column.var(ddof=1) / 80 / (mean * (1 - mean)) if mean else 1.96**2 / 80
+    return sorted(np.roots([1 + spread, -2 * mean - spread, mean**2]))
 
 
 def test_measures_equal_those_of_onnx_runtime_and_cshogi(tokin, tiny_model, tmp_path):
@@ -35,14 +45,37 @@ def test_measures_equal_those_of_onnx_runtime_and_cshogi(tokin, tiny_model, tmp_
             [logits.argmax() == labels[move], best == move, won and value > 0.5 or lost and value < 0.5, error**2]
         )
         board.push(move)
-    entries.tofile(tmp_path / "test.hcpe")
+    # Backwards, so that no entry continues the one before, and each counts as a game.
+    entries[::-1].tofile(tmp_path / "test.hcpe")
 
     result = tokin.json("agree", tmp_path / "test.hcpe", "--model", tiny_model, "--backend", "cpu")
     assert result["positions"] == sum(phase["positions"] for phase in result["phases"].values()) == 80
     for measure, column in zip(MEASURES, np.array(marks).T, strict=True):
-        margin = 1.96 * column.std(ddof=1) / math.sqrt(80)
         assert result[measure] == pytest.approx(column.mean(), abs=1e-5)
-        assert result["intervals"][measure] == pytest.approx([column.mean() - margin, column.mean() + margin], abs=1e-5)
+        assert result["intervals"][measure] == pytest.approx(wilson(column), abs=1e-4)
+
+
+def test_intervals_stay_in_range_on_few_games(tokin, tiny_model, tmp_path):
+    onnx.save(random_model(swish=True), tmp_path / "other.onnx")
+    (tmp_path / "games.csa").write_text("/\n".join(Sample.random(seed, 31 + seed).csa() for seed in range(2)))
+    arguments = ["agree", tmp_path / "games.csa", f"--model={tiny_model}", f"--model={tmp_path / 'other.onnx'}"]
+    first, other = tokin.json(*arguments, "--backend=cpu")["results"]
+    for figures, least in ((first, 0), (other, 0), (other["difference"], -1)):
+        for measure in MEASURES:
+            low, high = figures["intervals"][measure]
+            assert least <= low <= figures[measure] <= high <= 1
+    printed = re.findall(r"(\S+\d) to (\S+\d)", tokin.run(*arguments, "--backend=cpu").stdout)[:4]
+    assert np.array(printed, float) == pytest.approx(np.array(list(first["intervals"].values())), abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["hcpe", "psv"])
+def test_the_consecutive_entries_of_a_game_count_as_that_game(tokin, tiny_model, tmp_path, kind):
+    def intervals(name):
+        path = tmp_path / f"games.{name}"
+        path.write_bytes(b"".join(getattr(Sample.random(seed, 20 + seed), name)() for seed in range(5)))
+        return tokin.json("agree", path, "--model", tiny_model, "--backend", "cpu")["intervals"]
+
+    assert intervals(kind) == intervals("hcpe3")
 
 
 def test_models_are_compared_on_what_the_records_have(tokin, tiny_model, tmp_path):
