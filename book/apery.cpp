@@ -36,6 +36,10 @@ class AperyBook : public EntrySource {
                          .score = load_integer<std::int32_t>(&row[12]),
                          .count = load_integer<std::uint16_t>(&row[10])});
     }
+    // The format cannot leave a score out, so books without scores have 0 throughout.
+    if (std::ranges::all_of(entries, [](const Entry& entry) { return entry.score == 0; })) {
+      for (Entry& entry : entries) entry.has_score = false;
+    }
     return entries;
   }
 

@@ -42,8 +42,8 @@ const Entry& draw_by_count(const std::vector<Entry>& entries, std::mt19937_64& r
   return *entry;
 }
 
-// Whether the move loses by perpetual check, only gives pieces away, or heads for a draw. Escaping from a perpetual
-// check does none of these.
+// Whether the move loses by perpetual check, returns to an earlier board with fewer pieces in hand, or heads for a
+// draw. Escaping from a perpetual check does none of these.
 bool repeats_in_vain(const Game& game, Move move) {
   History history = game.history();
   history.push(game.position().after(move));
@@ -52,7 +52,8 @@ bool repeats_in_vain(const Game& game, Move move) {
   return repetition.occurrences > 1 && !repetition.mover_kept_checking;
 }
 
-std::unique_ptr<EntrySource> open_source(std::ifstream file, Format format, bool is_named_ybb) {
+std::unique_ptr<EntrySource> open_source(std::ifstream file, const std::filesystem::path& path, Format format) {
+  const bool is_named_ybb = extension_of(path_text(path)) == "ybb";
   const std::streamoff size = file.seekg(0, std::ios::end).tellg();
   if (size <= 0) throw Error("there is no position in it");
   const std::string start = read_bytes_at(file, 0, std::min<std::streamoff>(size, 32));
@@ -62,7 +63,7 @@ std::unique_ptr<EntrySource> open_source(std::ifstream file, Format format, bool
     if (is_text) throw Error("this is a YaneuraOu book, not Apery's; rename it to .db or state its format");
     return open_apery(std::move(file), size);
   }
-  return is_named_ybb && !is_text ? open_ybb(std::move(file), size) : open_yaneuraou(std::move(file), size);
+  return is_named_ybb && !is_text ? open_ybb(std::move(file), size) : open_yaneuraou(path, size);
 }
 
 }  // namespace
@@ -90,19 +91,14 @@ Book::Book(const std::filesystem::path& path, std::string_view format) : name_(p
   std::ifstream file = open_file(path);
   const Format kind = choose_format(path, format);
   try {
-    source_ = open_source(std::move(file), kind, extension_of(name_) == "ybb");
+    source_ = open_source(std::move(file), path, kind);
   } catch (const Error& error) {
     throw Error("{}: {}", name_, error.what());
   }
 }
 
 std::vector<Entry> Book::legal_entries(const Position& position) {
-  std::vector<Entry> entries;
-  try {
-    entries = source_->find(position);
-  } catch (const Error& error) {
-    throw Error("{}: {}", name_, error.what());
-  }
+  std::vector<Entry> entries = source_->find(position);
   std::erase_if(entries, [&](const Entry& entry) { return !is_legal(position, entry.move); });
   for (Entry& entry : entries) {
     if (!is_legal(position.after(entry.move), entry.reply)) entry.reply = Move{};
@@ -111,7 +107,11 @@ std::vector<Entry> Book::legal_entries(const Position& position) {
   return entries;
 }
 
-std::vector<Entry> Book::probe(const Position& position, bool try_turned_board) {
+std::vector<Entry> Book::probe(const Position& position, bool try_turned_board, const GivesUp& gives_up) try {
+  constexpr std::chrono::milliseconds kPollInterval(5);
+  if (!source_->wait_until_complete({}) && (!gives_up || source_->find(position).empty())) {
+    while (!source_->wait_until_complete(kPollInterval) && !(gives_up && gives_up())) continue;
+  }
   std::vector<Entry> entries = legal_entries(position);
   if (!entries.empty() || !try_turned_board) return entries;
   entries = legal_entries(turned(position));
@@ -120,19 +120,21 @@ std::vector<Entry> Book::probe(const Position& position, bool try_turned_board) 
     entry.reply = turned(entry.reply);
   }
   return entries;
+} catch (const Error& error) {
+  throw Error("{}: {}", name_, error.what());
 }
 
-std::optional<Entry> Book::choose(const Game& game, const Settings& settings, std::mt19937_64& random) {
+std::optional<Entry> Book::choose(const Game& game, const Settings& settings, std::mt19937_64& random,
+                                  const GivesUp& gives_up) {
   if (game.position().move_number() > settings.max_ply) return std::nullopt;
-  std::vector<Entry> entries = probe(game.position(), settings.turned_board);
-  // A move that repeats still sets the standard: the search is better than a poor second choice.
-  std::int64_t lowest = INT64_MIN;
+  std::vector<Entry> entries = probe(game.position(), settings.turned_board, gives_up);
+  // The margin counts from the best move even if that repeats: searching is better than playing a poor second choice.
+  std::int64_t lowest = settings.min_score;
   for (const Entry& entry : entries) {
     if (entry.has_score) lowest = std::max(lowest, std::int64_t{entry.score} - settings.score_margin);
   }
   std::erase_if(entries, [&](const Entry& entry) {
-    return entry.score < settings.min_score || (entry.has_score && entry.score < lowest) ||
-           repeats_in_vain(game, entry.move);
+    return (entry.has_score && entry.score < lowest) || repeats_in_vain(game, entry.move);
   });
   if (entries.empty()) return std::nullopt;
   return settings.best_move ? entries.front() : draw_by_count(entries, random);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <random>
@@ -32,7 +33,7 @@ struct Settings {
   bool best_move = true;
   int max_ply = kNoLimit;
   int min_score = -3000;
-  int score_margin = 200;
+  int score_margin = 30;
   bool turned_board = true;
 
   template <class Visit>
@@ -49,19 +50,24 @@ struct Settings {
 };
 
 // An opening book, which stays on disk. For one thread. Every Error names the file; a large book can still throw one
-// when it is probed, as it is never read whole.
+// when it is probed, as its lines are not checked beforehand.
 class Book {
  public:
+  // A large .db book is read in the background, and a probe waits for that. Given one of these, it waits only for a
+  // position that is not in its sorted place, and only until this returns true.
+  using GivesUp = std::function<bool()>;
+
   explicit Book(const std::filesystem::path& path, std::string_view format = "auto");
 
   const std::string& name() const { return name_; }
 
   // The legal moves that the book has, best first. A reply that is not legal is Move{}.
-  std::vector<Entry> probe(const Position& position, bool try_turned_board = true);
+  std::vector<Entry> probe(const Position& position, bool try_turned_board = true, const GivesUp& gives_up = {});
 
   // Empty when out of the book. Follows all settings but own_book, file and format, which are the caller's.
   // A move that the search would judge as a repetition, lost or drawn, is left for the search to weigh.
-  std::optional<Entry> choose(const Game& game, const Settings& settings, std::mt19937_64& random);
+  std::optional<Entry> choose(const Game& game, const Settings& settings, std::mt19937_64& random,
+                              const GivesUp& gives_up = {});
 
  private:
   std::vector<Entry> legal_entries(const Position& position);

@@ -33,7 +33,7 @@ std::vector<Entry> Builder::entries_of(const Node& node) const {
   for (const Tally& tally : node.tallies) {
     if (std::cmp_less(tally.count, settings_.min_count)) continue;
     const auto score = static_cast<int>(tally.score_sum / std::max(tally.scores, 1U));
-    entries.push_back({.move = tally.move, .score = score, .count = tally.count});
+    entries.push_back({.move = tally.move, .score = score, .count = tally.count, .has_score = tally.scores > 0});
   }
   sort_best_first(entries);
   return entries;

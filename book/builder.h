@@ -29,7 +29,8 @@ struct BookSize {
   std::uint64_t moves = 0;
 };
 
-// Counts the moves of games. A move's score is the mean of its recorded ones, and its reply the commonest answer.
+// Counts the moves of games. A move's score is the mean of its recorded ones, if any, and its reply the commonest
+// answer.
 class Builder {
  public:
   explicit Builder(const BuildSettings& settings) : settings_(settings) {}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <tuple>
 #include <vector>
@@ -17,7 +18,7 @@ struct Entry {
   int score = 0;
   int depth = 0;
   std::uint64_t count = 1;
-  // False if the book leaves the score out, and the 0 above stands for nothing.
+  // False if the book has no score for the move; `score` is then 0.
   bool has_score = true;
 
   bool operator==(const Entry&) const = default;
@@ -29,12 +30,18 @@ inline void sort_best_first(std::vector<Entry>& entries) {
                            [](const Entry& entry) { return std::tie(entry.count, entry.score); });
 }
 
+// A book of up to this size is checked from end to end when it is opened.
+constexpr std::uint64_t kMostCheckedBytes = 32 << 20;
+
 // A book's file.
 class EntrySource {
  public:
   virtual ~EntrySource() = default;
   // The position's entries as stored: they may be illegal.
   virtual std::vector<Entry> find(const Position& position) = 0;
+  // Until this has returned true, find() can miss a position that is out of order. Throws, once, if the rest of the
+  // file cannot be read.
+  virtual bool wait_until_complete(std::chrono::milliseconds /*at_most*/) { return true; }
 };
 
 }  // namespace tokin::book

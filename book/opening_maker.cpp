@@ -8,7 +8,7 @@
 namespace tokin::book {
 namespace {
 
-// Each attempt has its own seed and its own place, so the threads' timing changes nothing.
+// Each attempt has its own seed and its own element of `lines`, so the threads' timing changes nothing.
 struct OpeningRound {
   const OpeningSettings& settings;
   const mcts::Settings& search;

@@ -21,7 +21,8 @@ Game parse_opening(std::string_view line, int max_plies) {
 }
 
 Game draw_opening(Book& book, std::mt19937_64& random, int max_plies) {
-  // Every line of the book may be drawn, and a seed gives the lines that a stored match began with.
+  // No score margin, so that every line of the book may be drawn. A stored match resumes only if its seed still draws
+  // the same lines.
   const Settings weighted{.best_move = false, .score_margin = Settings::kNoLimit};
   Game opening;
   while (std::ssize(opening.moves()) < max_plies) {

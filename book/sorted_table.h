@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "book/entry.h"
 #include "io/error.h"
 
 namespace tokin::book {
@@ -44,13 +45,16 @@ struct SortedTable {
     return first;
   }
 
-  // A few samples are enough to tell a book from other files. There must be a row.
+  // Checks all of a small table. Of a large one it checks samples, which are enough to tell a book from other files.
+  // There must be a row.
   void check_order(std::string_view kind) const {
     constexpr std::uint64_t kSamples = 64;
+    const bool is_small = rows * row_bytes <= kMostCheckedBytes;
+    const std::string all = is_small ? read_bytes_at(file, start, rows * row_bytes) : "";
     Key previous{};
-    for (std::uint64_t sample = 0; sample <= kSamples; ++sample) {
-      const std::uint64_t index = (rows - 1) * sample / kSamples;
-      const Key key = key_of(row(index));
+    for (std::uint64_t step = 0; step < (is_small ? rows : kSamples + 1); ++step) {
+      const std::uint64_t index = is_small ? step : (rows - 1) * step / kSamples;
+      const Key key = is_small ? key_of(std::string_view(all).substr(index * row_bytes)) : key_of(row(index));
       if (key < previous) throw Error("byte {}: the keys are not sorted, so this is no {} book", offset(index), kind);
       previous = key;
     }

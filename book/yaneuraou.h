@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <fstream>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -12,12 +12,11 @@
 namespace tokin::book {
 
 constexpr std::string_view kYaneuraOuHeader = "#YANEURAOU-DB2016 1.00\n";
-constexpr std::uint64_t kMaxIndexedBytes = 32 << 20;
 
-// A file of up to `max_indexed_bytes`, or one that proves not to be sorted, is read through once for an index of 16
-// bytes a position. Any other is searched on disk. Move numbers only decide between entries of the same position.
-std::unique_ptr<EntrySource> open_yaneuraou(std::ifstream file, std::uint64_t size,
-                                            std::uint64_t max_indexed_bytes = kMaxIndexedBytes);
+// A file of up to `most_checked_bytes` is read and checked at once. A larger one is read on another thread, and until
+// that is done it is searched as if it were sorted. Move numbers only decide between entries of the same position.
+std::unique_ptr<EntrySource> open_yaneuraou(const std::filesystem::path& path, std::uint64_t size,
+                                            std::uint64_t most_checked_bytes = kMostCheckedBytes);
 
 void append_yaneuraou(std::string& text, std::string_view sfen, const std::vector<Entry>& entries);
 

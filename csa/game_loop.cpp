@@ -20,6 +20,7 @@ RecordedMove move_with_score(const player::Answer& answer) {
   RecordedMove move{.move = answer.move};
   if (!answer.basis) return move;
   const player::Variation& line = answer.basis->variations.front();
+  if (!line.has_score) return move;
   move.score = !line.score.is_mate ? line.score.value : line.score.value > 0 ? kMateScore : -kMateScore;
   if (!line.moves.empty()) move.continuation.assign(line.moves.begin() + 1, line.moves.end());
   return move;

@@ -20,10 +20,17 @@ void OpeningBook::forget_failure() {
   if (!book_) source_.reset();
 }
 
-std::optional<book::Entry> OpeningBook::probe(const Game& game, std::mt19937_64& random) {
+std::optional<book::Entry> OpeningBook::probe(const Game& game, std::mt19937_64& random,
+                                              const book::Book::GivesUp& gives_up) {
   if (!settings_.own_book || !book_) return std::nullopt;
   try {
-    return book_->choose(game, settings_, random);
+    bool has_given_up = false;
+    const std::optional<book::Entry> entry =
+        book_->choose(game, settings_, random, [&] { return has_given_up = gives_up(); });
+    if (has_given_up && !entry) {
+      listener_.on_message({Level::kInfo, fmt::format("{} is still being read; searching instead", book_->name())});
+    }
+    return entry;
   } catch (const Error& error) {
     listener_.on_message({Level::kError, fmt::format("{}; searching instead", error.what()), error.remedy()});
     return std::nullopt;

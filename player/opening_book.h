@@ -16,7 +16,7 @@ class OpeningBook {
   void prepare(const book::Settings& settings);
   void forget_failure();
 
-  std::optional<book::Entry> probe(const Game& game, std::mt19937_64& random);
+  std::optional<book::Entry> probe(const Game& game, std::mt19937_64& random, const book::Book::GivesUp& gives_up);
 
  private:
   const Listener& listener_;

@@ -99,8 +99,11 @@ void Player::solve_mate(const Game& game) {
     const Control::State state = control_->state();
     return state.is_stopped || (request_.milliseconds && state.milliseconds >= *request_.milliseconds);
   };
-  const mate::Solution solution =
-      resources_.solver(options_.resources).solve({game.position(), mate::kMaxMatePlies, repeated}, should_stop);
+  // The search shares this solver. Neither may be affected by what the other has left in its table.
+  mate::Solver& solver = resources_.solver(options_.resources);
+  solver.forget();
+  may_reuse_tree_ = false;
+  const mate::Solution solution = solver.solve({game.position(), mate::kMaxMatePlies, repeated}, should_stop);
   listener_.on_progress({.source = Progress::Source::kMateSolver,
                          .milliseconds = control_->state().milliseconds,
                          .nodes = static_cast<std::int64_t>(solution.nodes)});
@@ -126,9 +129,10 @@ std::optional<Answer> Player::answer_by_rule(const Position& position) const {
 
 std::optional<Answer> Player::answer_from_book(const Game& game) {
   if (request_.is_infinite || !request_.only_moves.empty()) return std::nullopt;
-  const std::optional<book::Entry> entry = book_.probe(game, random_);
+  const std::optional<book::Entry> entry = book_.probe(
+      game, random_, [&] { return must_stop_waiting(request_, control_->state(), game.position(), options_.time); });
   if (!entry) return std::nullopt;
-  Variation variation{.score = {entry->score}, .moves = {entry->move}};
+  Variation variation{.score = {entry->score}, .moves = {entry->move}, .has_score = entry->has_score};
   if (entry->reply) variation.moves.push_back(entry->reply);
   return Answer{.move = entry->move,
                 .ponder = options_.play.ponder ? entry->reply : Move{},

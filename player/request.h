@@ -43,6 +43,8 @@ struct Variation {
   std::vector<Move> moves;
   // From 1, if MultiPV asks for more than one.
   std::optional<int> rank;
+  // False for a book move that has none.
+  bool has_score = true;
 };
 
 struct Progress {

@@ -1,11 +1,13 @@
 #include "player/stop_rule.h"
 
+#include <limits>
+
 namespace tokin::player {
 namespace {
 
 constexpr std::int64_t kTimeWithoutLimits = 1000;
 
-// Empty if there is no clock, or one with no time at all, as runners do when they limit nodes.
+// Empty if there is no clock, or if all its times are 0, which match runners send when they limit nodes.
 std::optional<mcts::TimeLeft> time_left_of(const ClockTimes& clock, Color mover) {
   // A year is plenty, and keeps sums and products from overflowing.
   const auto bounded = [](const std::optional<std::int64_t>& time, bool may_be_negative) {
@@ -43,6 +45,17 @@ mcts::Limits limits_of(const Request& request, const PlaySettings& settings) {
 
 bool is_weakened(const Request& request, const PlaySettings& settings) {
   return settings.skill_level < mcts::kFullSkill && !request.is_infinite;
+}
+
+bool must_stop_waiting(const Request& request, const Control::State& state, const Position& position,
+                       const mcts::TimeSettings& settings) {
+  if (state.is_stopped || !state.may_answer) return state.is_stopped;
+  std::optional<std::int64_t> time = request.milliseconds;
+  if (const auto left = time_left_of(state.clock, position.mover())) {
+    const mcts::TimeBudget budget(*left, position.move_number(), std::numeric_limits<int>::max(), settings);
+    time = std::min(budget.target(), time.value_or(budget.target()));
+  }
+  return time && state.clock_milliseconds >= *time / 2;
 }
 
 void StopRule::start_clock(const ClockTimes& clock) {

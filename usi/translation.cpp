@@ -8,10 +8,8 @@ namespace {
 using Source = player::Progress::Source;
 
 Info info_of(const player::Progress& progress, const player::Variation& variation) {
-  Info info{.nodes = progress.nodes,
-            .multipv = variation.rank,
-            .score = Score{variation.score.value, variation.score.is_mate},
-            .pv = variation.moves};
+  Info info{.nodes = progress.nodes, .multipv = variation.rank, .pv = variation.moves};
+  if (variation.has_score) info.score = Score{variation.score.value, variation.score.is_mate};
   if (progress.source != Source::kSearch) return info;
   info.depth = std::ssize(variation.moves);
   info.time = progress.milliseconds;
@@ -42,7 +40,7 @@ std::string line_of(const Message& message) {
   const char* const level = message.level == Level::kError     ? "error: "
                             : message.level == Level::kWarning ? "warning: "
                                                                : "";
-  return to_line(Info{.text = level + message.text});
+  return to_line(Info{.text = level + message.text + (message.remedy.empty() ? "" : ". " + message.remedy)});
 }
 
 std::vector<std::string> lines_of(const player::Progress& progress) {

@@ -59,7 +59,7 @@ Contents random_contents(unsigned seed, int count) {
     std::vector<Entry> entries;
     for (const Move move : legal_moves(position)) {
       if (entries.size() > key % 3) break;
-      entries.push_back({.move = move, .score = static_cast<int>(key % 999) - 500, .count = 9 - entries.size()});
+      entries.push_back({.move = move, .score = static_cast<int>(key % 500) * 2 - 499, .count = 9 - entries.size()});
     }
     if (!entries.empty()) contents.emplace_back(position, entries);
   }
@@ -110,7 +110,7 @@ TEST_P(EitherBook, FindsEveryPositionAndNoOther) {
 }
 
 TEST_P(EitherBook, TheBestMoveHasTheHighestCountThenTheHighestScore) {
-  Book book = open({{{}, {entry_of("1g1f", 2, 90), entry_of("7g7f", 5, 10), entry_of("2g2f", 5, 20)}}});
+  Book book = open({{{}, {entry_of("1g1f", 2, 30), entry_of("7g7f", 5, 10), entry_of("2g2f", 5, 20)}}});
   EXPECT_THAT(moves_of(book.probe({})), ElementsAre("2g2f", "7g7f", "1g1f"));
   EXPECT_THAT(choices(book, {}, 20), only("2g2f"));
 }
@@ -139,16 +139,23 @@ TEST_P(EitherBook, ThePlyLimitIsTheLastMoveNumberPlayed) {
 
 TEST_P(EitherBook, LowScoresAreLeftOut) {
   Book book = open({{{}, {entry_of("1g1f", 9, -3001), entry_of("7g7f", 5, -50), entry_of("2g2f", 4, 50)}}});
-  EXPECT_THAT(choices(book, {.best_move = false}, 50), only("2g2f", "7g7f"));
+  EXPECT_THAT(choices(book, {.best_move = false, .score_margin = 9999}, 50), only("2g2f", "7g7f"));
   EXPECT_THAT(choices(book, {.score_margin = 100}), only("7g7f"));
   EXPECT_THAT(choices(book, {.score_margin = 99}), only("2g2f"));
   EXPECT_THAT(choices(book, {.min_score = 51}), only("none"));
 }
 
-TEST_P(EitherBook, ByDefaultAMoveFarBelowAnotherIsLeftOut) {
-  Book book = open({{{}, {entry_of("8g8f", 2, -900), entry_of("2g2f", 1, 50)}}});
-  EXPECT_THAT(choices(book, {}), only("2g2f"));
-  EXPECT_THAT(choices(book, {.best_move = false}, 50), only("2g2f"));
+TEST_P(EitherBook, ByDefaultAMoveMayBe30BelowTheBest) {
+  Book book = open({{{}, {entry_of("8g8f", 3, 19), entry_of("7g7f", 2, 20), entry_of("2g2f", 1, 50)}}});
+  EXPECT_THAT(choices(book, {}), only("7g7f"));
+  EXPECT_THAT(choices(book, {.best_move = false}, 50), only("2g2f", "7g7f"));
+}
+
+TEST_P(EitherBook, MovesWithoutScoresStayWithout) {
+  const std::vector entries = {unscored("7g7f", 2), unscored("2g2f", 1)};
+  Book book = open({{{}, entries}});
+  EXPECT_EQ(book.probe({}), entries);
+  EXPECT_THAT(choices(book, {.min_score = 100}), only("7g7f"));
 }
 
 TEST_P(EitherBook, RepetitionsAreLeftToTheSearch) {
@@ -220,9 +227,9 @@ TEST(AperyBook, EveryMoveCodeIsCheckedForLegality) {
 
 TEST(AperyBook, LargeCountsAreScaledTogether) {
   const test::ScratchFolder folder;
-  const std::vector entries = {entry_of("7g7f", 655'350), entry_of("2g2f", 1000), entry_of("1g1f", 1)};
+  const std::vector entries = {unscored("7g7f", 655'350), unscored("2g2f", 1000), unscored("1g1f", 1)};
   EXPECT_THAT(Book(folder.write("book.bin", book_bytes({{{}, entries}}, Format::kApery))).probe({}),
-              ElementsAre(entry_of("7g7f", 65535), entry_of("2g2f", 100), entry_of("1g1f", 1)));
+              ElementsAre(unscored("7g7f", 65535), unscored("2g2f", 100), unscored("1g1f", 1)));
 }
 
 TEST(YaneuraOuBook, ReadsFilesAsTheyAreSaved) {
@@ -286,15 +293,13 @@ TEST(YaneuraOuBook, TheMoveNumberDecidesBetweenEntriesOfOnePosition) {
   EXPECT_THAT(at(9), ElementsAre("7g7f"));
 }
 
-// As if it were too large to index.
 std::unique_ptr<EntrySource> open_as_large(const std::filesystem::path& path) {
-  return open_yaneuraou(open_file(path), std::filesystem::file_size(path), 0);
+  return open_yaneuraou(path, std::filesystem::file_size(path), 0);
 }
 
-TEST(YaneuraOuBook, ALargeFileIsSearchedWithoutReadingItWhole) {
+TEST(YaneuraOuBook, ALargeSortedFileAnswersBeforeItIsRead) {
   const test::ScratchFolder folder;
-  const Contents contents = random_contents(2, 1000);
-  // Reading it whole would stop at the last line.
+  const Contents contents = random_contents(2, 500);
   const auto source = open_as_large(folder.write("book.db", book_bytes(contents, Format::kYaneuraOu) + "rubbish\n"));
   const auto last = std::ranges::max_element(contents, {}, [](const auto& item) { return to_sfen(item.first); });
   for (auto item = contents.begin(); item != contents.end(); ++item) {
@@ -306,14 +311,25 @@ TEST(YaneuraOuBook, ALargeFileIsSearchedWithoutReadingItWhole) {
   EXPECT_ERROR(source->find(last->first), "'rubbish' is not a USI move");
 }
 
-TEST(YaneuraOuBook, ALargeFileThatIsNotSortedIsIndexed) {
+TEST(YaneuraOuBook, ALargeFileMissesNothingHoweverItWasEdited) {
   const test::ScratchFolder folder;
-  const Contents contents = random_contents(3, 1000);
-  const auto middle = contents.begin() + std::ssize(contents) / 2;
-  const auto source =
-      open_as_large(folder.write("book.db", book_bytes({contents.begin(), middle}, Format::kYaneuraOu) +
-                                                book_bytes({middle, contents.end()}, Format::kYaneuraOu)));
-  for (const auto& [position, entries] : contents) EXPECT_EQ(source->find(position), entries);
+  Contents contents = random_contents(3, 300);
+  std::ranges::sort(contents, {}, [](const auto& item) { return to_sfen(item.first); });
+  std::mt19937 random(1);
+  for (const int pastes : {0, 1, 1, 5, 300}) {
+    for (int paste = 0; paste < pastes; ++paste) {
+      const auto from = contents.begin() + random() % contents.size();
+      std::iter_swap(from, contents.begin() + random() % contents.size());
+    }
+    std::string text;
+    for (const auto& [position, entries] : contents) append_yaneuraou(text, to_sfen(position), entries);
+    text.insert(text.find("sfen", text.size() / 2), "sfen  4k4/45/9/9/9/9/9/9/4K4\tb p1PG\nG*5e\n");
+    const auto source = open_as_large(folder.write("book.db", text));
+    while (!source->wait_until_complete(std::chrono::seconds(1))) continue;
+    for (const auto& [position, entries] : contents) EXPECT_EQ(source->find(position), entries) << pastes;
+    EXPECT_THAT(source->find(parse_sfen("4k4/9/9/9/9/9/9/9/4K4 b GPp 1")), ElementsAre(unscored("G*5e", 1)));
+    EXPECT_THAT(source->find(parse_sfen("4k4/9/9/9/9/9/9/9/4K4 b GP 1")), IsEmpty());
+  }
 }
 
 TEST(Book, AFaultNamesTheFileThePlaceAndTheCause) {
@@ -322,6 +338,8 @@ TEST(Book, AFaultNamesTheFileThePlaceAndTheCause) {
   const std::string apery = book_bytes(random_contents(4, 50), Format::kApery);
   EXPECT_ERROR(open("a.bin", apery.substr(0, 40)), "a.bin: byte 32: the file ends inside an entry");
   EXPECT_ERROR(open("a.bin", apery + apery), "the keys are not sorted");
+  const std::string many = book_bytes(random_contents(4, 300), Format::kApery);
+  EXPECT_ERROR(open("a.bin", std::string(many).insert(32, many, many.size() - 16)), "byte 48: the keys are not sorted");
   EXPECT_ERROR(open("a.bin", ""), "a.bin: there is no position");
   EXPECT_ERROR(open("a.db", "# only a comment\n"), "a.db: there is no position");
   EXPECT_ERROR(open("a.db", "7g7f none 0 0 1\n"), "a.db: line 1: '7g7f none 0 0 1' is not a position");

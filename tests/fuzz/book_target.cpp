@@ -3,6 +3,7 @@
 #include "book/apery.h"
 #include "book/openings.h"
 #include "book/yaneuraou.h"
+#include "book/yaneuraou_lines.h"
 #include "io/files.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
@@ -16,11 +17,24 @@ namespace {
 // The first byte of an input chooses one, and the rest is the file.
 constexpr std::array<const char*, 4> kBookNames = {"book.db", "book.bin", "openings.sfen", "book.ybb"};
 
-// Only a large book is searched on disk, unless told.
-void search_on_disk(const std::filesystem::path& path, std::size_t size, const std::vector<Game>& openings) {
-  const auto source = book::open_yaneuraou(open_file(path), size, 0);
-  source->find({});
-  for (const Game& opening : openings) source->find(opening.position());
+// Reads it as if it were large, which must find just what the full index does.
+void compare_with_large(const std::filesystem::path& path, std::size_t size, const std::vector<Game>& openings) {
+  const auto large = book::open_yaneuraou(path, size, 0);
+  large->find({});
+  while (!large->wait_until_complete(std::chrono::seconds(1))) continue;
+  large->find({});
+  const auto small = book::open_yaneuraou(path, size);
+  const auto compare = [&](const Position& position) {
+    require(accepted([&] { return large->find(position); }) == small->find(position), "the size changes no answer");
+  };
+  compare({});
+  for (const Game& opening : openings) compare(opening.position());
+  std::ifstream file = open_file(path);
+  for (book::BookCursor cursor(file, 0); cursor.next_position();) {
+    const Position position = parse_sfen(cursor.sfen());
+    require(to_sfen(position) == fmt::format("{} {}", cursor.key(), position.move_number()), "a key has one spelling");
+    compare(position);
+  }
 }
 
 bool check_book(std::string_view bytes) {
@@ -35,7 +49,7 @@ bool check_book(std::string_view bytes) {
     require(parse_game(to_usi(opening)).moves() == opening.moves(), "an opening's moves are legal");
     check_position(opening.position());
   }
-  if (path.extension() == ".db") accepted([&] { return search_on_disk(path, bytes.size() - 1, openings), true; });
+  if (path.extension() == ".db") accepted([&] { return compare_with_large(path, bytes.size() - 1, openings), true; });
   return !openings.empty();
 }
 
@@ -64,6 +78,7 @@ std::vector<std::string> book_seeds() {
     seeds.insert(seeds.end(), {text, binary, fmt::format("\2# list\n{}\n\n{}\n", to_usi(game), to_sfen(position))});
   }
   seeds.push_back('\0' + fmt::format("sfen {}\r\n7g7f none   3 // comment\r\n", to_sfen({})));
+  seeds.push_back('\0' + fmt::format("sfen {}\n7g7f\nsfen 4k4/45/9/9/9/9/9/9/4K4 b 2G1S10Pr2p\nG*5e\n", to_sfen({})));
   return seeds;
 }
 

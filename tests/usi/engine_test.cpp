@@ -223,6 +223,17 @@ TEST_F(Engine, SolvesMateProblems) {
   EXPECT_EQ(until("checkmate").back(), "checkmate nomate");
 }
 
+TEST_F(Engine, AMateProblemOwesNothingToEarlierOnes) {
+  send("position sfen 3sks3/9/4S4/9/9/8B/9/9/9 b S2rb4g4n4l18p 1");
+  const auto nodes = [&] {
+    send("go mate infinite");
+    return parse_info(until("checkmate").front()).nodes.value_or(0);
+  };
+  const std::int64_t first = nodes();
+  EXPECT_GT(first, 1);
+  EXPECT_EQ(nodes(), first);
+}
+
 class RandomSession : public Engine, public ::testing::WithParamInterface<unsigned> {};
 
 // CI also runs these under the sanitizers.

@@ -4,6 +4,7 @@
 
 #include "engine/formats/sfen.h"
 #include "tests/support/errors.h"
+#include "usi/translation.h"
 
 namespace tokin::usi {
 namespace {
@@ -83,6 +84,11 @@ TEST(Messages, CommandWord) {
   EXPECT_EQ(command_of("\xEF\xBB\xBF usi\r"), "usi");
   EXPECT_EQ(command_of("go\tinfinite"), "go");
   EXPECT_EQ(command_of("  "), "");
+}
+
+TEST(UsiNotices, HaveTheLevelAndTheRemedy) {
+  EXPECT_EQ(line_of({Level::kInfo, "ready"}), "info string ready");
+  EXPECT_EQ(line_of(message_of(Error(Remedy{"Buy one."}, "no {}", "GPU"))), "info string error: no GPU. Buy one.");
 }
 
 }  // namespace
