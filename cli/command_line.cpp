@@ -10,7 +10,6 @@
 #include <nlohmann/json.hpp>
 
 #include "io/error.h"
-#include "io/text.h"
 
 namespace tokin::cli {
 
@@ -20,35 +19,23 @@ CommandLine::CommandLine(std::string usage, std::string description)
       "verbose", "Log details to standard error.");
 }
 
-void CommandLine::add(const std::string& flag, int& value, int min, int max, const std::string& help) {
-  const auto check = [=](int number) {
-    if (number < min || number > max) throw Error("--{} is {}, but must be from {} to {}", flag, number, min, max);
-  };
-  add_options()(flag.c_str(), po::value(&value)->default_value(value)->value_name("N")->notifier(check), help.c_str());
-}
-
-void CommandLine::add(const std::string& flag, std::string& value, const std::string& help) {
-  add_options()(flag.c_str(), po::value(&value)->default_value(value)->value_name("TEXT"), help.c_str());
-}
-
-void CommandLine::add(const std::string& flag, bool& value, const std::string& help) {
-  auto* semantic = po::value(&value)->default_value(value, value ? "true" : "false")->implicit_value(true, "true");
-  add_options()(flag.c_str(), semantic->value_name("BOOL"), help.c_str());
-}
-
-void CommandLine::add(const std::string& flag, std::string& value, std::span<const std::string_view> choices,
-                      const std::string& help) {
-  const auto store = [=, &value](const std::string& text) { value = choose(flag, text, choices); };
-  add_options()(flag.c_str(), po::value<std::string>()->default_value(value)->value_name("NAME")->notifier(store),
-                fmt::format("{} One of {}.", help, fmt::join(choices, "|")).c_str());
+void CommandLine::add_flag(const std::string& flag, const Setting& setting) {
+  auto* const value = po::value<std::string>()->default_value(setting.value());
+  value->notifier([=](const std::string& text) { setting.set(text, "--" + flag); })->value_name("TEXT");
+  std::string help = setting.help();
+  if (setting.kind() == Setting::Kind::kNumber) value->value_name("N");
+  if (setting.kind() == Setting::Kind::kCheck) value->value_name("BOOL")->implicit_value("true");
+  if (setting.kind() == Setting::Kind::kChoice) {
+    value->value_name("NAME");
+    help += fmt::format(" One of {}.", fmt::join(setting.choices(), "|"));
+  }
+  add_options()(flag.c_str(), value, help.c_str());
 }
 
 std::string CommandLine::choose(const std::string& flag, const std::string& text,
                                 std::span<const std::string_view> choices) {
-  std::string choice = boost::to_lower_copy(text);
-  if (std::ranges::count(choices, choice) == 0) {
-    throw Error("--{} is {}, but must be one of {}", flag, in_quotes(text), fmt::join(choices, "|"));
-  }
+  std::string choice;
+  Setting("--" + flag, choice, choices, "").set(text);
   return choice;
 }
 

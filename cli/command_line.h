@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/settings.h"
+
 namespace tokin::cli {
 
 namespace po = boost::program_options;
@@ -23,12 +25,11 @@ class CommandLine {
  public:
   CommandLine(std::string usage, std::string description);
 
-  void add(const std::string& flag, int& value, int min, int max, const std::string& help);
-  void add(const std::string& flag, std::string& value, const std::string& help);
-  // Takes true or false; the bare flag means true.
-  void add(const std::string& flag, bool& value, const std::string& help);
-  void add(const std::string& flag, std::string& value, std::span<const std::string_view> choices,
-           const std::string& help);
+  // Takes what follows the name in one of Setting's constructors. A bare flag of a bool means true.
+  template <class Value, class... Rest>
+  void add(const std::string& flag, Value& value, const Rest&... rest) {
+    add_flag(flag, Setting(flag, value, rest...));
+  }
   // For flags of other types, repeated flags and required ones.
   po::options_description_easy_init add_options() { return options_.add_options(); }
   // The arguments without a flag.
@@ -37,9 +38,9 @@ class CommandLine {
   // One flag for each setting that the struct declares: C_init becomes --c-init, DNN_Model --model.
   template <class Settings>
   void add_settings(Settings& settings, std::initializer_list<std::string_view> except = {}) {
-    settings.declare([&](std::string_view name, auto& value, const auto&... rest) {
-      if (std::ranges::count(except, name) == 0) add(flag_of(name), value, rest...);
-    });
+    for (const Setting& setting : settings_of(settings)) {
+      if (std::ranges::count(except, setting.name()) == 0) add_flag(flag_of(setting.name()), setting);
+    }
   }
 
   // False if it printed the help instead. Throws on a wrong argument.
@@ -56,6 +57,8 @@ class CommandLine {
                             std::span<const std::string_view> choices);
 
  private:
+  void add_flag(const std::string& flag, const Setting& setting);
+
   std::string usage_;
   std::string description_;
   po::options_description options_;

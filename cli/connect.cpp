@@ -11,7 +11,6 @@
 #include "io/files.h"
 #include "io/text.h"
 #include "player/log_file.h"
-#include "usi/model_settings.h"
 #include "usi/options.h"
 
 namespace tokin::cli {
@@ -24,13 +23,6 @@ std::string login_word(const char* text, std::string_view what) {
     throw Error("{} must be one word, without spaces", what);
   }
   return word;
-}
-
-player::Options options_with(player::Options options, std::span<const std::string> assignments) {
-  for (const std::string& assignment : assignments) usi::set_option(options, usi::parse_assignment(assignment));
-  usi::ModelSettings defaults;
-  for (const Message& message : defaults.read(options.network.model)) log_message(message);
-  return defaults.applied_to(options);
 }
 
 }  // namespace
@@ -59,7 +51,7 @@ void run_connect(Arguments arguments) {
 
   settings.name = login_word(settings.name.c_str(), "--name");
   settings.password = login_word(std::getenv("TOKIN_PASSWORD"), "the password, in the variable TOKIN_PASSWORD,");
-  options = options_with(options, assignments);
+  options = usi::options_with(options, assignments, log_message);
   settings.folder = made_folder(folder);
   player::LogFile log;
   log.open(options.log_file);

@@ -1,7 +1,5 @@
 #include "measure/duel.h"
 
-#include <boost/algorithm/string/predicate.hpp>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "book/openings.h"
@@ -13,9 +11,9 @@
 #include "io/error.h"
 #include "io/text.h"
 #include "match/settings.h"
-#include "measure/statistics.h"
+#include "measure/duel_summary.h"
+#include "player/options.h"
 #include "usi/messages.h"
-#include "usi/options.h"
 
 namespace tokin::cli {
 namespace {
@@ -23,37 +21,24 @@ namespace {
 // The common flags, changed by one side's own options.
 player::Options options_of_side(const PoolOptions& common, std::span<const std::string> assignments) {
   player::Options options{.network = common.network(), .search = common.search()};
+  std::vector<Setting> settings = settings_of(options.play);
+  std::erase_if(settings, [](const Setting& setting) { return setting.name() != "Skill_Level"; });
+  for (const Setting& setting : settings_of(options.network, options.search)) {
+    // Both sides have the move limit of --max-moves.
+    if (setting.name() != "Draw_Ply") settings.push_back(setting);
+  }
   for (const std::string& assignment : assignments) {
     const usi::SetOption option = usi::parse_assignment(assignment);
-    const std::string& name = option.name;
-    bool applies = boost::iequals(name, "Skill_Level");
-    const auto compare = [&](std::string_view declared, const auto&...) { applies |= boost::iequals(declared, name); };
-    options.network.declare(compare);
-    options.search.declare(compare);
-    if (!applies || boost::iequals(name, "Draw_Ply"))
-      throw Error("{} is not an option of a duel's network or search", in_quotes(name));
-    usi::set_option(options, option);
+    const std::optional<Setting> setting = find_setting(settings, option.name);
+    if (!setting) throw Error("{} is not an option of a duel's network or search", in_quotes(option.name));
+    setting->set(option.value.value_or(""));
   }
   return options;
 }
 
-double playouts_per_move(std::span<const measure::DuelGame> games, int side) {
-  std::int64_t moves = 0;
-  std::int64_t playouts = 0;
-  for (const measure::DuelGame& game : games) {
-    moves += game.moves[side];
-    playouts += game.playouts[side];
-  }
-  return static_cast<double>(playouts) / static_cast<double>(std::max<std::int64_t>(1, moves));
-}
-
 void print_duel(const CommandLine& line, std::span<const measure::DuelGame> games,
                 std::span<const nn::Settings> networks, double seconds) {
-  measure::Scoreboard scoreboard;
-  for (const measure::DuelGame& game : games) scoreboard.add(game.number, game.points);
-  const measure::Results& total = scoreboard.total();
-  const measure::Strength strength = scoreboard.strength();
-  const std::array playouts = {playouts_per_move(games, 0), playouts_per_move(games, 1)};
+  const auto [total, strength, playouts] = measure::summarize(games);
   line.print({{"games", total.games()},
               {"wins", total.wins},
               {"draws", total.draws},

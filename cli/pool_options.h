@@ -39,9 +39,7 @@ class PoolOptions {
     std::vector<nn::Evaluator*> evaluators;
     for (const nn::Settings& network : networks) {
       nn::Evaluator& backend = *backends_.emplace_back(load_evaluator(network));
-      const nn::Attributes attributes = backend.attributes();
-      const std::size_t bytes =
-          std::min(std::size_t{1 << 20} * cache_megabytes_ * attributes.devices, attributes.largest_cache_bytes());
+      const std::size_t bytes = std::size_t{1 << 20} * cache_megabytes_ * backend.attributes().devices;
       evaluators.push_back(&caches_.emplace_back(backend, bytes / networks.size()));
     }
     return pool_.emplace(evaluators, threads_);

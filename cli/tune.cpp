@@ -46,22 +46,16 @@ void run_tune(Arguments arguments) {
   });
   progress.clear();
 
-  const measure::ResponseSurface surface(trials);
-  const measure::Point best = surface.best();
-  const auto [elo, margin] = surface.gain(best, tuning.baseline());
+  const measure::TuningResult result = measure::fit_trials(tuning, trials);
+  const auto [elo, margin] = result.gain;
   std::string text = fmt::format("{} games at {} playouts in {:.0f} s\n{:<24}{:>8}   Elo when it alone changes\n",
                                  trials.size(), tuning.playouts, progress.seconds(), "setting", "best");
   Json settings = Json::object();
-  for (std::size_t axis = 0; axis < best.size(); ++axis) {
-    const measure::TuningRange& range = tuning.ranges[axis];
-    settings[range.name] = range.value_at(best[axis]);
-    text += fmt::format("{:<24}{:>8}", range.name, range.value_at(best[axis]));
-    measure::Point point = best;
-    for (const double coordinate : {-1.0, -0.5, 0.0, 0.5, 1.0}) {
-      point[axis] = coordinate;
-      const auto change = surface.gain(point, best);
-      text += fmt::format("   {}: {:+.0f} +- {:.0f}", range.value_at(coordinate), change.elo, change.margin);
-    }
+  for (const measure::TunedSetting& setting : result.settings) {
+    settings[setting.name] = setting.best;
+    text += fmt::format("{:<24}{:>8}", setting.name, setting.best);
+    for (const auto& [value, change] : setting.alternatives)
+      text += fmt::format("   {}: {:+.0f} +- {:.0f}", value, change.elo, change.margin);
     text += '\n';
   }
   text += fmt::format("The fit puts them {:+.0f} +- {:.0f} Elo from the present settings. Confirm that with a match.\n",

@@ -8,6 +8,7 @@
 
 #include "io/encoding.h"
 #include "io/files.h"
+#include "io/settings.h"
 #include "io/text.h"
 
 namespace tokin::match {
@@ -27,7 +28,7 @@ std::string doubt_about(const usi::SetOption& setting, const usi::Option* declar
     return fmt::format("takes {} from {} to {}, not {}", setting.name, *declared->min, *declared->max,
                        in_quotes(value));
   }
-  if (declared->type == "check" && !usi::parse_check_value(value)) {
+  if (declared->type == "check" && !parse_check_value(value)) {
     return fmt::format("takes true or false for {}, not {}", setting.name, in_quotes(value));
   }
   const auto is_chosen = [&](const std::string& choice) { return boost::iequals(choice, value); };
@@ -120,7 +121,7 @@ void EngineProcess::set_option(usi::SetOption setting) {
   if (declared != nullptr) {
     setting.name = declared->name;
     // Most engines read any other spelling as false.
-    const std::optional<bool> flag = usi::parse_check_value(setting.value.value_or(""));
+    const std::optional<bool> flag = parse_check_value(setting.value.value_or(""));
     if (flag && declared->type == "check") setting.value = fmt::format("{}", *flag);
     if (setting.value && (declared->type == "string" || declared->type == "filename")) {
       setting.value = as_seen_from(launch_.command.folder, *setting.value);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "io/settings.h"
 #include "io/text.h"
 #include "match/cores.h"
 
@@ -42,7 +43,7 @@ class DeclaredOptions {
 
 // Naming a book or turning it on is enough: the other of the two options is then left as it is.
 bool asks_for_a_book(const usi::SetOption& setting) {
-  if (boost::iends_with(setting.name, "OwnBook")) return usi::parse_check_value(setting.value.value_or("")) == true;
+  if (boost::iends_with(setting.name, "OwnBook")) return parse_check_value(setting.value.value_or("")) == true;
   return boost::iequals(setting.name, "BookFile") || boost::iequals(setting.name, "BookDir");
 }
 

@@ -1,28 +1,20 @@
 #include "measure/tuner.h"
 
-#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <random>
 
 #include "io/error.h"
+#include "io/settings.h"
 #include "io/text.h"
 
 namespace tokin::measure {
 namespace {
 
-// Calls use(value, min, max) if `name` is that of a number. Returns whether it is.
-template <class Use>
-bool with_number(mcts::Settings& settings, std::string_view name, Use use) {
-  bool exists = false;
-  settings.declare([&](std::string_view declared, auto& value, const auto&... rest) {
-    if constexpr (sizeof...(rest) == 3) {
-      if (!boost::iequals(declared, name)) return;
-      exists = true;
-      const auto [min, max, help] = std::tie(rest...);
-      use(value, min, max);
-    }
-  });
-  return exists;
+Setting numeric_setting(mcts::Settings& settings, std::string_view name) {
+  const std::optional<Setting> setting = find_setting(settings_of(settings), name);
+  if (!setting || setting->kind() != Setting::Kind::kNumber)
+    throw Error("{} is not a numeric setting of the search", in_quotes(name));
+  return *setting;
 }
 
 // The same for both games of a pair.
@@ -48,10 +40,9 @@ TuningRange TuningRange::parse(std::string_view text) {
   if (!low || !high || *low >= *high) throw Error("{} is not NAME=LOW..HIGH", in_quotes(text));
   TuningRange range{std::string(text.substr(0, sign)), *low, *high};
   mcts::Settings settings;
-  const bool exists = with_number(settings, range.name, [&](int /*value*/, int min, int max) {
-    if (range.low < min || range.high > max) throw Error("{} must stay from {} to {}", range.name, min, max);
-  });
-  if (!exists) throw Error("{} is not a numeric setting of the search", in_quotes(range.name));
+  const Setting setting = numeric_setting(settings, range.name);
+  if (range.low < setting.min() || range.high > setting.max())
+    throw Error("{} must stay from {} to {}", range.name, setting.min(), setting.max());
   return range;
 }
 
@@ -68,7 +59,7 @@ double TuningRange::coordinate_of(int value) const {
 mcts::Settings Tuning::settings_at(const Point& point) const {
   mcts::Settings changed = settings;
   for (std::size_t axis = 0; axis < ranges.size(); ++axis) {
-    with_number(changed, ranges[axis].name, [&](int& value, int, int) { value = ranges[axis].value_at(point[axis]); });
+    numeric_setting(changed, ranges[axis].name).set(std::to_string(ranges[axis].value_at(point[axis])));
   }
   return changed;
 }
@@ -77,7 +68,7 @@ Point Tuning::baseline() const {
   Point point;
   mcts::Settings copy = settings;
   for (const TuningRange& range : ranges) {
-    with_number(copy, range.name, [&](int value, int, int) { point.push_back(range.coordinate_of(value)); });
+    point.push_back(range.coordinate_of(std::stoi(numeric_setting(copy, range.name).value())));
   }
   return point;
 }
@@ -95,6 +86,22 @@ std::vector<Trial> play_trials(mcts::SearchPool& pool, const Tuning& tuning,
     trials.emplace_back(trial_of(tuning, game.number / 2)).points = game.points;
   }
   return trials;
+}
+
+TuningResult fit_trials(const Tuning& tuning, std::span<const Trial> trials) {
+  const ResponseSurface surface(trials);
+  const Point best = surface.best();
+  TuningResult result{.gain = surface.gain(best, tuning.baseline())};
+  for (std::size_t axis = 0; axis < best.size(); ++axis) {
+    const TuningRange& range = tuning.ranges[axis];
+    TunedSetting& setting = result.settings.emplace_back(TunedSetting{range.name, range.value_at(best[axis])});
+    Point point = best;
+    for (const double coordinate : {-1.0, -0.5, 0.0, 0.5, 1.0}) {
+      point[axis] = coordinate;
+      setting.alternatives.emplace_back(range.value_at(coordinate), surface.gain(point, best));
+    }
+  }
+  return result;
 }
 
 }  // namespace tokin::measure

@@ -37,4 +37,20 @@ struct Tuning {
 std::vector<Trial> play_trials(mcts::SearchPool& pool, const Tuning& tuning,
                                const std::function<bool(int)>& keep_going);
 
+struct TunedSetting {
+  std::string name;
+  int best;
+  // Values across the range, each with its Elo against the best while the other settings stay at theirs.
+  std::vector<std::pair<int, ResponseSurface::Gain>> alternatives;
+};
+
+struct TuningResult {
+  std::vector<TunedSetting> settings;
+  // Of the best settings over the present ones.
+  ResponseSurface::Gain gain;
+};
+
+// Needs at least one trial.
+TuningResult fit_trials(const Tuning& tuning, std::span<const Trial> trials);
+
 }  // namespace tokin::measure

@@ -1,5 +1,7 @@
 #include "nn/cache.h"
 
+#include <algorithm>
+
 #include "io/prefetch.h"
 #include "nn/logit_codes.h"
 
@@ -89,8 +91,11 @@ class CachedEvaluator::CachedBatch final : public Batch {
   std::vector<float> logits_;
 };
 
-CachedEvaluator::CachedEvaluator(Evaluator& backend, std::size_t bytes)
-    : backend_(backend), entries_(std::max<std::size_t>(1, bytes / sizeof(Entry))) {}
+CachedEvaluator::CachedEvaluator(Evaluator& backend, std::size_t most_bytes) : backend_(backend) {
+  constexpr std::size_t kSecondsToFill = 512;
+  const std::size_t useful_entries = kSecondsToFill * backend.attributes().rough_rate;
+  entries_ = std::vector<Entry>(std::max<std::size_t>(1, std::min(most_bytes / sizeof(Entry), useful_entries)));
+}
 
 std::unique_ptr<Batch> CachedEvaluator::make_batch() { return std::make_unique<CachedBatch>(*this); }
 

@@ -12,13 +12,14 @@ namespace tokin::nn {
 // shifted so that the largest is 0, which a softmax does not notice.
 class CachedEvaluator final : public Evaluator {
  public:
-  // The back end must outlive the cache.
-  CachedEvaluator(Evaluator& backend, std::size_t bytes);
+  // Takes less than `most_bytes` where the back end is too slow to fill them. The back end must outlive the cache.
+  CachedEvaluator(Evaluator& backend, std::size_t most_bytes);
 
   std::unique_ptr<Batch> make_batch() override;
   Attributes attributes() const override { return backend_.attributes(); }
   std::string description() const override { return backend_.description(); }
 
+  std::size_t bytes() const { return entries_.size() * sizeof(Entry); }
   // No batch may be in use.
   void clear();
 

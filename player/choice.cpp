@@ -5,7 +5,8 @@
 namespace tokin::player {
 namespace {
 
-// Some programs send only the present position, in which the giver may have more pieces than the opponent.
+// White gives the handicap unless Black starts with fewer pieces. White's count is not checked: some programs send
+// only the present position, in which the giver may have won material.
 bool gives_handicap(const Game& game) {
   const Position& start = game.start();
   const Color mover = game.position().mover();
@@ -33,7 +34,7 @@ void vary_opening(std::span<mcts::RootMove> root_moves, int move_number, const V
 }
 
 bool should_resign(const Game& game, const mcts::RootMove& best, const PlaySettings& settings) {
-  // Between equals the giver would be lost from the start, which is all that the value knows.
+  // The network assumes equally strong players, so it rates a handicap's giver as lost from the first move.
   if (gives_handicap(game) && !best.verdict.proves(mcts::Verdict::kLoss)) return false;
   return best.value * 1000 < static_cast<float>(settings.resign_threshold);
 }

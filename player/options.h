@@ -92,8 +92,8 @@ struct Options {
     play.declare(visit);
     variety.declare(visit);
     time.declare(visit);
-    search.declare(visit);
     book.declare(visit);
+    search.declare(visit);
     visit("Log_File", log_file, "Appends each line heard and said to this file, with the time. Empty for none.");
   }
 };

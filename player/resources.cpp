@@ -42,8 +42,7 @@ bool Resources::prepare(nn::Settings network, const ResourceSettings& sizes, int
 
 void Resources::make_batches() {
   const nn::Attributes attributes = backend_->attributes();
-  cache_bytes_ = std::min({hash_bytes(sizes_) / 8, 1024 * kMegabyte, attributes.largest_cache_bytes()});
-  cache_ = std::make_unique<nn::CachedEvaluator>(*backend_, cache_bytes_);
+  cache_ = std::make_unique<nn::CachedEvaluator>(*backend_, std::min(hash_bytes(sizes_) / 8, 1024 * kMegabyte));
   int threads = cores_ > 0 && !attributes.shares_cores ? cores_ : attributes.search_threads;
   if (sizes_.threads > 0 && !avoids_gpu_) threads = sizes_.threads;
   std::vector<std::unique_ptr<nn::Batch>> batches(threads);
@@ -87,7 +86,7 @@ mcts::ThreadPool::Config Resources::thread_config() const {
 }
 
 std::int64_t Resources::tree_bytes() const {
-  return static_cast<std::int64_t>(hash_bytes(sizes_) - cache_bytes_ - solver_bytes_);
+  return static_cast<std::int64_t>(hash_bytes(sizes_) - cache_->bytes() - solver_bytes_);
 }
 
 mate::Solver& Resources::solver(const ResourceSettings& sizes) {

@@ -46,7 +46,6 @@ class Resources {
   int faults_in_a_row_ = 0;
   bool avoids_gpu_ = false;
   std::unique_ptr<nn::Evaluator> backend_;
-  std::size_t cache_bytes_ = 0;
   std::unique_ptr<nn::CachedEvaluator> cache_;
   std::vector<std::unique_ptr<nn::Batch>> batches_;
   int batch_size_ = 0;

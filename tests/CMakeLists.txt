@@ -50,8 +50,8 @@ set_target_properties(stand_in_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJ
 
 # The tests that use threads, with only the sources that they need: sanitized code compiles slowly.
 if(TOKIN_SANITIZE)
-  set(patterns engine/rules/* engine/mate/* io/encoding io/files io/text engine/formats/sfen nn/cache mcts/*
-               engine/formats/training/packed_position book/apery book/book book/yaneuraou book/ybb player/*
+  set(patterns engine/rules/* engine/mate/* io/encoding io/files io/settings io/text engine/formats/sfen nn/cache mcts/*
+               engine/formats/training/packed_position book/apery book/book book/yaneuraou* book/ybb player/*
                usi/* tests/mcts/thread_pool_test tests/usi/engine_test)
   list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})

@@ -6,9 +6,9 @@
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
+#include "player/configuration.h"
 #include "player/log_file.h"
 #include "player/player.h"
-#include "usi/model_settings.h"
 #include "usi/options.h"
 #include "usi/outbox.h"
 #include "usi/translation.h"
@@ -39,7 +39,7 @@ class EngineLoop {
     if (command == "isready") send("readyok");
   }
 
-  // The GUI may be waiting for an answer, so the command word alone is obeyed where that means something.
+  // The GUI may be waiting for an answer, so such a command is still obeyed, without its arguments.
   void refuse_long_line(std::string_view command) {
     complain(Error("the line is longer than {} bytes", ByteStream::kMaxLineBytes));
     if (command == "position") game_.reset();
@@ -83,17 +83,18 @@ class EngineLoop {
   }
 
   void change_option(std::string_view line) {
-    set_option(options_, parse_setoption(line));
-    log_.open(options_.log_file);
+    const SetOption setting = parse_setoption(line);
+    configuration_.receive_from_gui(setting.name, setting.value.value_or(""));
+    log_.open(configuration_.options().log_file);
   }
 
   void read_model_settings() {
-    for (const Message& message : model_settings_.read(options_.network.model)) tell(message);
+    configuration_.read_model_settings([this](const Message& message) { tell(message); });
   }
 
   void get_ready() {
     read_model_settings();
-    player_.prepare(model_settings_.applied_to(options_));
+    player_.prepare(configuration_.options());
   }
 
   void set_position(std::string_view line) {
@@ -110,14 +111,14 @@ class EngineLoop {
       complain(error);
     }
     if (!game_) {
-      // After the answer to an earlier go, which this is not about.
+      // An earlier go answers first, so that the error is not taken to be about it.
       player_.stop();
       player_.wait();
       complain(Error("the last position command was refused"));
     }
     if (go.depth) tell({Level::kWarning, "depth is ignored, as this search has none; limit it by nodes or movetime"});
-    if (model_settings_.model() != options_.network.model) read_model_settings();
-    player_.go(request_of(go, game_), model_settings_.applied_to(options_));
+    if (!configuration_.has_model_settings()) read_model_settings();
+    player_.go(request_of(go, game_), configuration_.options());
   }
 
   void ponder_hit(std::string_view line) {
@@ -135,8 +136,7 @@ class EngineLoop {
   std::string name_;
   // Empty after a position that could not be read.
   std::optional<Game> game_ = Game();
-  player::Options options_;
-  ModelSettings model_settings_;
+  player::Configuration configuration_;
   // Last, as its thread sends until it is destroyed.
   player::Player player_;
 };

@@ -1,7 +1,6 @@
 #include "usi/messages.h"
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 #include <initializer_list>
 
 #include "engine/formats/sfen.h"
@@ -193,12 +192,6 @@ SetOption parse_assignment(std::string_view text) {
   }
   if (equals != std::string_view::npos) setting.value = read_value(std::string(trimmed(text.substr(equals + 1))));
   return setting;
-}
-
-std::optional<bool> parse_check_value(std::string_view text) {
-  if (text == "1" || boost::iequals(text, "true")) return true;
-  if (text == "0" || boost::iequals(text, "false")) return false;
-  return std::nullopt;
 }
 
 Info parse_info(std::string_view line) {

@@ -110,8 +110,6 @@ Option parse_option(std::string_view line);
 SetOption parse_setoption(std::string_view line);
 // An option as users write it: NAME=VALUE, or NAME for a button.
 SetOption parse_assignment(std::string_view text);
-// true or false in any letter case, or 1 or 0, which xboard's adapter sends.
-std::optional<bool> parse_check_value(std::string_view text);
 // Never fails: engines put all sorts of things here, and what cannot be read is left out.
 Info parse_info(std::string_view line);
 

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "io/message.h"
 #include "player/options.h"
 #include "usi/messages.h"
 
-// A Player's options as text.
+// A Player's options in USI's terms.
 namespace tokin::usi {
 
 struct DescribedOption {
@@ -14,11 +16,10 @@ struct DescribedOption {
   std::string help;
 };
 
+// In the order for a GUI's list.
 std::vector<DescribedOption> describe(player::Options options);
-// Empty if there is no such option.
-std::optional<std::string> value_of(const player::Options& options, std::string_view name);
 
-// Names and words are read in any letter case. Throws Error, and changes nothing, if the name or the value is wrong.
-void set_option(player::Options& options, const SetOption& setting);
+// Changes them by the user's NAME=VALUE assignments, and then by the network's .ini. Throws Error.
+player::Options options_with(player::Options options, std::span<const std::string> assignments, const Notify& notify);
 
 }  // namespace tokin::usi

@@ -19,7 +19,7 @@ class Outbox {
   ~Outbox();
 
   void send(std::string line);
-  // Whether so much is waiting that lines which can be spared should be.
+  // Whether so many lines are waiting that progress reports should be dropped.
   bool is_backed_up() const;
 
  private:

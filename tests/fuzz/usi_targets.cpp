@@ -2,29 +2,30 @@
 #include <map>
 #include <sstream>
 
+#include "player/configuration.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/fake_evaluator.h"
 #include "tests/support/scratch_folder.h"
 #include "usi/engine_loop.h"
-#include "usi/model_settings.h"
 #include "usi/options.h"
 
 namespace tokin::fuzz {
 namespace {
+
+constexpr std::array kResources = {"USI_Hash", "UCT_Threads", "DNN_Model", "OwnBook", "Log_File"};
 
 // Their values are parsed but not acted on: a fuzzer may not choose the files to open or the memory to take.
 bool sets_a_resource(std::string_view line) {
   if (usi::command_of(line) != "setoption") return false;
   const auto setting = accepted([&] { return usi::parse_setoption(line); });
   const auto is_named = [&](const char* name) { return boost::iequals(setting->name, name); };
-  if (!setting || std::ranges::none_of(std::array{"USI_Hash", "UCT_Threads", "DNN_Model", "OwnBook"}, is_named)) {
+  if (!setting || std::ranges::none_of(kResources, is_named)) {
     return false;
   }
   accepted([&] {
-    player::Options options;
-    usi::set_option(options, *setting);
-    return options;
+    player::Configuration().receive_from_gui(setting->name, setting->value.value_or(""));
+    return true;
   });
   return true;
 }
@@ -106,17 +107,21 @@ std::vector<std::string> usi_reply_seeds() {
 
 bool check_model_settings(std::string_view bytes) {
   static const test::ScratchFolder folder;
-  usi::ModelSettings settings;
-  const std::vector<Message> messages = settings.read(folder.write("net.ini", bytes).replace_extension().string());
-  for (const Message& message : messages) {
-    require(message.level != Level::kInfo, "a message says how grave it is");
-  }
-  require(settings.applied_to({.play = {.multi_pv = 7}}).play.multi_pv == 7, "the user's choice stands");
-  return messages.empty();
+  player::Configuration configuration;
+  configuration.choose("DNN_Model", folder.write("net.ini", bytes).replace_extension().string());
+  configuration.choose("Eval_Coef", "7");
+  const player::Options before = configuration.options();
+  bool is_clean = true;
+  configuration.read_model_settings([&](const Message& /*message*/) { is_clean = false; });
+  const player::Options after = configuration.options();
+  require(after.play.eval_coef == 7, "the user's choice stands");
+  require(after.network == before.network && after.log_file.empty() && !after.book.own_book, "no file is named");
+  return is_clean;
 }
 
 std::vector<std::string> model_settings_seeds() {
-  return {"[net]\r\n; tuned\r\nC_init = 100 # by hand\r\nMate_Root_Search=33\r\n", "MultiPV=2\nOwnBook=1 // on\n"};
+  return {"[net]\r\n; tuned\r\nC_init = 100 # by hand\r\nValue_Sharpness=0\r\nMate_Root_Search=33\r\n",
+          "Eval_Coef=2\nSearch_Extension=1 // on\n#DNN_Runtime_File=a\n;Log_File=b\n"};
 }
 
 }  // namespace

@@ -15,10 +15,12 @@ FAULTS = Path(__file__).parents[1] / "cli" / "faults"
 def converse(tokin, tmp_path):
     """Sends each line to a new engine, and after a go waits for its answer. Returns all that it said."""
 
-    def run(*commands, **options):
+    def run(*commands, encoding="utf-8", **options):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         environment = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
-        with subprocess.Popen(tokin.path, cwd=tmp_path, env=environment, encoding="utf-8", **pipes | options) as engine:
+        with subprocess.Popen(
+            tokin.path, cwd=tmp_path, env=environment, encoding=encoding, **pipes | options
+        ) as engine:
             lines = []
             for command in commands:
                 print(command, file=engine.stdin, flush=True)
@@ -49,40 +51,47 @@ def test_a_missing_network_is_named_and_can_be_corrected(converse, tiny_model):
     assert [line == "bestmove resign" for line in lines if line.startswith("bestmove")] == [True, False]
 
 
-def test_settings_beside_a_network_apply_unless_the_user_chose(converse, tiny_model, tmp_path):
+def test_a_networks_ini_applies_though_the_gui_sends_every_default(converse, tiny_model, tmp_path):
     shutil.copy(tiny_model, tmp_path / "net.onnx")
-    (tmp_path / "net.onnx.ini").write_text("\ufeffConst_Playout=7\r\n\r\nDNN_Other=1\r\nSearch_Extension=false\r\n")
+    (tmp_path / "net.onnx.ini").write_text("Eval_Coef=10000\n")
+    defaults = re.findall(r"option name (\S+) type \S+ default (\S+)", "\n".join(converse("usi")))
     lines = converse(
-        "setoption name DNN_Model value net.onnx", "isready", "go", "setoption name Const_Playout value 9", "go"
+        *(f"setoption name {name} value {value}" for name, value in defaults),
+        *("setoption name DNN_Model value net.onnx", "isready", "go nodes 1"),
+        *(f"setoption name DNN_Model value {tiny_model}", "go nodes 1"),
+        *("setoption name Eval_Coef value 1", "setoption name DNN_Model value net.onnx", "go nodes 1"),
     )
-    last_infos = [lines[index - 1] for index, line in enumerate(lines) if line.startswith("bestmove")]
-    assert [line.split(" nodes ")[1].split()[0] for line in last_infos] == ["7", "9"]
-
-    (tmp_path / "net.onnx.ini").write_text("C_init=100\nC_base=many\n")
-    lines = converse("setoption name DNN_Model value net.onnx", "isready")
-    assert "net.onnx.ini: line 2: C_base must be" in lines[0]
-    assert "1x8 relu on CPU" in lines[-2]
-
-    (tmp_path / "net.onnx.ini").write_text("C_init 100\n")
-    lines = converse("setoption name DNN_Model value net.onnx", "isready")
-    assert "net.onnx.ini: line 1: " in lines[0] and "is not Name=value" in lines[0]
+    from_ini, by_default, chosen = map(int, re.findall(r" cp -?(\d+) .*\nbestmove", "\n".join(lines)))
+    assert from_ini > 10 * by_default > 10 * chosen
 
 
-def test_settings_beside_a_network_as_people_write_them(converse, tiny_model, tmp_path):
-    texts = {
-        "a.onnx": "[search]\n; one\n# two\nC_inti=100\nMate_Root_Search=33\nConst_Playout = 7 ; few\n",
-        "b.onnx": "C_base=many\nConst_Playout=9\n",
-    }
-    commands = ["setoption name Search_Extension value 0"]
-    for name, text in texts.items():
-        shutil.copy(tiny_model, tmp_path / name)
-        (tmp_path / f"{name}.ini").write_text(text)
-        commands += [f"setoption name DNN_Model value {name}", "go"]
-    lines = converse(*commands)
-    notices = [line for line in lines if ".ini" in line]
-    assert notices[0] == "info string warning: a.onnx.ini: line 4: there is no option 'C_inti'"
-    assert len(notices) == 2 and notices[1].startswith("info string error: b.onnx.ini: line 1: ")
-    assert re.findall(r" nodes (\d+) .*\nbestmove", "\n".join(lines)) == ["7", "9"]
+def test_a_networks_ini_names_no_library_and_no_file(converse, tiny_model, tmp_path):
+    shutil.copy(tiny_model, tmp_path / "net.onnx")
+    settings = {"DNN_Backend": "onnxruntime", "DNN_Runtime_File": "./other.so", "Log_File": "log", "OwnBook": "true"}
+    (tmp_path / "net.onnx.ini").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+    lines = converse("setoption name DNN_Model value net.onnx", "isready", "go nodes 1")
+    for number, name in enumerate(settings):
+        assert lines[number].startswith(f"info string warning: net.onnx.ini: line {number + 1}: {name} is ignored")
+    assert "1x8 relu on CPU" in str(lines) and "error" not in str(lines) and not (tmp_path / "log").exists()
+
+
+@pytest.mark.parametrize("on_disk", ["utf-8", "cp932"])
+def test_files_named_in_shift_jis_open(converse, tiny_model, tmp_path, on_disk):
+    def named(name):
+        return tmp_path / os.fsdecode(name.encode(on_disk))
+
+    named("ソフト").mkdir()
+    shutil.copy(tiny_model, named("ソフト/評価 表.onnx"))
+    named("ソフト/評価 表.onnx.ini").write_text("Other=1\n")
+    named("ソフト/定跡.db").write_text(f"sfen {cshogi.STARTING_SFEN}\n1g1f\n")
+    options = {"DNN_Model": "評価 表.onnx", "Book_File": "定跡.db", "Log_File": "記録.txt"}
+    lines = converse(
+        *(f"setoption name {option} value ソフト/{name}" for option, name in options.items()),
+        *("setoption name OwnBook value true", "isready", "go nodes 1"),
+        encoding="cp932",
+    )
+    assert "there is no option 'Other'" in lines[0] and "error" not in str(lines)
+    assert lines[-1] == "bestmove 1g1f" and named("ソフト/記録.txt").exists()
 
 
 def test_each_line_of_a_multipv_has_its_own_score(converse):
@@ -145,6 +154,33 @@ def test_it_plays_from_a_book_up_to_the_ply_limit(converse, tokin, tiny_model, t
     )
     assert " nodes 0 " in lines[lines.index("bestmove 9c9d") - 1]
     assert " nodes 5 " in lines[-2]
+
+
+@pytest.mark.parametrize("name", ["book.db", "book.bin"])
+def test_a_book_move_without_a_score_shows_none(converse, tokin, tiny_model, tmp_path, name):
+    (tmp_path / "games.usi").write_text("startpos moves 1g1f resign\n")
+    tokin.json("book", "build", tmp_path / "games.usi", "--out", tmp_path / name)
+    (tmp_path / "even.db").write_text(f"sfen {cshogi.STARTING_SFEN}\n1g1f none 0 0 1\n")
+    lines = converse(
+        *(f"setoption name DNN_Model value {tiny_model}", "setoption name OwnBook value true"),
+        *(f"setoption name Book_File value {name}", "go", "setoption name Book_File value even.db", "go"),
+    )
+    assert lines[-4::2] == ["info nodes 0 pv 1g1f", "info nodes 0 score cp 0 pv 1g1f"]
+
+
+def test_a_position_pasted_into_a_large_book_is_found(converse, tiny_model, tmp_path):
+    with (tmp_path / "book.db").open("w") as book:
+        for index, hands in enumerate(sorted(f"{own}P{other}p" for own in range(2, 10) for other in range(2, 10))):
+            book.write(f"sfen 4k4/9/9/9/9/9/9/9/4K4 b {hands} 1\nP*5e none 7 0 1\n" + f"# {'x' * 1000}\n" * 550)
+            if index == 21:
+                book.write(f"sfen {cshogi.STARTING_SFEN}\n1g1f none 5 0 1\n")
+        assert book.tell() > 32 << 20
+    options = {"DNN_Model": tiny_model, "OwnBook": "true", "Book_File": "book.db"}
+    lines = converse(
+        *(f"setoption name {option} value {value}" for option, value in options.items()),
+        *("go nodes 1", "position sfen 4k4/9/9/9/9/9/9/9/4K4 b 9P2p 1", "go nodes 1"),
+    )
+    assert lines[-4::2] == ["info nodes 0 score cp 5 pv 1g1f", "info nodes 0 score cp 7 pv P*5e"]
 
 
 def test_a_missing_book_is_named_and_play_goes_on(converse, tiny_model):
