@@ -3,6 +3,7 @@ tokin_python_module(tokin_core ${sources})
 if(NOT nanobind_FOUND)
   return()
 endif()
+target_link_libraries(tokin_core PRIVATE tokin_player)
 
 # The build folder has the whole package in python/tokin, as pip would install it.
 set_target_properties(tokin_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/tokin)

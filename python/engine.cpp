@@ -1,10 +1,8 @@
 #include "python/engine.h"
 
-#include <fmt/ranges.h>
-
-#include <boost/algorithm/string/predicate.hpp>
 #include <future>
 #include <numeric>
+#include <set>
 #include <thread>
 
 #include "engine/formats/sfen.h"
@@ -12,50 +10,19 @@
 #include "io/error.h"
 #include "io/text.h"
 #include "mcts/separate_searches.h"
+#include "player/configuration.h"
 
 namespace tokin::python {
 namespace {
 
-using OptionValue = OptionValues::mapped_type;
-
-template <class Type>
-Type value_as(const OptionValue& value, std::string_view wanted) {
-  if (!std::holds_alternative<Type>(value)) throw Error("{}", wanted);
-  return std::get<Type>(value);
-}
-
-void assign(const OptionValue& value, bool& setting, const char* /*help*/) {
-  setting = value_as<bool>(value, "True or False");
-}
-void assign(const OptionValue& value, std::string& setting, const char* /*help*/) {
-  setting = value_as<std::string>(value, "a string");
-}
-void assign(const OptionValue& value, int& setting, int min, int max, const char* /*help*/) {
-  const std::string wanted = fmt::format("a whole number from {} to {}", min, max);
-  setting = value_as<int>(value, wanted);
-  if (setting < min || setting > max) throw Error("{}", wanted);
-}
-void assign(const OptionValue& value, std::string& setting, std::span<const std::string_view> choices,
-            const char* /*help*/) {
-  const std::string wanted = fmt::format("one of {}", fmt::join(choices, ", "));
-  setting = value_as<std::string>(value, wanted);
-  if (std::ranges::count(choices, setting) == 0) throw Error("{}", wanted);
-}
-
-void set_option(nn::Settings& network, mcts::Settings& search, const std::string& name, const OptionValue& value) {
-  bool exists = false;
-  const auto visit = [&](std::string_view declared, auto& setting, const auto&... rest) {
-    if (!boost::iequals(declared, name) && !boost::iequals(declared, "DNN_" + name)) return;
-    exists = true;
-    assign(value, setting, rest...);
-  };
-  try {
-    network.declare(visit);
-    search.declare(visit);
-  } catch (const Error& wanted) {
-    throw Error("{} must be {}", name, wanted.what());
+// The declared name of an option of the network or the search.
+std::string declared_name(const std::string& name) {
+  player::Options options;
+  const std::vector<Setting> settings = settings_of(options.network, options.search);
+  for (const char* prefix : {"", "DNN_"}) {
+    if (const std::optional<Setting> setting = find_setting(settings, prefix + name)) return setting->name();
   }
-  if (!exists) throw Error("{} is not an option of the network or the search", in_quotes(name));
+  throw Error("{} is not an option of the network or the search", in_quotes(name));
 }
 
 // Calls take(index, game) for each, on all cores.
@@ -91,11 +58,21 @@ std::vector<SearchedMove> moves_of(const mcts::Search& search) {
 
 }  // namespace
 
-Engine::Engine(const OptionValues& options, const Notify& notify) {
-  nn::Settings network;
-  for (const auto& [name, value] : options) set_option(network, search_settings_, name, value);
-  const nn::Model model = nn::read_model(network);
-  backend_ = nn::make_evaluator(model, network, notify);
+Engine::Engine(const OptionValues& values, const std::string& default_model, const Notify& notify) {
+  player::Configuration configuration;
+  std::set<std::string> given;
+  for (const auto& [name, value] : values) {
+    const std::string declared = declared_name(name);
+    if (!given.insert(declared).second) throw Error("{} is given twice", declared);
+    configuration.choose(declared, value, name);
+    may_extend_ = may_extend_ || declared.starts_with("Search_Extension");
+  }
+  if (configuration.options().network.model.empty()) configuration.choose("DNN_Model", default_model);
+  configuration.read_model_settings(notify);
+  const player::Options options = configuration.options();
+  search_settings_ = options.search;
+  const nn::Model model = nn::read_model(options.network);
+  backend_ = nn::make_evaluator(model, options.network, notify);
   announcement_ = nn::announcement(model, *backend_);
   bulk_ = std::make_unique<nn::BulkEvaluator>(*backend_, /*threads=*/0);
 }
@@ -138,12 +115,12 @@ std::vector<std::vector<SearchedMove>> Engine::search(std::span<const std::strin
 
   const std::scoped_lock lock(mutex_);
   if (!pool_) {
-    cache_ = std::make_unique<nn::CachedEvaluator>(*backend_,
-                                                   std::min(kCacheBytes, backend_->attributes().largest_cache_bytes()));
+    cache_ = std::make_unique<nn::CachedEvaluator>(*backend_, kCacheBytes);
     pool_ = std::make_unique<mcts::SearchPool>(*cache_, /*threads=*/0);
   }
   const std::int64_t count = std::ssize(games);
   const mcts::Limits limits{.playouts = playouts,
+                            .may_extend = may_extend_,
                             .may_reuse_tree = false,
                             .tree_bytes = kBytesOfAllTrees / std::min(count, pool_->capacity())};
   std::vector<std::vector<SearchedMove>> results(games.size());

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <map>
 #include <mutex>
-#include <variant>
+#include <utility>
 
 #include "mcts/search_pool.h"
 #include "nn/bulk_evaluator.h"
@@ -12,7 +11,8 @@
 // What tokin.Engine does, without Python. Positions are text that parse_game() reads.
 namespace tokin::python {
 
-using OptionValues = std::map<std::string, std::variant<bool, int, std::string>>;
+// Names, each with its value as text.
+using OptionValues = std::vector<std::pair<std::string, std::string>>;
 // Asked several times a second. The work then ends early, with a result of no use.
 using IsInterrupted = std::function<bool()>;
 
@@ -35,7 +35,7 @@ struct SearchedMove {
 class Engine {
  public:
   // The options are the network's and the search's, by their USI names in any letter case, with or without DNN_.
-  Engine(const OptionValues& options, const Notify& notify);
+  Engine(const OptionValues& values, const std::string& default_model, const Notify& notify);
 
   std::string description() const { return announcement_; }
 
@@ -47,6 +47,8 @@ class Engine {
  private:
   std::mutex mutex_;
   mcts::Settings search_settings_;
+  // A search has exactly its playouts, unless the user sets an option of the search extension.
+  bool may_extend_ = false;
   std::string announcement_;
   std::unique_ptr<nn::Evaluator> backend_;
   std::unique_ptr<nn::BulkEvaluator> bulk_;

@@ -4,12 +4,13 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
+
+#include <atomic>
 
 #include "engine/formats/ending_names.h"
 #include "engine/formats/record_reader.h"
@@ -24,15 +25,18 @@ namespace {
 
 namespace nb = nanobind;
 
-// Lets other threads of Python run during work(is_interrupted), and Ctrl+C end it.
+// Set by tokin/_threads.py, which then waits for the calls of daemon threads to return.
+std::atomic<bool> is_exiting = false;
+
+// Lets other threads of Python run during work(is_interrupted). Ctrl+C ends it, and so does Python's exit.
 template <class Work>
 auto without_gil(const Work& work) {
   bool has_signal = false;
-  // Only the main thread gets signals, and another must not ask for the GIL while Python exits.
   const nb::module_ threading = nb::module_::import_("threading");
   const bool is_main = threading.attr("current_thread")().is(threading.attr("main_thread")());
   const IsInterrupted is_interrupted = [&] {
-    if (!is_main) return false;
+    // Only the main thread gets signals.
+    if (!is_main) return is_exiting.load();
     const nb::gil_scoped_acquire acquire;
     has_signal = has_signal || PyErr_CheckSignals() != 0;
     return has_signal;
@@ -43,6 +47,24 @@ auto without_gil(const Work& work) {
   }();
   if (has_signal) throw nb::python_error();
   return result;
+}
+
+std::string shown(const Message& message) {
+  return without_control_codes(message.text + (message.remedy.empty() ? "" : ". " + message.remedy));
+}
+
+// The values are bytes, since a file's name need not be UTF-8.
+void make_engine(Engine* engine, const std::vector<std::pair<std::string, nb::bytes>>& options,
+                 const nb::bytes& default_model, nb::list notices) {
+  const auto text_of = [](const nb::bytes& bytes) { return std::string(bytes.c_str(), bytes.size()); };
+  OptionValues values;
+  for (const auto& [name, value] : options) values.emplace_back(name, text_of(value));
+  const std::string model = text_of(default_model);
+  const nb::gil_scoped_release release;
+  new (engine) Engine(values, model, [&](const Message& message) {
+    const nb::gil_scoped_acquire acquire;
+    notices.append(shown(message));
+  });
 }
 
 nb::tuple evaluate(Engine& engine, const std::vector<std::string>& positions) {
@@ -149,31 +171,27 @@ class GameReader {
 
 // NOLINTNEXTLINE: the macro is nanobind's.
 NB_MODULE(_core, module) {
+  // Python never frees what a daemon thread holds.
+  nb::set_leak_warnings(false);
   nb::register_exception_translator(
       [](const std::exception_ptr& thrown, void* type) {
         try {
           std::rethrow_exception(thrown);
         } catch (const Error& error) {
-          PyErr_SetString(static_cast<PyObject*>(type), without_control_codes(error.what()).c_str());
+          PyErr_SetString(static_cast<PyObject*>(type), shown(message_of(error)).c_str());
         }
       },
       nb::object(nb::module_::import_("tokin.errors").attr("Error")).release().ptr());
 
   nb::class_<Engine>(module, "Engine")
-      .def("__init__",
-           [](Engine* engine, const OptionValues& options, nb::list notices) {
-             const nb::gil_scoped_release release;
-             new (engine) Engine(options, [&](const Message& message) {
-               const nb::gil_scoped_acquire acquire;
-               notices.append(without_control_codes(message.text));
-             });
-           })
+      .def("__init__", make_engine)
       .def("description", &Engine::description)
       .def("evaluate", evaluate)
       .def("search", search);
   nb::class_<GameReader>(module, "GameReader")
       .def(nb::init<const std::vector<std::filesystem::path>&, const std::string&>())
       .def("next", &GameReader::next);
+  module.def("interrupt_other_threads", [] { is_exiting = true; });
   module.def("solve_mate", solve_mate);
   module.def("to_usi", [](std::uint16_t bits) { return to_usi(Move::from_bits(bits)); });
 }

@@ -20,7 +20,7 @@ USES = {
     "review": ["mcts"],
     "cli": ["csa", "match", "review"],
     "train": ["mcts"],
-    "python": ["mcts"],
+    "python": ["player"],
 }
 SOURCES = {
     path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")

@@ -8,10 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from .errors import TokinWarning, check_range
+from ._threads import native_call
+from .errors import Error, TokinWarning, check_range
 from .positions import Position, text_of, texts_of
 
 _MOST_PLAYOUTS = 2_000_000_000
+_OptionValue = bool | int | str | os.PathLike[str]
+
+
+def _option_text(name: str, value: _OptionValue) -> bytes:
+    if isinstance(value, str | os.PathLike):
+        return os.fsencode(value)
+    if isinstance(value, int | np.integer | np.bool_):
+        return str(value).encode()
+    raise Error(f"{name} must be a bool, a whole number, a string or a path, not {value!r}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +65,15 @@ class Engine:
     """A network on the GPU, or else on the CPU. Calls release the GIL, and those from several threads take turns.
 
     The options are those of the network and the search, by their USI names in any letter case, with or without
-    "DNN_": Engine(precision="int8-tc", c_init=100).
+    "DNN_": Engine(precision="int8-tc", c_init=100). They go before those of the network's .ini.
     """
 
-    def __init__(self, model: str | os.PathLike[str] | None = None, **options: bool | int | str) -> None:
-        options["model"] = os.fspath(model or Path(__file__).with_name("default.onnx"))
+    def __init__(self, model: str | os.PathLike[str] | None = None, **options: _OptionValue) -> None:
+        given = [*([("model", model)] if model else []), *options.items()]
+        values = [(name, _option_text(name, value)) for name, value in given]
         notices: list[str] = []
-        self._engine = _core.Engine(options, notices)
+        with native_call():
+            self._engine = _core.Engine(values, os.fsencode(Path(__file__).with_name("default.onnx")), notices)
         for notice in notices:
             warnings.warn(notice, TokinWarning, stacklevel=2)
 
@@ -70,7 +82,9 @@ class Engine:
 
     def evaluate(self, positions: Position | Iterable[Position]) -> Evaluations:
         """Without search. Many at once are far faster than one at a time."""
-        return Evaluations(*self._engine.evaluate(texts_of(positions, with_history=False)))
+        texts = texts_of(positions, with_history=False)
+        with native_call():
+            return Evaluations(*self._engine.evaluate(texts))
 
     def search(self, position: Position, playouts: int = 800) -> list[SearchedMove]:
         """The legal moves, best first. A short mate is the only one listed."""
@@ -82,4 +96,6 @@ class Engine:
 
     def _search(self, positions: list[str], playouts: int, *, is_wide: bool) -> list[list[SearchedMove]]:
         check_range("playouts", playouts, 0, _MOST_PLAYOUTS)
-        return [[SearchedMove(*row) for row in rows] for rows in self._engine.search(positions, playouts, is_wide)]
+        with native_call():
+            results = self._engine.search(positions, playouts, is_wide)
+        return [[SearchedMove(*row) for row in rows] for rows in results]

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from . import _core
+from ._threads import native_call
 from .errors import check_range
 from .positions import Position, text_of
 
@@ -27,4 +28,6 @@ def solve_mate(position: Position, seconds: float = 10, max_plies: int = _MOST_P
     check_range("seconds", seconds, 0, float("inf"))
     check_range("max_plies", max_plies, 1, _MOST_PLIES)
     check_range("megabytes", megabytes, 1, 65_536)
-    return Mate(*_core.solve_mate(text_of(position, with_history=True), seconds, max_plies, megabytes))
+    text = text_of(position, with_history=True)
+    with native_call():
+        return Mate(*_core.solve_mate(text, seconds, max_plies, megabytes))

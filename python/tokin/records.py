@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from . import _core
+from ._threads import native_call
 from .errors import Error, TokinWarning
 
 
@@ -44,9 +45,11 @@ def read_games(*paths: str | os.PathLike[str], format: str = "auto", skip_broken
 
     A broken game raises Error, or under `skip_broken` gives a warning.
     """
-    reader = _core.GameReader(list(paths), format)
+    with native_call():
+        reader = _core.GameReader(list(paths), format)
     while True:
-        skips, corrections, game = reader.next()
+        with native_call():
+            skips, corrections, game = reader.next()
         if skips and not skip_broken:
             raise Error(skips[0])
         for message in [*(f"skipped {skip}" for skip in skips), *corrections]:

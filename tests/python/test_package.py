@@ -1,5 +1,6 @@
-import importlib
+import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,15 +15,6 @@ from record_samples import Sample
 MATE_IN_3 = "3sks3/9/4S4/9/9/8B/9/9/9 b S2rb4g4n4l18p 1"
 GAME = Sample.random(4, 90)
 SFENS = [board.sfen() for board, _, _ in GAME.replay()]
-
-
-@pytest.fixture(scope="module")
-def package(build):
-    if not list((build / "python" / "tokin").glob("_core*.so")):
-        pytest.skip("the Python module is not built")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(build / "python")
-        yield importlib.import_module("tokin")
 
 
 @pytest.fixture(scope="module")
@@ -85,10 +77,61 @@ def test_other_threads_run_during_a_search_and_ctrl_c_ends_it(engine):
 
 
 @pytest.mark.usefixtures("package")
-def test_python_can_exit_during_a_search(build, tiny_model):
-    search = f"tokin.Engine({str(tiny_model)!r}, backend='cpu').search, args=('startpos', 10**9)"
-    script = f"import threading, time, tokin; threading.Thread(target={search}, daemon=True).start(); time.sleep(0.3)"
-    assert subprocess.run([sys.executable, "-c", script], cwd=build / "python").returncode == 0
+def test_python_exits_cleanly_while_daemon_threads_call_it(build, tiny_model, tmp_path):
+    (tmp_path / "a.csa").write_text(GAME.csa())
+    script = f"""
+import threading, time, tokin
+load = lambda: tokin.Engine({str(tiny_model)!r}, backend="cpu")
+first, second = load(), load()
+started = threading.Barrier(7)
+
+def repeat(call):
+    started.wait()
+    while True:
+        call()
+
+class SlowToFree:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.3)  # The calls end while Python is shutting down.
+
+tokin.slow = SlowToFree()
+for call in (
+    load,
+    lambda: first.search("startpos", 10**9),
+    lambda: second.search("startpos", 20),
+    lambda: second.evaluate(["startpos"] * 20),
+    lambda: tokin.solve_mate({MATE_IN_3!r}),
+    lambda: list(tokin.read_games({str(tmp_path / "a.csa")!r})),
+):
+    threading.Thread(target=repeat, args=[call], daemon=True).start()
+started.wait()
+time.sleep(0.1)
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=build / "python", capture_output=True, timeout=100)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("name", ["model", "Model", "DNN_Model", "dnn_model"])
+def test_the_network_may_be_named_in_any_way(package, tiny_model, tmp_path, name):
+    path = Path(shutil.copy(tiny_model, tmp_path / os.fsdecode("表.onnx".encode("cp932"))))
+    for value in (path, str(path)):
+        assert "1x8 relu" in repr(package.Engine(**{name: value}, backend="CPU"))
+
+
+def test_the_search_extension_applies_when_asked_for(package, tiny_model):
+    engine = package.Engine(tiny_model, backend="cpu", search_extension_ratio=10_000, search_extension_factor=200)
+    assert sum(move.visits for move in engine.search("startpos", 100)) == 200
+
+
+def test_a_networks_ini_applies_unless_the_caller_chose(package, engine, tiny_model, tmp_path):
+    def top_prior(searcher):
+        return max(move.prior for move in searcher.search("startpos", 1))
+
+    path = shutil.copy(tiny_model, tmp_path / "net.onnx")
+    (tmp_path / "net.onnx.ini").write_text("Variance_Scaling=true\nSoftmax_Temperature=20\nDNN_Batch_Size=1\n")
+    with pytest.warns(package.TokinWarning, match="line 3: DNN_Batch_Size is ignored"):
+        from_ini, chosen = (package.Engine(path, backend="cpu", **more) for more in ({}, {"softmax_temperature": 175}))
+    assert top_prior(from_ini) > top_prior(chosen) == top_prior(engine)
 
 
 def test_mates(package):
@@ -124,6 +167,10 @@ def test_records_and_training_files(package, tmp_path):
         (lambda package, engine: package.Engine("none.onnx"), "none.onnx: No such file"),
         (lambda package, engine: package.Engine(c_init=-1), "c_init must be a whole number from 0 to 1000"),
         (lambda package, engine: package.Engine(precision="fp7"), "precision must be one of fp32"),
+        (lambda package, engine: package.Engine("a.onnx", DNN_Model="b.onnx"), "DNN_Model is given twice"),
+        (lambda package, engine: package.Engine(c_init=1, C_INIT=2), "C_init is given twice"),
+        (lambda package, engine: package.Engine(c_init=2**40), "c_init must be a whole number"),
+        (lambda package, engine: package.Engine(c_init=1.5), "c_init must be .*, not 1.5"),
         (lambda package, engine: package.Engine(hash=1), "'hash' is not an option"),
         (lambda package, engine: list(package.read_games("none.csa")), "none.csa"),
     ],
