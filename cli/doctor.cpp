@@ -74,22 +74,6 @@ std::string describe_settings(nn::Settings settings) {
   return fmt::format("{}", fmt::join(words, " "));
 }
 
-std::string_view gpu_remedy(std::string_view obstacle) {
-  const auto mentions = [&](std::string_view words) { return obstacle.find(words) != std::string_view::npos; };
-  if (mentions("driver is")) {
-    return "Install or update NVIDIA's driver, restart, and see that nvidia-smi lists the GPU.";
-  }
-  if (mentions("built without CUDA")) return "Take the download, or build again with -DTOKIN_CUDA=ON.";
-  if (mentions("cudnn: it needs compute"))
-    return "The GPU is older than Turing (RTX 20, GTX 16). Choose the cpu back end.";
-  if (mentions("mma: it has") || mentions("mma: the network")) {
-    return "Choose another precision or network. The rest need a build with cuDNN, and cuDNN 9 and cuBLAS in "
-           "LD_LIBRARY_PATH.";
-  }
-  if (mentions("cannot be loaded")) return "Add the folder of cuDNN 9 and cuBLAS to LD_LIBRARY_PATH.";
-  return "See that nvidia-smi lists the GPU, that CUDA_VISIBLE_DEVICES does not hide it, and that it has free memory.";
-}
-
 std::optional<nn::Model> check_model(Checkup& checkup, const nn::Settings& settings) {
   const std::filesystem::path file = model_file(settings);
   try {
@@ -124,23 +108,20 @@ std::vector<Position> check_openings(Checkup& checkup) {
   return positions;
 }
 
-std::unique_ptr<nn::Evaluator> check_evaluator(Checkup& checkup, const nn::Model& model, nn::Settings settings) {
-  // Under "auto" a missing GPU is told apart from settings that a GPU refuses.
-  const bool needs_gpu = settings.backend == "cuda";
-  if (needs_gpu) settings.backend = "auto";
+std::unique_ptr<nn::Evaluator> check_evaluator(Checkup& checkup, const nn::Model& model, const nn::Settings& settings) {
   try {
-    std::string obstacle;
-    auto evaluator = nn::make_evaluator(model, settings, [&](const Message& message) { obstacle = message.text; });
-    if (!obstacle.empty() && needs_gpu) {
-      checkup.fail("gpu", obstacle.substr(0, obstacle.rfind(';')), gpu_remedy(obstacle));
-      return nullptr;
-    }
-    if (!obstacle.empty()) checkup.warn("gpu", obstacle, gpu_remedy(obstacle));
+    auto evaluator = nn::make_evaluator(model, settings, [&](const Message& message) {
+      if (message.level != Level::kInfo) checkup.warn("gpu", message.text, message.remedy);
+    });
     checkup.pass("evaluator", fmt::format("{}, batches of {}", evaluator->description(), evaluator->batch_size()));
     return evaluator;
+  } catch (const nn::NoGpu& error) {
+    checkup.fail("gpu", error.what(), error.remedy());
+    return nullptr;
   } catch (const Error& error) {
     checkup.fail("evaluator", error.what(),
-                 model.network
+                 !error.remedy().empty() ? error.remedy()
+                 : model.network
                      ? "Try the default settings, a smaller --batch-size, or --backend cpu to do without the GPU."
                      : "Install ONNX Runtime, try --provider cpu, or export the network again in dlshogi's layout.");
     return nullptr;

@@ -16,7 +16,7 @@ add_custom_command(OUTPUT ${generated}/onnx.pb.cc ${generated}/onnx.pb.h DEPENDS
 set_source_files_properties(${generated}/onnx.pb.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
                             COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-w$<SEMICOLON>-O1>)
 
-set(backend_folders cpu cuda onnxruntime tower tower/hopper tower/mma)
+set(backend_folders cpu cuda onnxruntime tower tower/attention tower/hopper tower/mma)
 list(TRANSFORM backend_folders PREPEND backends/)
 tokin_library(nn FOLDERS onnx ${backend_folders} USES tokin_engine Threads::Threads)
 target_sources(tokin_nn PRIVATE backends/cudnn/backend.cpp)

@@ -6,11 +6,13 @@ namespace tokin::nn {
 
 std::string Support::refusal(const Network& network, std::string_view precision) const {
   if (!precisions.contains(precision)) return fmt::format("it has {}, not {}", fmt::join(precisions, ", "), precision);
-  if (network.channels() > most_channels) return fmt::format("the network has more than {} channels", most_channels);
-  if (network.value_features.outputs > most_value_channels)
-    return fmt::format("the network has more than {} channels in the value head", most_value_channels);
-  for (const Feature feature : network.features()) {
-    if (!features.contains(feature)) return fmt::format("the network has {}", name_of(feature));
+  for (const std::string_view name : network.operations()) {
+    if (!operations.contains(name)) return fmt::format("it has no {}", name);
+  }
+  try {
+    if (check_shape != nullptr) check_shape(network);
+  } catch (const Error& error) {
+    return error.what();
   }
   return "";
 }

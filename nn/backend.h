@@ -14,9 +14,10 @@ namespace tokin::nn {
 // What a back end runs. It is given nothing that it has not named here.
 struct Support {
   std::set<std::string_view> precisions;
-  std::set<Feature> features;
-  int most_channels = std::numeric_limits<int>::max();
-  int most_value_channels = std::numeric_limits<int>::max();
+  // By their kName.
+  std::set<std::string_view> operations;
+  // For a kernel, which runs those operations only in certain shapes. Throws Error, with the reason, for another.
+  void (*check_shape)(const Network& network) = nullptr;
 
   // What is asked for and not supported; empty if there is nothing.
   std::string refusal(const Network& network, std::string_view precision) const;

@@ -1,7 +1,6 @@
 #include "nn/factory.h"
 
 #include <fmt/ranges.h>
-#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <array>
@@ -22,6 +21,8 @@
 
 namespace tokin::nn {
 namespace {
+
+constexpr int kTuring = 75;
 
 // The user named a kernel that can never run this; the CPU would only hide the mistake.
 struct WrongKernel : Error {
@@ -47,14 +48,42 @@ std::vector<int> gpu_numbers(const Settings& settings) {
 }
 
 // Why the back end would not even try; empty if it would.
-std::string refusal(const GpuBackend& backend, const Network& network, const Settings& settings, const cuda::Gpu& gpu) {
+std::optional<Error> refusal(const GpuBackend& backend, const Network& network, const Settings& settings,
+                             const cuda::Gpu& gpu) {
   const int capability = capability_in_use(gpu, settings);
   if (capability < backend.oldest_gpu || capability > backend.newest_gpu) {
-    return fmt::format("it needs compute capability {:.1f}{}, not {:.1f}", backend.oldest_gpu / 10.0,
-                       backend.newest_gpu > backend.oldest_gpu ? " or later" : "", capability / 10.0);
+    return Error(
+        Remedy{capability < kTuring ? "The GPU is older than Turing (RTX 20, GTX 16). Choose the cpu back end." : ""},
+        "it needs compute capability {:.1f}{}, not {:.1f}", backend.oldest_gpu / 10.0,
+        backend.newest_gpu > backend.oldest_gpu ? " or later" : "", capability / 10.0);
   }
-  return backend.support.refusal(network, adapted(settings, backend, gpu).precision);
+  const std::string reason = backend.support.refusal(network, adapted(settings, backend, gpu).precision);
+  if (reason.empty()) return std::nullopt;
+  return Error(Remedy{"Tokin's own kernels take only some precisions and networks; the rest need a build with cuDNN."},
+               "{}", reason);
 }
+
+// What went wrong on the way to an evaluator, to be told in one line. Repeats are left out.
+class Troubles {
+ public:
+  void add(std::string_view place, const std::exception& failure) {
+    const Message message = message_of(failure);
+    add_new(causes_, fmt::format("{}{}", place, message.text));
+    if (!message.remedy.empty()) add_new(remedies_, message.remedy);
+  }
+  bool empty() const { return causes_.empty(); }
+  Error as_error() const { return Error(Remedy{remedy()}, "{}", causes()); }
+  std::string causes() const { return fmt::format("{}", fmt::join(causes_, "; ")); }
+  std::string remedy() const { return fmt::format("{}", fmt::join(remedies_, " ")); }
+
+ private:
+  static void add_new(std::vector<std::string>& texts, const std::string& text) {
+    if (std::ranges::count(texts, text) == 0) texts.push_back(text);
+  }
+
+  std::vector<std::string> causes_;
+  std::vector<std::string> remedies_;
+};
 
 // Some failures show only in a pass, and the first search would be too late to choose again.
 void run_trial(Evaluator& evaluator) {
@@ -65,29 +94,39 @@ void run_trial(Evaluator& evaluator) {
   batch->wait();
 }
 
-// Throws Error with each back end's reason if none runs. Otherwise appends the failures on the way to `troubles`.
-std::unique_ptr<Evaluator> make_on_gpu(const Network& network, const Settings& settings, int number,
-                                       std::vector<std::string>& troubles) {
+// Throws Error with each back end's reason if none runs. Otherwise adds the failures on the way to `troubles`.
+std::unique_ptr<Evaluator> make_on_gpu(const Network& network, const Settings& settings, int number, Troubles& troubles,
+                                       const Notify& notify) {
   const cuda::Gpu gpu = cuda::find_gpu(number);
-  std::vector<std::string> reasons;
-  std::vector<std::string> failures;
+  Troubles reasons;
+  Troubles failures;
+  std::string misfit;
   for (const GpuBackend& backend : gpu_backends()) {
     if (settings.kernel != "auto" && settings.kernel != backend.name) continue;
-    if (const std::string reason = refusal(backend, network, settings, gpu); !reason.empty()) {
-      if (settings.kernel == backend.name) throw WrongKernel("the {} kernel cannot be used: {}", backend.name, reason);
-      spdlog::debug("passing over {}", reasons.emplace_back(fmt::format("{}: {}", backend.name, reason)));
+    const std::string place = fmt::format("{}: ", backend.name);
+    if (const std::optional<Error> reason = refusal(backend, network, settings, gpu)) {
+      if (settings.kernel == backend.name)
+        throw WrongKernel("the {} kernel cannot be used: {}", backend.name, reason->what());
+      reasons.add(place, *reason);
+      misfit = fmt::format("the {} kernel cannot be used ({})", backend.name, reason->what());
       continue;
     }
     try {
       auto evaluator = backend.make(network, adapted(settings, backend, gpu), gpu);
       run_trial(*evaluator);
-      if (!failures.empty()) troubles.push_back(fmt::format("{}, {}", gpu.name, fmt::join(failures, "; ")));
+      if (!failures.empty()) {
+        troubles.add(gpu.name + ", ", failures.as_error());
+      } else if (!misfit.empty() && backend.support.check_shape == nullptr) {
+        // One kernel in place of another is routine, but cuDNN is markedly slower.
+        notify({Level::kInfo, fmt::format("{}; going on with {}", misfit, backend.name)});
+      }
       return evaluator;
     } catch (const std::exception& error) {
-      failures.push_back(reasons.emplace_back(fmt::format("{}: {}", backend.name, error.what())));
+      reasons.add(place, error);
+      failures.add(place, error);
     }
   }
-  throw Error("{}, {}", gpu.name, fmt::join(reasons, "; "));
+  throw Error(Remedy{reasons.remedy()}, "{}, {}", gpu.name, reasons.causes());
 }
 
 std::unique_ptr<Evaluator> make_on_cpu(const Network& network, const Settings& settings) {
@@ -129,24 +168,25 @@ std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings
   if (settings.backend == "cpu") return make_on_cpu(network, settings);
 
   std::vector<std::unique_ptr<Evaluator>> devices;
-  std::vector<std::string> troubles;
+  Troubles troubles;
   for (const int number : numbers) {
     try {
-      devices.push_back(make_on_gpu(network, settings, number, troubles));
+      devices.push_back(make_on_gpu(network, settings, number, troubles, notify));
     } catch (const WrongKernel&) {
       throw;
     } catch (const Error& error) {
-      if (settings.backend == "cuda") throw Error("no GPU can be used: {}", error.what());
-      if (std::ranges::count(troubles, error.what()) == 0) troubles.emplace_back(error.what());
+      if (settings.backend == "cuda") throw NoGpu(Remedy{error.remedy()}, "no GPU can be used: {}", error.what());
+      troubles.add("", error);
     }
   }
   if (devices.empty()) {
-    notify(
-        {Level::kWarning, fmt::format("no GPU can be used ({}); falling back to the CPU", fmt::join(troubles, "; "))});
+    notify({Level::kWarning, fmt::format("no GPU can be used ({}); falling back to the CPU", troubles.causes()),
+            troubles.remedy()});
     return make_on_cpu(network, settings);
   }
   if (!troubles.empty())
-    notify({Level::kWarning, fmt::format("a GPU has failed ({}); going on otherwise", fmt::join(troubles, "; "))});
+    notify({Level::kWarning, fmt::format("a GPU has failed ({}); going on otherwise", troubles.causes()),
+            troubles.remedy()});
   return std::make_unique<DeviceGroup>(std::move(devices));
 }
 
@@ -156,8 +196,9 @@ std::unique_ptr<Evaluator> make_evaluator(const Model& model, const Settings& se
     return make_on_onnxruntime(model, settings, notify);
   } catch (const Error& error) {
     if (model.refusal.empty())
-      throw Error("cannot load the model {} for ONNX Runtime: {}", path_text(model.file), error.what());
-    throw Error("{}; that takes ONNX Runtime, but {}", model.refusal, error.what());
+      throw Error(Remedy{error.remedy()}, "cannot load the model {} for ONNX Runtime: {}", path_text(model.file),
+                  error.what());
+    throw Error(Remedy{error.remedy()}, "{}; that takes ONNX Runtime, but {}", model.refusal, error.what());
   }
 }
 

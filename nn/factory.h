@@ -10,6 +10,11 @@
 // The one place that chooses a back end.
 namespace tokin::nn {
 
+// The settings insist on a GPU, and none can be used.
+struct NoGpu : Error {
+  using Error::Error;
+};
+
 // An ONNX file, and what Tokin makes of it.
 struct Model {
   std::filesystem::path file;

@@ -21,17 +21,20 @@ namespace fs = std::filesystem;
 constexpr int kMaxNodes = 100'000;
 constexpr double kMaxWeights = 500'000'000;
 
-// The last six only ever compute the shape that a Reshape flattens to.
-constexpr std::array<std::string_view, 19> kOperators = {"Add",        "BatchNormalization",
-                                                         "Conv",       "Flatten",
-                                                         "Gemm",       "GlobalAveragePool",
-                                                         "MatMul",     "Mul",
-                                                         "ReduceMean", "Relu",
-                                                         "Reshape",    "Sigmoid",
-                                                         "Constant",   "Concat",
-                                                         "Gather",     "Shape",
-                                                         "Slice",      "Squeeze",
-                                                         "Unsqueeze"};
+// The last five only ever compute the shape that a Reshape flattens to.
+constexpr auto kOperators = std::to_array<std::string_view>({"Add",        "BatchNormalization",
+                                                             "Constant",   "Conv",
+                                                             "Cos",        "Div",
+                                                             "Flatten",    "Gather",
+                                                             "Gemm",       "GlobalAveragePool",
+                                                             "MatMul",     "Mul",
+                                                             "ReduceMean", "Relu",
+                                                             "Reshape",    "Sigmoid",
+                                                             "Sin",        "Softmax",
+                                                             "Sqrt",       "Transpose",
+                                                             "Concat",     "Shape",
+                                                             "Slice",      "Squeeze",
+                                                             "Unsqueeze"});
 
 std::uintmax_t checked_size(const fs::path& file) {
   std::error_code failure;
@@ -242,6 +245,11 @@ double Node::attribute(const std::string& key, double fallback) const {
   return found == attributes.end() ? fallback : found->second[0];
 }
 
+std::vector<double> Node::list(const std::string& key) const {
+  const auto found = attributes.find(key);
+  return found == attributes.end() ? std::vector<double>() : found->second;
+}
+
 std::string Node::label() const { return fmt::format("{} {}", printable(op), in_quotes(name)); }
 
 Graph::Graph(const fs::path& file) {
@@ -260,6 +268,7 @@ Graph::Graph(const fs::path& file) {
   };
   const auto add = [&](const std::string& name, const std::string& op) -> Node& {
     Node& node = nodes_.try_emplace(name, Node{op, name}).first->second;
+    node.order = nodes_.size();
     define(name, &node);
     return node;
   };

@@ -23,11 +23,15 @@ struct Node {
   std::vector<std::int64_t> shape;
   // Of constants; all finite.
   std::vector<float> values;
+  // Higher than its operands'.
+  std::size_t order = 0;
 
   bool is(std::string_view wanted) const { return op == wanted; }
   bool has_operand(std::size_t index) const { return index < operands.size() && operands[index] != nullptr; }
   const Node& operand(std::size_t index) const;
   double attribute(const std::string& key, double fallback) const;
+  // Empty if there is no such attribute.
+  std::vector<double> list(const std::string& key) const;
   // For messages.
   std::string label() const;
 };

@@ -1,171 +1,198 @@
 #include "nn/onnx/import.h"
 
 #include <algorithm>
+#include <map>
 
 #include "io/error.h"
 #include "io/files.h"
+#include "nn/onnx/attention.h"
 #include "nn/onnx/layers.h"
-#include "nn/request.h"
+#include "nn/onnx/stem.h"
 
-// The graph is read from its outputs back to its inputs: heads, blocks, stem.
+// The graph is read from its outputs back to its inputs, an operation at a time. Then the dimensions are checked
+// forwards.
 namespace tokin::nn {
 namespace {
 
 using namespace onnx_graph;
 
-constexpr int kCentreTap = 4;
-constexpr int kMaxStemTerms = 8;
+constexpr int kDeepestNesting = 8;
 
-void require_shape(const Layer& layer, int outputs, int taps, int inputs, const Node& place) {
-  if (layer.outputs != outputs || layer.taps != taps || layer.inputs != inputs) {
-    refuse(place, fmt::format("a {0}x{0} layer from {1} to {2} channels", taps == 1 ? 1 : 3, inputs, outputs));
-  }
-}
+// The order of a tensor's axes after the batch, which decides what an ONNX operator means.
+enum class Form {
+  kPlanes,   // channel, file, rank
+  kSquares,  // square, channel
+  kVector,
+};
 
-void require_linear(const Layer& layer, const Node& place) {
-  if (layer.activation != Activation::kNone) refuse(place, "no activation");
-}
+// The tensor that is to be explained next.
+struct Cursor {
+  const Node* node;
+  Form form;
+};
 
-const Node& read_policy_head(const Node& output, Network& network) {
-  const auto added = read_added_constant(output);
-  network.policy_bias = added ? added->part->values : std::vector<float>(kLabels);
-  if (network.policy_bias.size() != kLabels) refuse(output, fmt::format("a bias of {} numbers", kLabels));
-  const Node& planes = read_flatten(added ? *added->input : output, kLabels);
-  auto [layer, trunk] = read_layer(planes);
-  require_shape(layer, kPolicyChannels, 1, layer.inputs, planes);
-  require_linear(layer, planes);
-  for (int label = 0; label < kLabels; ++label) network.policy_bias[label] += layer.bias[label / kSquares];
-  require_finite(network.policy_bias, output);
-  std::ranges::fill(layer.bias, 0.0F);
-  network.policy = std::move(layer);
-  return *trunk;
-}
+// An operation, and the node that gives its result.
+struct Step {
+  Operation operation;
+  const Node* node;
+};
+// The last comes first.
+using Steps = std::vector<Step>;
 
-const Node& read_value_head(const Node& sigmoid, Network& network) {
-  const auto last = read_layer(sigmoid.operand(0));
-  const auto dense = read_layer(*last.input);
-  const Node& planes = read_flatten(*dense.input, dense.part.inputs);
-  const auto features = read_layer(planes);
-  require_shape(last.part, 1, 1, dense.part.outputs, sigmoid.operand(0));
-  require_linear(last.part, sigmoid.operand(0));
-  require_shape(dense.part, dense.part.outputs, 1, features.part.outputs * kSquares, *last.input);
-  require_shape(features.part, features.part.outputs, 1, network.policy.inputs, planes);
-
-  // ONNX flattens with channels first.
-  Layer hidden = dense.part;
-  hidden.taps = kSquares;
-  hidden.inputs = features.part.outputs;
-  for (int output = 0; output < hidden.outputs; ++output) {
-    for (int index = 0; index < dense.part.inputs; ++index) {
-      hidden.weights[hidden.index(output, index % kSquares, index / kSquares)] =
-          dense.part.weights[dense.part.index(output, 0, index)];
-    }
-  }
-  network.value_output = last.part;
-  network.value_hidden = std::move(hidden);
-  network.value_features = features.part;
-  return *features.input;
-}
-
-// The convolutions of the graph's inputs whose sum the node is; none if it is anything else.
-std::vector<const Node*> stem_terms(const Node& node) {
-  std::vector<const Node*> terms = {&node};
-  for (std::size_t index = 0; index < terms.size();) {
-    const Node& term = *terms[index];
-    if (term.is("Conv") && term.operand(0).is("Input")) {
-      ++index;
-    } else if (term.is("Add") && terms.size() < kMaxStemTerms) {
-      terms[index] = &term.operand(0);
-      terms.push_back(&term.operand(1));
-    } else {
-      return {};
-    }
-  }
-  return terms;
-}
-
-std::optional<Layer> read_stem(const Node& node, int channels) {
-  const auto [activation, linear] = read_activation(node);
-  const bool has_norm = linear->is("BatchNormalization");
-  const std::vector<const Node*> terms = stem_terms(has_norm ? linear->operand(0) : *linear);
-  if (terms.empty()) return std::nullopt;
-
-  Layer stem = Layer::zeros(channels, 9, kBoardPlanes + kBasicFlags);
-  for (const Node* term : terms) {
-    const auto [layer, input] = read_layer(*term);
-    const bool is_board = layer.inputs == kBoardPlanes;
-    if (!is_board && layer.inputs != kBasicFlags && layer.inputs != kEnteringKingFlags) {
-      refuse(*input,
-             fmt::format("{}, {} or {} planes, not {},", kBoardPlanes, kBasicFlags, kEnteringKingFlags, layer.inputs));
-    }
-    require_shape(layer, channels, is_board ? layer.taps : 1, layer.inputs, *term);
-    if (layer.inputs == kEnteringKingFlags) stem = stem.widened(channels, kBoardPlanes + kEnteringKingFlags);
-    for (int output = 0; output < channels; ++output) {
-      stem.bias[output] += layer.bias[output];
-      for (int tap = 0; tap < layer.taps; ++tap) {
-        float* sum = &stem.weights[stem.index(output, layer.taps == 1 ? kCentreTap : tap, is_board ? 0 : kBoardPlanes)];
-        std::transform(sum, sum + layer.inputs, &layer.weights[layer.index(output, tap, 0)], sum, std::plus());
-      }
-    }
-  }
-  require_finite(stem.weights, *linear);
-  require_finite(stem.bias, *linear);
-  if (has_norm) fold(stem, read_norm(*linear).part, *linear);
-  stem.activation = activation;
-  return stem;
-}
-
-Found<Norm> read_trunk_norm(const Node& node, int channels) {
-  Found<Norm> found = read_norm(node);
-  if (std::ssize(found.part.scale) != channels) refuse(node, fmt::format("a batch norm of {} channels", channels));
-  return found;
-}
-
-Found<SqueezeExcitation> read_squeeze_excitation(const Node& product, int channels) {
-  const int side = product.operand(0).is("Sigmoid") ? 0 : 1;
-  const Node& sigmoid = product.operand(side);
-  if (!sigmoid.is("Sigmoid")) refuse(product, "a squeeze-and-excitation gate");
-  const auto excite = read_layer(sigmoid.operand(0));
-  const auto squeeze = read_layer(*excite.input);
-  require_shape(excite.part, channels, 1, squeeze.part.outputs, sigmoid.operand(0));
-  require_linear(excite.part, sigmoid.operand(0));
-  require_shape(squeeze.part, squeeze.part.outputs, 1, channels, *excite.input);
-  const Node& gated = read_board_mean(*squeeze.input);
-  if (&gated != &product.operand(1 - side)) refuse(product, "a gate on the tensor that it was computed from");
-  return {{squeeze.part, excite.part}, &gated};
-}
-
-// Whether `branch` is computed from `skip` within the length of one block.
-bool branches_from(const Node& branch, const Node& skip, int steps = 16) {
-  if (&branch == &skip) return true;
-  if (steps == 0 || branch.is("Add") || !branch.has_operand(0)) return false;
-  const bool data_is_second = branch.is("Mul") && branch.operand(0).is("Sigmoid");
-  return branches_from(branch.operand(data_is_second ? 1 : 0), skip, steps - 1);
-}
-
-Found<Block> read_block(const Node& node, int channels) {
-  const auto [activation, sum] = read_activation(node);
-  if (!sum->is("Add")) refuse(*sum, "the sum that ends a residual block");
-  const int side = branches_from(sum->operand(0), sum->operand(1)) ? 0 : 1;
-  const Node* branch = &sum->operand(side);
-  const Node& skip = sum->operand(1 - side);
-
-  Block block{.activation = activation};
-  const auto prepend = [&](auto found) {
-    block.branch.emplace(block.branch.begin(), std::move(found.part));
-    branch = found.input;
+// Moves past the nodes that only change the form. Returns false if there are none.
+bool skip_change_of_form(Cursor& cursor) {
+  const Node& node = *cursor.node;
+  const auto reshaped = [](const Node& reshape, std::vector<float> squares) -> const Node& {
+    const bool has_shape = reshape.is("Reshape") && reshape.operand(1).values.size() > 1;
+    squares.insert(squares.begin(), {0, has_shape ? reshape.operand(1).values[1] : -1});
+    return read_reshape(reshape, squares);
   };
-  if (branch->is("Mul") && read_activation(*branch).part == Activation::kNone)
-    prepend(read_squeeze_excitation(*branch, channels));
-  for (int layer = 0; layer < 2; ++layer) {
-    Found<Layer> found = read_layer(*branch);
-    require_shape(found.part, channels, 9, channels, *branch);
-    if (block.branch.empty()) require_linear(found.part, *branch);
-    prepend(std::move(found));
+  if (cursor.form == Form::kPlanes && node.is("Reshape")) {
+    cursor = {&read_transpose(reshaped(node, {9, 9}), {0, 2, 1}), Form::kSquares};
+  } else if (cursor.form == Form::kSquares && node.is("Transpose")) {
+    cursor = {&reshaped(read_transpose(node, {0, 2, 1}), {kSquares}), Form::kPlanes};
   }
-  if (branch != &skip) prepend(read_trunk_norm(*branch, channels));
-  if (branch != &skip) refuse(*branch, "the input of the residual block");
-  return {std::move(block), &skip};
+  return cursor.node != &node;
+}
+
+bool is_flattening(const Node& node) { return node.is("Flatten") || node.is("Reshape"); }
+bool is_mean(const Node& node) { return node.is("ReduceMean") || node.is("GlobalAveragePool"); }
+
+// A dense layer on flattened planes becomes a layer with a tap for each square.
+Found<Layer> read_layer_in_form(const Node& node, Form& form) {
+  if (product_of_layer(node)->is("Conv") != (form == Form::kPlanes)) refuse(node, "a layer that mixes the channels");
+  if (form == Form::kSquares) return read_layer_of_squares(node);
+  Found<Layer> found = read_layer(node);
+  if (form == Form::kPlanes || !is_flattening(*found.input)) return found;
+  Layer& layer = found.part;
+  const Node& planes = read_flatten(*found.input, layer.inputs);
+  if (is_mean(planes)) return found;
+  if (layer.inputs % kSquares != 0) refuse(node, "a dense layer over whole planes");
+  for (auto row = layer.weights.begin(); row != layer.weights.end(); row += layer.inputs)
+    std::ranges::copy(channels_last({row, row + layer.inputs}), row);
+  layer.taps = kSquares;
+  layer.inputs /= kSquares;
+  form = Form::kPlanes;
+  return {std::move(layer), &planes};
+}
+
+Step read_step(Cursor& cursor, int depth);
+
+Found<Residual> read_residual(const Cursor& end, int depth) {
+  const auto [activation, sum] = read_activation(*end.node);
+  if (end.form == Form::kVector) refuse(*sum, "a dense layer");
+  if (depth == kDeepestNesting) refuse(*sum, fmt::format("blocks at most {} deep", kDeepestNesting));
+  const auto [skip, branch] = std::minmax({&sum->operand(0), &sum->operand(1)},
+                                          [](const Node* one, const Node* other) { return one->order < other->order; });
+  Residual block{.activation = activation};
+  Cursor cursor{branch, end.form};
+  while (cursor.node->order > skip->order) {
+    if (!skip_change_of_form(cursor)) block.branch.push_back(read_step(cursor, depth + 1).operation);
+  }
+  if (cursor.node != skip || cursor.form != end.form || block.branch.empty())
+    refuse(*cursor.node, "the input of the residual block");
+  std::ranges::reverse(block.branch);
+  return {std::move(block), skip};
+}
+
+// Each kind of operation has one case here.
+Step read_step(Cursor& cursor, int depth) {
+  const Node& node = *cursor.node;
+  const Node& core = *read_activation(node).input;
+  const auto take = [&](auto found) {
+    cursor.node = found.input;
+    return Step{std::move(found.part), &node};
+  };
+  if (product_of_layer(node) != nullptr) return take(read_layer_in_form(node, cursor.form));
+  if (core.is("Add") && !read_added_constant(core)) return take(read_residual(cursor, depth));
+  if (cursor.form == Form::kPlanes) {
+    if (core.is("BatchNormalization")) return take(read_norm(node));
+    if (core.is("Add")) return take(read_square_bias(node));
+    if (node.is("Mul") && &core == &node) return take(read_squeeze_excitation(node));
+  } else if (cursor.form == Form::kSquares) {
+    if (node.is("Div")) return take(read_rms_norm(node));
+    if (node.is("Reshape")) return take(read_attention(node));
+    if (node.is("Mul") && &core == &node) return take(read_swiglu(node));
+  } else if (is_flattening(node)) {
+    cursor.form = Form::kPlanes;
+    return take(Found<BoardMean>{{}, &read_board_mean(node.operand(0))});
+  }
+  refuse(core, "a layer, a norm or a residual block");
+}
+
+// An ONNX graph does not say how many channels an RMS norm gets.
+void count_normed_channels(Operation& operation, Dimensions input) {
+  if (auto* const norm = std::get_if<RmsNorm>(&operation)) norm->channels = input.channels;
+  if (auto* const block = std::get_if<Residual>(&operation)) {
+    for (Operation& inner : block->branch) {
+      count_normed_channels(inner, input);
+      input = result_of(inner, input);
+    }
+  }
+}
+
+// Turns `dimensions` from those of the input into those of the result.
+Operations in_order(std::span<Step> steps, Dimensions& dimensions) {
+  Operations operations;
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    try {
+      count_normed_channels(step->operation, dimensions);
+      dimensions = result_of(step->operation, dimensions);
+    } catch (const Error& error) {
+      throw Error("unsupported layout: {} at {}", error.what(), step->node->label());
+    }
+    operations.push_back(std::move(step->operation));
+  }
+  return operations;
+}
+
+// The policy's last step, with or without a bias in the graph.
+Found<SquareBias> read_policy_bias(const Node& output) {
+  const auto added = read_added_constant(output);
+  if (added && added->part->values.size() != kLabels) refuse(output, fmt::format("a bias of {} numbers", kLabels));
+  return {{added ? channels_last(added->part->values) : std::vector<float>(kLabels)},
+          &read_flatten(added ? *added->input : output, kLabels)};
+}
+
+// One bias is less work than two.
+void merge_policy_biases(Operations& policy, const Node& place) {
+  auto* const layer = policy.size() > 1 ? std::get_if<Layer>(&policy[policy.size() - 2]) : nullptr;
+  if (layer == nullptr || layer->activation != Activation::kNone) return;
+  std::vector<float>& bias = std::get<SquareBias>(policy.back()).bias;
+  for (int index = 0; index < kLabels; ++index) bias[index] += layer->bias[index % kPolicyChannels];
+  require_finite(bias, place);
+  std::ranges::fill(layer->bias, 0.0F);
+}
+
+Network read_network(const Node& policy, const Node& value_logit) {
+  // From the policy all the way to the stem. The trunk ends where the way from the value joins it.
+  auto [policy_bias, policy_planes] = read_policy_bias(policy);
+  Steps steps = {{std::move(policy_bias), &policy}};
+  std::map<std::pair<const Node*, Form>, std::size_t> steps_after;
+  Cursor cursor{policy_planes, Form::kPlanes};
+  std::optional<Layer> stem;
+  while (!stem) {
+    steps_after[{cursor.node, cursor.form}] = steps.size();
+    if (cursor.form == Form::kPlanes) stem = read_stem(*cursor.node);
+    if (!stem && !skip_change_of_form(cursor)) steps.push_back(read_step(cursor, 0));
+  }
+  Network network{.inputs = {stem->inputs - kBoardPlanes}};
+  steps.push_back({std::move(*stem), cursor.node});
+
+  Steps value_steps;
+  for (cursor = {&value_logit, Form::kVector}; !steps_after.contains({cursor.node, cursor.form});) {
+    if (!skip_change_of_form(cursor)) value_steps.push_back(read_step(cursor, 0));
+  }
+
+  const std::size_t policy_steps = steps_after[{cursor.node, cursor.form}];
+  Dimensions trunk = network.inputs.dimensions();
+  network.trunk = in_order(std::span(steps).subspan(policy_steps), trunk);
+  Dimensions value = trunk;
+  network.heads = {in_order(std::span(steps).first(policy_steps), trunk), in_order(value_steps, value)};
+  merge_policy_biases(network.heads.policy, policy);
+  if (!std::holds_alternative<Layer>(network.heads.value.back()) || value != Dimensions{1, 1})
+    refuse(value_logit, "a dense layer with one output");
+  return network;
 }
 
 Network read_network(const Graph& graph) {
@@ -174,26 +201,7 @@ Network read_network(const Graph& graph) {
     throw Error("unsupported layout: expected two outputs, the policy's logits and a value that ends in a Sigmoid");
   }
   const int value = outputs[0]->is("Sigmoid") ? 0 : 1;
-  Network network;
-  const Node* trunk = &read_policy_head(*outputs[1 - value], network);
-  if (&read_value_head(*outputs[value], network) != trunk) refuse(*trunk, "both heads to start");
-
-  const int channels = network.policy.inputs;
-  if (channels > kMaxChannels) refuse(*trunk, fmt::format("at most {} channels", kMaxChannels));
-  std::optional<Layer> stem = read_stem(*trunk, channels);
-  if (!stem && read_activation(*trunk).input->is("BatchNormalization")) {
-    Found<Norm> norm = read_trunk_norm(*trunk, channels);
-    network.final_norm = std::move(norm.part);
-    trunk = norm.input;
-  }
-  while (!(stem = read_stem(*trunk, channels))) {
-    Found<Block> block = read_block(*trunk, channels);
-    network.blocks.push_back(std::move(block.part));
-    trunk = block.input;
-  }
-  std::ranges::reverse(network.blocks);
-  network.stem = std::move(*stem);
-  return network;
+  return read_network(*outputs[1 - value], outputs[value]->operand(0));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "nn/onnx/layers.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -74,6 +76,16 @@ void refuse(const Node& node, std::string_view expected) {
   throw Error("unsupported layout: expected {} at {}", expected, node.label());
 }
 
+void require_shape(const Layer& layer, int outputs, int taps, int inputs, const Node& place) {
+  if (layer.outputs != outputs || layer.taps != taps || layer.inputs != inputs) {
+    refuse(place, fmt::format("a {0}x{0} layer from {1} to {2} channels", taps == 1 ? 1 : 3, inputs, outputs));
+  }
+}
+
+void require_linear(const Layer& layer, const Node& place) {
+  if (layer.activation != Activation::kNone) refuse(place, "no activation");
+}
+
 void require_finite(const std::vector<float>& numbers, const Node& place) {
   if (!std::ranges::all_of(numbers, [](float number) { return std::isfinite(number); })) {
     throw Error("the weights of {} are too large for FP32", place.label());
@@ -119,8 +131,16 @@ std::optional<Found<const Node*>> read_added_constant(const Node& node) {
   return std::nullopt;
 }
 
+const Node* product_of_layer(const Node& node) {
+  const Node* core = read_activation(node).input;
+  if (core->is("BatchNormalization")) core = &core->operand(0);
+  if (const auto added = read_added_constant(*core); added && added->input->is("MatMul")) core = added->input;
+  return core->is("Conv") || core->is("Gemm") || core->is("MatMul") ? core : nullptr;
+}
+
 Found<Layer> read_layer(const Node& node) {
   auto [activation, core] = read_activation(node);
+  if (product_of_layer(node) == nullptr) refuse(*core, "a convolution or a dense layer");
   std::optional<Norm> norm;
   if (core->is("BatchNormalization")) {
     Found<Norm> found = read_norm(*core);
@@ -128,17 +148,45 @@ Found<Layer> read_layer(const Node& node) {
     core = found.input;
   }
   const Node* bias = core->has_operand(2) ? &core->operand(2) : nullptr;
-  if (const auto added = read_added_constant(*core); added && added->input->is("MatMul")) {
+  if (const auto added = read_added_constant(*core)) {
     bias = added->part;
     core = added->input;
   }
-  if (!core->is("Conv") && !core->is("Gemm") && !core->is("MatMul")) refuse(*core, "a convolution or a dense layer");
+  if (bias != nullptr && bias->values.size() > 1 && bias->shape.back() != std::ssize(bias->values))
+    refuse(*bias, "a bias for each output");
 
   Layer layer = core->is("Conv") ? read_convolution(*core) : read_dense(*core);
   if (bias != nullptr) layer.bias = stored_values(*bias, layer.outputs);
   if (norm) fold(layer, *norm, node);
   layer.activation = activation;
   return {std::move(layer), &core->operand(0)};
+}
+
+Found<SquareBias> read_square_bias(const Node& node) {
+  const auto [activation, sum] = read_activation(node);
+  const auto [stored, input] = read_added_constant(*sum).value();
+  const auto channels = static_cast<int>(stored->values.size() / kSquares);
+  if (stored->shape != std::vector<std::int64_t>{1, channels, 9, 9})
+    refuse(*stored, "a bias for each square and channel");
+  return {{channels_last(stored->values), activation}, input};
+}
+
+std::vector<float> channels_last(std::span<const float> planes) {
+  std::vector<float> squares(planes.size());
+  for (std::size_t index = 0; index < planes.size(); ++index)
+    squares[index % kSquares * (planes.size() / kSquares) + index / kSquares] = planes[index];
+  return squares;
+}
+
+const Node& read_transpose(const Node& node, const std::vector<double>& order) {
+  if (!node.is("Transpose") || node.list("perm") != order) refuse(node, fmt::format("a Transpose to {}", order));
+  return node.operand(0);
+}
+
+const Node& read_reshape(const Node& node, const std::vector<float>& shape) {
+  if (!node.is("Reshape") || node.attribute("allowzero", 0) != 0 || node.operand(1).values != shape)
+    refuse(node, fmt::format("a Reshape to {}", shape));
+  return node.operand(0);
 }
 
 const Node& read_flatten(const Node& node, int width) {
@@ -153,17 +201,33 @@ const Node& read_flatten(const Node& node, int width) {
   refuse(node, fmt::format("a flattening to {} numbers", width));
 }
 
+std::vector<double> mean_axes(const Node& node, int rank) {
+  if (!node.is("ReduceMean")) return {};
+  std::vector<double> axes = node.list("axes");
+  if (node.has_operand(1)) axes.assign(node.operand(1).values.begin(), node.operand(1).values.end());
+  for (double& axis : axes) axis += axis < 0 ? rank : 0;
+  std::ranges::sort(axes);
+  return axes;
+}
+
 const Node& read_board_mean(const Node& node) {
-  if (node.is("GlobalAveragePool")) return node.operand(0);
-  if (node.is("ReduceMean")) {
-    std::vector<double> axes;
-    if (node.has_operand(1)) axes.assign(node.operand(1).values.begin(), node.operand(1).values.end());
-    if (node.attributes.contains("axes")) axes = node.attributes.at("axes");
-    for (double& axis : axes) axis += axis < 0 ? 4 : 0;
-    std::ranges::sort(axes);
-    if (axes == std::vector<double>{2, 3}) return node.operand(0);
-  }
+  if (node.is("GlobalAveragePool") || mean_axes(node, 4) == std::vector<double>{2, 3}) return node.operand(0);
   refuse(node, "a mean over the squares");
+}
+
+Found<SqueezeExcitation> read_squeeze_excitation(const Node& product) {
+  const int side = product.operand(0).is("Sigmoid") ? 0 : 1;
+  const Node& sigmoid = product.operand(side);
+  if (!sigmoid.is("Sigmoid")) refuse(product, "a squeeze-and-excitation gate");
+  const auto excite = read_layer(sigmoid.operand(0));
+  const auto squeeze = read_layer(*excite.input);
+  const int channels = squeeze.part.inputs;
+  require_shape(excite.part, channels, 1, squeeze.part.outputs, sigmoid.operand(0));
+  require_linear(excite.part, sigmoid.operand(0));
+  require_shape(squeeze.part, squeeze.part.outputs, 1, channels, *excite.input);
+  const Node& gated = read_board_mean(*squeeze.input);
+  if (&gated != &product.operand(1 - side)) refuse(product, "a gate on the tensor that it was computed from");
+  return {{squeeze.part, excite.part}, &gated};
 }
 
 void fold(Layer& layer, const Norm& norm, const Node& place) {

@@ -80,36 +80,39 @@ void check_numbers(const std::vector<float>& numbers, std::size_t count) {
   require(std::ranges::all_of(numbers, [](float number) { return std::isfinite(number); }), "weights are finite");
 }
 
+void check_layer(const nn::Layer& layer) {
+  require(layer.outputs > 0 && layer.inputs > 0, "a layer has channels");
+  check_numbers(layer.weights, layer.index(layer.outputs, 0, 0));
+  check_numbers(layer.bias, layer.outputs);
+}
+
+void check_operations(const nn::Operations& operations) {
+  const auto check_layers = [](const auto&... layers) { (check_layer(layers), ...); };
+  for (const nn::Operation& operation : operations) {
+    std::visit(
+        nn::Overloaded{[](const nn::Layer& layer) { check_layer(layer); },
+                       [](const nn::Norm& norm) {
+                         check_numbers(norm.scale, norm.shift.size());
+                         check_numbers(norm.shift, norm.scale.size());
+                       },
+                       [](const nn::SquareBias& bias) { check_numbers(bias.bias, nn::kSquares * bias.channels()); },
+                       [&](const nn::SqueezeExcitation& both) { check_layers(both.squeeze, both.excite); },
+                       [&](const nn::Attention& all) { check_layers(all.queries, all.keys, all.values); },
+                       [&](const nn::SwiGlu& both) { check_layers(both.gate, both.up); },
+                       [](const nn::Residual& block) { check_operations(block.branch); }, [](const auto&) {}},
+        operation);
+  }
+}
+
 // What the back ends rely on.
 void check_network(const nn::Network& network) {
-  const int channels = network.channels();
-  const auto check_layer = [](const nn::Layer& layer, int outputs, int taps, int inputs) {
-    require(outputs > 0 && layer.outputs == outputs && layer.taps == taps && layer.inputs == inputs, "layers fit");
-    check_numbers(layer.weights, layer.index(outputs, 0, 0));
-    check_numbers(layer.bias, outputs);
-  };
-  const auto check_norm = [&](const nn::Norm& norm) {
-    check_numbers(norm.scale, channels);
-    check_numbers(norm.shift, channels);
-  };
-  const auto check_operation =
-      nn::Overloaded{check_norm, [&](const nn::Layer& layer) { check_layer(layer, channels, 9, channels); },
-                     [&](const nn::SqueezeExcitation& both) {
-                       check_layer(both.squeeze, both.excite.inputs, 1, channels);
-                       check_layer(both.excite, channels, 1, both.squeeze.outputs);
-                     }};
-  const int flags =
-      network.stem.inputs == nn::kBoardPlanes + nn::kBasicFlags ? nn::kBasicFlags : nn::kEnteringKingFlags;
-  check_layer(network.stem, channels, 9, nn::kBoardPlanes + flags);
-  for (const nn::Block& block : network.blocks) {
-    for (const nn::Operation& operation : block.branch) std::visit(check_operation, operation);
-  }
-  if (network.final_norm) check_norm(*network.final_norm);
-  check_layer(network.policy, nn::kPolicyChannels, 1, channels);
-  check_numbers(network.policy_bias, nn::kLabels);
-  check_layer(network.value_features, network.value_hidden.inputs, 1, channels);
-  check_layer(network.value_hidden, network.value_output.inputs, nn::kSquares, network.value_features.outputs);
-  check_layer(network.value_output, 1, 1, network.value_hidden.outputs);
+  for (const nn::Operations* part : {&network.trunk, &network.heads.policy, &network.heads.value})
+    check_operations(*part);
+  const nn::Dimensions trunk = result_of(network.trunk, network.inputs.dimensions());
+  require(network.stem().taps == 9, "the stem is 3x3");
+  require(result_of(network.heads.policy, trunk) == nn::Dimensions{nn::kSquares, nn::kPolicyChannels},
+          "the policy has its labels");
+  require(result_of(network.heads.value, trunk) == nn::Dimensions{1, 1}, "the value is one number");
 }
 
 bool check_model(std::string_view bytes) {

@@ -64,7 +64,7 @@ void read_hopper_row(ReadBack& back, int layer, int slice, int input_slice, int 
 
 TEST(Arrangement, HoppersStreamsHoldEveryWeightAndEndWhereTheProducersStop) {
   for (const Format format : {Format::kFp16, Format::kFp8}) {
-    const PackedNetwork packed = pack(uneven_network(), format);
+    const PackedNetwork packed = test::packed_in(uneven_network(), format);
     const Shape& shape = packed.shape;
     ReadBack back(packed, hopper::arrange(packed));
     for (int slice = 0; slice < shape.slices; ++slice) {
@@ -99,7 +99,7 @@ void read_mma_tap(ReadBack& back, int layer, int outputs, int tap, int first_inp
 
 TEST(Arrangement, TheMmaStreamHoldsEveryWeight) {
   for (const Format format : {Format::kFp16, Format::kInt8}) {
-    const PackedNetwork packed = pack(uneven_network(), format);
+    const PackedNetwork packed = test::packed_in(uneven_network(), format);
     const int channels = packed.shape.channels();
     ReadBack back(packed, mma::arrange(packed));
     for (int layer = 0; layer < back.heads(); ++layer) {

@@ -51,7 +51,7 @@ TEST(Cpu, AResultDoesNotDependOnItsBatch) {
 
 TEST(Cpu, ANonFiniteOutputIsAnError) {
   Network network = test::random_network({});
-  network.policy_bias.assign(kLabels, std::numeric_limits<float>::infinity());
+  test::policy_bias_of(network).assign(kLabels, std::numeric_limits<float>::infinity());
   EXPECT_ERROR(test::evaluate_all(*make_cpu_evaluator(network, {})->make_batch(), std::vector{Position()}, 1),
                "not finite");
 }

@@ -32,7 +32,7 @@ double convolved_directly(const Layer& layer, const float* board, int square, in
 }
 
 TEST_P(OnInstructionSet, AConvolutionMatchesItsDefinitionInAnyBatch) {
-  const Layer layer = test::random_network({.blocks = 0, .channels = 64}).padded(kStrip).stem;
+  const Layer layer = test::random_network({.blocks = 0, .channels = 64}).padded(kStrip).stem();
   std::mt19937 random(1);
   std::vector<float> in(2 * kSquares * layer.inputs);
   for (float& value : in) value = std::uniform_real_distribution<float>(-1, 1)(random);

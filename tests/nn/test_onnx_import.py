@@ -210,7 +210,7 @@ def test_an_attribute_that_changes_the_result_is_refused(tokin, tmp_path, operat
     ("change", "cause"),
     [
         (lambda weights: weights.astype(np.int8), "must be FP32 or FP16"),
-        (lambda weights: weights[:16], "a 3x3 layer from 32 to 32 channels"),
+        (lambda weights: weights[:16], "a block's branch turns 81x32 numbers into 81x16 at Add"),
         (lambda weights: weights.repeat(2, 2).repeat(2, 3), "a 1x1 or a padded 3x3"),
     ],
 )

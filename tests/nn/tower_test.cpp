@@ -3,9 +3,7 @@
 #include <future>
 
 #include "engine/formats/sfen.h"
-#include "nn/backends/cpu/cpu_evaluator.h"
 #include "nn/backends/tower/backends.h"
-#include "nn/encoding.h"
 #include "tests/support/errors.h"
 #include "tests/support/evaluations.h"
 #include "tests/support/gpu.h"
@@ -28,46 +26,27 @@ constexpr std::array kTowerLayouts = {
     test::Layout{.blocks = 1, .channels = 256, .activation = Activation::kSwish}};
 
 Results on_cpu(const Network& network, std::span<const Position> positions) {
-  return test::evaluate_all(*make_cpu_evaluator(network, {.batch_size = 16})->make_batch(), positions, 16);
+  return test::evaluate_all(*test::on_cpu(network)->make_batch(), positions, 16);
 }
 
 Results emulated(const Network& network, Format format, std::span<const Position> positions) {
-  const PackedNetwork packed = pack(network, format);
+  const PackedNetwork packed = test::packed_in(network, format);
   const test::TowerEmulator emulator(packed);
   Results results;
   for (const Position& position : positions) {
-    Request request{};
-    encode_position(position, request.features);
-    for (const Move move : legal_moves(position))
-      request.labels[request.move_count++] = static_cast<std::uint16_t>(move_label(position.mover(), move));
-    const Response response = emulator.run(request);
-    results.push_back({response.value, {response.logits, response.logits + request.move_count}, response.best_label});
+    const Request request = test::request_of(position);
+    results.push_back(test::outputs_of(request, emulator.run(request)));
   }
   return results;
 }
 
-// Of values, and relative, of logits.
-struct Tolerance {
-  double value;
-  double logits;
-};
+using test::expect_close;
+using test::Tolerance;
+
 constexpr Tolerance kFp32SumsTolerance = {2e-4, 1e-3};
 constexpr Tolerance kFp16SumsTolerance = {6e-4, 5e-3};
 constexpr Tolerance kFp8Tolerance = {5e-3, 5e-2};
 constexpr Tolerance kInt8Tolerance = {5e-3, 2.5e-2};
-
-void expect_close(const Results& actual, const Results& expected, Tolerance tolerance) {
-  double squared_error = 0;
-  double squared_size = 0;
-  for (std::size_t index = 0; index < expected.size(); ++index) {
-    EXPECT_NEAR(actual[index].value, expected[index].value, tolerance.value);
-    for (std::size_t move = 0; move < expected[index].logits.size(); ++move) {
-      squared_error += std::pow(actual[index].logits[move] - expected[index].logits[move], 2);
-      squared_size += std::pow(expected[index].logits[move], 2);
-    }
-  }
-  EXPECT_LT(std::sqrt(squared_error / squared_size), tolerance.logits);
-}
 
 TEST(Fp8, RoundsToTheNearestWithTiesToEven) {
   EXPECT_EQ(from_fp8(0x01), 1.0F / 512);
@@ -88,14 +67,26 @@ TEST(TowerSupport, NamesWhatDoesNotFit) {
     const auto refusal = [&](const Network& network) { return backend.support.refusal(network, "fp16-tc"); };
     EXPECT_EQ(refusal(test::random_network({.blocks = 0, .channels = 256})), "");
     EXPECT_EQ(refusal(test::random_network({.blocks = 0, .channels = 257})), "the network has more than 256 channels");
-    EXPECT_EQ(refusal(test::random_network({.gated = true})), "the network has squeeze-and-excitation");
-    EXPECT_EQ(refusal(test::random_network({.pre_activation = true})), "the network has pre-activation blocks");
+    EXPECT_EQ(refusal(test::random_network({.gated = true})), "it has no squeeze-and-excitation");
+    EXPECT_NE(refusal(test::random_network({.pre_activation = true})), "");
     Network network = test::random_network({});
-    network.blocks[1].activation = Activation::kSwish;
+    test::block_of(network, 2).activation = Activation::kSwish;
     EXPECT_EQ(refusal(network), "the network has several kinds of activation in its trunk");
-    network.blocks[1].branch.pop_back();
-    EXPECT_EQ(refusal(network), "the network has blocks other than two 3x3 convolutions");
+    test::block_of(network, 2).branch.pop_back();
+    EXPECT_EQ(refusal(network), "the network has blocks other than two 3x3 convolutions of one width");
   }
+}
+
+TEST(TowerSupport, NamesWhatDoesNotFitAnAttentionNetwork) {
+  const auto refusal = [](const Network& network) { return mma_backend().support.refusal(network, "int8-tc"); };
+  const auto with = [](int heads, int hidden) { return test::random_attention_network({1, 192, heads, hidden}); };
+  EXPECT_EQ(hopper_backend().support.refusal(with(1, 8), "fp16-tc"), "it has no RMS norm");
+  EXPECT_EQ(refusal(with(6, 256)), "");
+  EXPECT_EQ(refusal(with(7, 8)), "the network has more than 6 heads");
+  EXPECT_EQ(refusal(with(1, 257)), "the network has feed-forward layers wider than 256");
+  Network network = with(1, 8);
+  std::get<Layer>(test::block_of(network, 3).branch[2]).bias[5] = 1;
+  EXPECT_EQ(refusal(network), "the network has blocks other than attention and SwiGLU in turn, without biases");
 }
 
 TEST(TowerPacking, KeepsTheFunctionOfEveryLayout) {
@@ -116,13 +107,14 @@ TEST(TowerPacking, EightBitsCopeWithChannelsOfAnySize) {
   const Results expected = on_cpu(network, positions);
   // ReLU lets a factor through, so the second layer can undo it.
   const auto factor = [](std::size_t channel) { return channel % 2 == 0 ? 1e4F : 1e-4F; };
-  for (Block& block : network.blocks) {
+  for (const int place : {1, 2}) {
+    Residual& block = test::block_of(network, place);
     auto& first = std::get<Layer>(block.branch[0]);
     auto& second = std::get<Layer>(block.branch[1]);
-    for (int channel = 0; channel < network.channels(); ++channel) first.bias[channel] *= factor(channel);
+    for (int channel = 0; channel < first.outputs; ++channel) first.bias[channel] *= factor(channel);
     for (std::size_t index = 0; index < first.weights.size(); ++index) {
       first.weights[index] *= factor(index / first.index(1, 0, 0));
-      second.weights[index] /= factor(index % network.channels());
+      second.weights[index] /= factor(index % first.outputs);
     }
   }
   expect_close(emulated(network, Format::kFp8, positions), expected, kFp8Tolerance);
@@ -154,7 +146,7 @@ std::vector<Mode> all_modes() {
   return modes;
 }
 
-class Tower : public ::testing::TestWithParam<Mode> {
+class TowerKernel : public ::testing::TestWithParam<Mode> {
  protected:
   void SetUp() override {
     if (const std::string reason = test::reason_to_skip(GetParam().settings); !reason.empty()) GTEST_SKIP() << reason;
@@ -165,7 +157,7 @@ class Tower : public ::testing::TestWithParam<Mode> {
   }
 };
 
-TEST_P(Tower, AgreesWithTheCpuOnEveryLayout) {
+TEST_P(TowerKernel, AgreesWithTheCpuOnEveryLayout) {
   const auto positions = test::random_positions(1, 30);
   for (const test::Layout& layout : kTowerLayouts) {
     const Network network = test::random_network(layout);
@@ -176,7 +168,7 @@ TEST_P(Tower, AgreesWithTheCpuOnEveryLayout) {
 }
 
 // Random games reach few of the squares that the layout treats apart, such as the corners.
-TEST_P(Tower, AgreesWithTheCpuOnEverySquare) {
+TEST_P(TowerKernel, AgreesWithTheCpuOnEverySquare) {
   const Position position = parse_sfen("9/9/9/4k4/9/4K4/9/9/9 b RBGS 1");
   const Network network = test::random_network({.blocks = 3, .channels = 192, .activation = Activation::kSwish});
   const test::Outputs actual = test::evaluate_all(*on_gpu(network, 1)->make_batch(), {&position, 1}, 1)[0];
@@ -185,41 +177,77 @@ TEST_P(Tower, AgreesWithTheCpuOnEverySquare) {
               ::testing::Pointwise(::testing::FloatNear(2 * GetParam().tolerance.logits), expected.logits));
 }
 
-TEST_P(Tower, FindsTheFirstOfTheBestLabels) {
+TEST_P(TowerKernel, FindsTheFirstOfTheBestLabels) {
   const auto positions = test::random_positions(1, 1);
   Network network = test::random_network({});
-  std::ranges::fill(network.policy.weights, 0.0F);
+  std::ranges::fill(std::get<Layer>(network.heads.policy[0]).weights, 0.0F);
   for (const int label : {0, 80, 1000, kLabels - 1}) {
-    std::fill_n(network.policy_bias.begin(), label, -2.0F);
-    std::fill(network.policy_bias.begin() + label, network.policy_bias.end(), -1.0F);
+    for (int other = 0; other < kLabels; ++other)
+      test::policy_bias_of(network)[other % kSquares * kPolicyChannels + other / kSquares] = other < label ? -2 : -1;
     EXPECT_EQ(test::evaluate_all(*on_gpu(network, 1)->make_batch(), positions, 1)[0].best_label, label);
   }
 }
 
-TEST_P(Tower, AResultDoesNotDependOnItsBatch) {
+void expect_the_same_in_any_batch(Evaluator& evaluator) {
   const auto positions = test::random_positions(2, kMaxBatchSize);
-  const auto evaluator = on_gpu(test::random_network({.channels = 192}), kMaxBatchSize);
-  const Results together = test::evaluate_all(*evaluator->make_batch(), positions, kMaxBatchSize);
+  const Results together = test::evaluate_all(*evaluator.make_batch(), positions, kMaxBatchSize);
   std::vector<std::future<bool>> matches;
   for (const int size : {1, 7, 128, 133}) {
     matches.push_back(std::async(std::launch::async, [&, size] {
-      return test::evaluate_all(*evaluator->make_batch(), positions, size) == together;
+      return test::evaluate_all(*evaluator.make_batch(), positions, size) == together;
     }));
   }
   for (auto& match : matches) EXPECT_TRUE(match.get());
 }
 
-TEST_P(Tower, SaysWhenABatchIsReady) {
+TEST_P(TowerKernel, AResultDoesNotDependOnItsBatch) {
+  expect_the_same_in_any_batch(*on_gpu(test::random_network({.channels = 192}), kMaxBatchSize));
+}
+
+TEST_P(TowerKernel, SaysWhenABatchIsReady) {
   EXPECT_TRUE(test::becomes_ready(*on_gpu(test::random_network({}), 1)->make_batch()));
 }
 
-TEST_P(Tower, ANonFiniteResultIsAnError) {
+TEST_P(TowerKernel, ANonFiniteResultIsAnError) {
   Network network = test::random_network({});
-  network.stem.bias[3] = 1e6F;
+  test::stem_of(network).bias[3] = 1e6F;
   EXPECT_ERROR(on_gpu(network, 1), "not finite");
 }
 
-INSTANTIATE_TEST_SUITE_P(Modes, Tower, ::testing::ValuesIn(all_modes()), ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Modes, TowerKernel, ::testing::ValuesIn(all_modes()), ::testing::PrintToStringParamName());
+
+class AttentionTower : public TowerKernel {};
+
+// The softmax magnifies rounding errors, the more so as these networks' attention is sharp.
+Tolerance for_attention(Tolerance tolerance) { return {8 * tolerance.value, 4 * tolerance.logits}; }
+
+TEST_P(AttentionTower, AgreesWithTheCpuOnEveryLayout) {
+  auto positions = test::random_positions(1, 14);
+  positions.push_back(parse_sfen("9/9/9/4k4/9/4K4/9/9/9 b RBGS 1"));
+  for (const test::AttentionLayout& layout :
+       std::vector<test::AttentionLayout>{{3, 192, 6, 256}, {2, 150, 3, 100}, {1, 40, 1, 200}, {2, 256, 8, 384}}) {
+    const Network network = test::random_attention_network(layout);
+    SCOPED_TRACE(network.summary());
+    if (layout.channels > 192 && GetParam().settings.architecture == "turing") {
+      EXPECT_ERROR(on_gpu(network, 13), "more shared memory than Turing has");
+      continue;
+    }
+    expect_close(test::evaluate_all(*on_gpu(network, 13)->make_batch(), positions, 13), on_cpu(network, positions),
+                 for_attention(GetParam().tolerance));
+  }
+}
+
+TEST_P(AttentionTower, AResultDoesNotDependOnItsBatch) {
+  expect_the_same_in_any_batch(*on_gpu(test::random_attention_network({2, 192, 6, 256}), kMaxBatchSize));
+}
+
+std::vector<Mode> mma_modes() {
+  std::vector<Mode> modes = all_modes();
+  std::erase_if(modes, [](const Mode& mode) { return mode.settings.kernel != "mma"; });
+  return modes;
+}
+
+INSTANTIATE_TEST_SUITE_P(Modes, AttentionTower, ::testing::ValuesIn(mma_modes()), ::testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace tokin::nn::tower

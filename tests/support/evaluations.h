@@ -1,10 +1,14 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
+#include <cmath>
 #include <span>
 #include <thread>
 #include <vector>
 
 #include "engine/rules/movegen.h"
+#include "nn/encoding.h"
 #include "nn/evaluator.h"
 
 namespace tokin::test {
@@ -16,6 +20,38 @@ struct Outputs {
 
   bool operator==(const Outputs&) const = default;
 };
+
+// Of values, and relative, of logits.
+struct Tolerance {
+  double value;
+  double logits;
+};
+
+inline void expect_close(const std::vector<Outputs>& actual, const std::vector<Outputs>& expected,
+                         Tolerance tolerance) {
+  double squared_error = 0;
+  double squared_size = 0;
+  for (std::size_t index = 0; index < expected.size(); ++index) {
+    EXPECT_NEAR(actual[index].value, expected[index].value, tolerance.value);
+    for (std::size_t move = 0; move < expected[index].logits.size(); ++move) {
+      squared_error += std::pow(actual[index].logits[move] - expected[index].logits[move], 2);
+      squared_size += std::pow(expected[index].logits[move], 2);
+    }
+  }
+  EXPECT_LT(std::sqrt(squared_error / squared_size), tolerance.logits);
+}
+
+inline nn::Request request_of(const Position& position) {
+  nn::Request request{};
+  nn::encode_position(position, request.features);
+  for (const Move move : legal_moves(position))
+    request.labels[request.move_count++] = static_cast<std::uint16_t>(nn::move_label(position.mover(), move));
+  return request;
+}
+
+inline Outputs outputs_of(const nn::Request& request, const nn::Response& response) {
+  return {response.value, {response.logits, response.logits + request.move_count}, response.best_label};
+}
 
 // In batches of `size`.
 inline std::vector<Outputs> evaluate_all(nn::Batch& batch, std::span<const Position> positions, std::size_t size) {

@@ -4,9 +4,15 @@
 
 #include "io/error.h"
 #include "nn/factory.h"
+#include "tests/support/evaluations.h"
 #include "tests/support/random_network.h"
 
 namespace tokin::test {
+
+// The reference, in FP32.
+inline std::unique_ptr<nn::Evaluator> on_cpu(const nn::Network& network) {
+  return nn::make_evaluator(network, {.backend = "cpu", .batch_size = 16}, {});
+}
 
 inline std::unique_ptr<nn::Evaluator> on_gpu(const nn::Network& network, nn::Settings settings, int batch_size) {
   settings.backend = "cuda";

@@ -2,16 +2,22 @@
 
 #include <Eigen/Core>
 
-#include "nn/backends/tower/fp8.h"
 #include "nn/backends/tower/packing.h"
+#include "nn/fp8.h"
+#include "nn/quantization.h"
 
 namespace tokin::test {
 
-inline float stored_number(const std::uint8_t* bytes, int index, nn::tower::Format format) {
-  if (format == nn::tower::Format::kFp8) return nn::tower::from_fp8(bytes[index]);
-  if (format == nn::tower::Format::kInt8) return static_cast<std::int8_t>(bytes[index]);
+inline float stored_number(const std::uint8_t* bytes, int index, nn::Format format) {
+  if (format == nn::Format::kFp8) return nn::from_fp8(bytes[index]);
+  if (format == nn::Format::kInt8) return static_cast<std::int8_t>(bytes[index]);
   const auto bits = static_cast<std::uint16_t>(bytes[2 * index] | bytes[2 * index + 1] << 8);
   return static_cast<float>(Eigen::numext::bit_cast<Eigen::half>(bits));
+}
+
+inline nn::tower::PackedNetwork packed_in(const nn::Network& network, nn::Format format) {
+  return nn::tower::pack(nn::tower::recognise(format == nn::Format::kFp16 ? network : nn::quantized(network, format)),
+                         format);
 }
 
 inline float as_fp16(float value) { return static_cast<float>(Eigen::half(value)); }
@@ -44,7 +50,7 @@ class TowerEmulator {
   }
 
  private:
-  using Format = nn::tower::Format;
+  using Format = nn::Format;
   // A column for each square.
   using Planes = Eigen::MatrixXf;
 
@@ -61,8 +67,8 @@ class TowerEmulator {
   float stored(float value, int layer, int channel, Format format) const {
     if (format == Format::kFp16) return as_fp16(value);
     const nn::tower::ChannelTerms& terms = packed_.terms.at((layer - 1) * shape_.channels() + channel);
-    if (format == Format::kFp8) return nn::tower::from_fp8(nn::tower::to_fp8(value * terms.stored_scale));
-    return std::rint(std::clamp(value * terms.stored_scale + terms.zero_point, 0.0F, nn::tower::kLargestInt8Input));
+    if (format == Format::kFp8) return nn::from_fp8(nn::to_fp8(value * terms.stored_scale));
+    return std::rint(std::clamp(value * terms.stored_scale + terms.zero_point, 0.0F, nn::kLargestInt8Input));
   }
 
   Planes convolve(int number, const Planes& input, Format format) const {
@@ -99,8 +105,9 @@ class TowerEmulator {
     std::vector<float> sums(packed_.dense_units.size());
     for (int index = 0; index < std::ssize(packed_.dense_weights) / 2; ++index) {
       const int tile = index / (kDenseTile * kDenseTile);
-      const int input_tile = tile / kDenseUnitRun % shape_.dense_input_tiles;
-      const int unit_tile = tile / kDenseUnitRun / shape_.dense_input_tiles * kDenseUnitRun + tile % kDenseUnitRun;
+      const int input_tile = tile / kDenseUnitGroup % shape_.dense_input_tiles;
+      const int unit_tile =
+          tile / kDenseUnitGroup / shape_.dense_input_tiles * kDenseUnitGroup + tile % kDenseUnitGroup;
       const int lane = index / 8 % 32;
       const int word = index / 2 % 4;
       sums.at(unit_tile * kDenseTile + lane / 4 + word % 2 * 8) +=

@@ -14,12 +14,14 @@ import torch
 from tokin_train.batches import Batch
 from tokin_train.dataset import load_dataset
 from tokin_train.errors import Error
+from tokin_train.first_network import random_network
 from tokin_train.layout import Layout
 from tokin_train.network import Network
 from tokin_train.onnx_export import export_onnx
 from tokin_train.onnx_import import fit_norms, import_onnx
 
 GAME = Sample.random(4, 120)
+ATTENTION = Layout(2, 40, "swish", flags=119, heads=2, feed_forward_width=50)
 SFENS = [board.sfen() for board, _, _ in GAME.replay()][::7]
 
 
@@ -60,6 +62,8 @@ def assert_same(outputs, expected, tolerance):
         (Layout(1, 21, "swish", flags=119), "fp32", 1e-4),
         (Layout(2, 24, "swish", se_channels=3), "fp32", 1e-4),
         (Layout(2, 32), "fp16", 2e-2),
+        (ATTENTION, "fp32", 1e-4),
+        (ATTENTION, "fp16", 2e-2),
     ],
     ids=str,
 )
@@ -68,7 +72,7 @@ def test_the_export_computes_what_pytorch_does(tokin, tmp_path, features, layout
     network = Network(layout)
     with torch.no_grad():
         for parameter in network.parameters():
-            parameter += 0.2 * torch.randn_like(parameter) * (parameter.ndim == 1)
+            parameter += 0.2 * torch.randn_like(parameter) * (parameter.ndim == 1 or not parameter.any())
         for _ in range(20):
             network(features)
     policy, value = expected = pytorch_outputs(network.eval(), features)
@@ -82,7 +86,10 @@ def test_the_export_computes_what_pytorch_does(tokin, tmp_path, features, layout
         assert result["value"] == pytest.approx(value[row], abs=tolerance / 10)
         logits = {move: policy[row, move_label(sfen, move)] for move in result["logits"]}
         assert result["logits"] == pytest.approx(logits, abs=tolerance)
-    assert import_onnx(path).layout == layout
+    imported = import_onnx(path)
+    assert imported.layout == layout
+    fit_norms(imported, features)
+    assert_same(pytorch_outputs(imported, features), expected, 10 * tolerance)
 
 
 @pytest.mark.parametrize(
@@ -107,8 +114,9 @@ def test_layouts_that_cannot_be_trained(tmp_path, layout, cause):
         import_onnx(tmp_path / "model.onnx")
 
 
-def test_the_default_layout_with_fp16_weights_is_under_16_mib(tmp_path):
-    export_onnx(Network(Layout()), tmp_path / "model.onnx", "fp16")
+@pytest.mark.parametrize("layout", ["resnet", "attention"])
+def test_each_default_layout_with_fp16_weights_is_under_16_mib(tmp_path, layout):
+    export_onnx(random_network({"layout": layout}), tmp_path / "model.onnx", "fp16")
     assert (tmp_path / "model.onnx").stat().st_size < 16 << 20
 
 

@@ -83,40 +83,43 @@ void encode_samples(const Column<const std::uint8_t>& samples, const Column<cons
   }
 }
 
-// By name: the weights, their shape as [output][tap][input], the bias and the activation.
-nb::dict read_network(const std::filesystem::path& path) {
+// For each operation a dict with its "kind", its "activation" and its members. Numbers travel as the bytes of floats.
+nb::list describe(const nn::Operations& operations) {
+  nb::list all;
+  for (const nn::Operation& operation : operations) {
+    nb::dict members;
+    const auto give_layers = [&](const auto&... layers) { members["parts"] = describe({layers...}); };
+    std::visit(nn::Overloaded{
+                   [&](const nn::Layer& layer) {
+                     members["shape"] = nb::make_tuple(layer.outputs, layer.taps, layer.inputs);
+                     members["weights"] = bytes_of(layer.weights);
+                     members["bias"] = bytes_of(layer.bias);
+                   },
+                   [&](const nn::Norm& norm) {
+                     members["weights"] = bytes_of(norm.scale);
+                     members["bias"] = bytes_of(norm.shift);
+                   },
+                   [&](const nn::RmsNorm& norm) { members["bias"] = bytes_of(std::vector{norm.epsilon}); },
+                   [&](const nn::SquareBias& bias) { members["bias"] = bytes_of(bias.bias); },
+                   [&](const nn::SqueezeExcitation& both) { give_layers(both.squeeze, both.excite); },
+                   [&](const nn::Attention& attention) {
+                     give_layers(attention.queries, attention.keys, attention.values);
+                     members["weights"] = bytes_of(attention.file_frequencies) + bytes_of(attention.rank_frequencies);
+                   },
+                   [&](const nn::SwiGlu& both) { give_layers(both.gate, both.up); },
+                   [&](const nn::Residual& block) { members["parts"] = describe(block.branch); }, [](const auto&) {}},
+               operation);
+    members["kind"] = std::string(name_of(operation));
+    members["activation"] = static_cast<int>(activation_of(operation));
+    all.append(members);
+  }
+  return all;
+}
+
+// The trunk, the policy head and the value head.
+nb::tuple read_network(const std::filesystem::path& path) {
   const nn::Network network = nn::import_onnx(path);
-  for (const nn::Feature feature : network.features()) {
-    if (feature != nn::Feature::kSqueezeExcitation && feature != nn::Feature::kMixedActivations)
-      throw Error("cannot train {}: it has {}, which Tokin only plays with", path_text(path), name_of(feature));
-  }
-  nb::dict layers;
-  const auto give = [&](const std::string& name, const nn::Layer& layer) {
-    layers[name.c_str()] =
-        nb::make_tuple(bytes_of(layer.weights), nb::make_tuple(layer.outputs, layer.taps, layer.inputs),
-                       bytes_of(layer.bias), static_cast<int>(layer.activation));
-  };
-  const auto give_sum = [&](const std::string& name, const std::vector<float>& bias, nn::Activation activation) {
-    give(name, {.outputs = static_cast<int>(bias.size()), .bias = bias, .activation = activation});
-  };
-  give("stem", network.stem);
-  for (std::size_t index = 0; index < network.blocks.size(); ++index) {
-    const nn::Block& block = network.blocks[index];
-    const std::string name = fmt::format("blocks.{}", index);
-    give(name + ".first", std::get<nn::Layer>(block.branch[0]));
-    give(name + ".second", std::get<nn::Layer>(block.branch[1]));
-    give_sum(name + ".sum", {}, block.activation);
-    if (const auto* both = std::get_if<nn::SqueezeExcitation>(&block.branch.back())) {
-      give(name + ".squeeze", both->squeeze);
-      give(name + ".excite", both->excite);
-    }
-  }
-  give("policy", network.policy);
-  give_sum("policy_bias", network.policy_bias, nn::Activation::kNone);
-  give("value_features", network.value_features);
-  give("value_hidden", network.value_hidden);
-  give("value_output", network.value_output);
-  return layers;
+  return nb::make_tuple(describe(network.trunk), describe(network.heads.policy), describe(network.heads.value));
 }
 
 }  // namespace

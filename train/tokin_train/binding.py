@@ -65,12 +65,17 @@ class SampleFile:
 
 
 @dataclass
-class Layer:
-    """A layer with its batch norm folded in. The weights are [output, tap, input]."""
+class Operation:
+    """As in nn/operations.h, with batch norms folded in wherever they can be."""
 
-    weights: Array
-    bias: Array
+    kind: str
     activation: str
+    # A layer's are [output, tap, input]. A norm has its scales here, and attention its frequencies.
+    weights: Array
+    # An RMS norm has its epsilon here.
+    bias: Array
+    # The layers that it consists of, or a block's branch.
+    parts: list["Operation"]
 
 
 def find_library() -> Path:
@@ -137,10 +142,19 @@ def encode_samples(
     _library().encode_samples(samples, packed.candidates, mirrored, features, labels, shares, played, next_moves)
 
 
-def read_network(path: Path) -> dict[str, Layer]:
-    return {
-        name: Layer(
-            np.frombuffer(weights, np.float32).reshape(shape), np.frombuffer(bias, np.float32), ACTIVATIONS[act]
+def _operations(described: list[dict[str, Any]]) -> list[Operation]:
+    return [
+        Operation(
+            members["kind"],
+            ACTIVATIONS[members["activation"]],
+            np.frombuffer(members.get("weights", b""), np.float32).reshape(members.get("shape", -1)),
+            np.frombuffer(members.get("bias", b""), np.float32),
+            _operations(members.get("parts", [])),
         )
-        for name, (weights, shape, bias, act) in _library().read_network(path).items()
-    }
+        for members in described
+    ]
+
+
+def read_network(path: Path) -> list[list[Operation]]:
+    """The trunk, the policy head and the value head."""
+    return [_operations(part) for part in _library().read_network(path)]

@@ -8,11 +8,13 @@ import torch
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 from torch import Tensor, nn
 
+from .attention import RMS_EPSILON, AttentionBlock, coordinates
 from .binding import BOARD_PLANES, LABELS, SQUARES
 from .errors import Error
 from .files import write_atomically
+from .layout import HEAD_CHANNELS
 from .network import Block, Network
-from .norm import Norm
+from .norm import EPSILON, Norm
 
 OPERATOR_SET = 17
 IR_VERSION = 8
@@ -31,13 +33,24 @@ class _Graph:
         self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
         return name
 
-    def constant(self, values: Tensor) -> str:
-        stored = values.detach().to(self._weight_type if values.ndim > 1 else torch.float32)
+    def constant(self, values: Tensor, is_exact: bool = False) -> str:
+        """Vectors are small, and always keep their precision."""
+        stored = values.detach().to(self._weight_type if values.ndim > 1 and not is_exact else torch.float32)
         if not stored.isfinite().all():
             raise Error(f"the network has a weight that is not finite as {stored.dtype}")
-        name = f"weights_{len(self.tensors)}"
-        self.tensors.append(numpy_helper.from_array(stored.contiguous().numpy(), name))
+        name = self._store(stored)
         return name if stored.dtype == torch.float32 else self.node("Cast", name, to=TensorProto.FLOAT)
+
+    def _store(self, values: Tensor) -> str:
+        name = f"weights_{len(self.tensors)}"
+        self.tensors.append(numpy_helper.from_array(values.contiguous().numpy(), name))
+        return name
+
+    def reshape(self, x: str, *shape: int) -> str:
+        return self.node("Reshape", x, self._store(torch.tensor(shape)))
+
+    def transpose(self, x: str, *order: int) -> str:
+        return self.node("Transpose", x, perm=order)
 
     def activate(self, x: str) -> str:
         return self.node("Mul", x, self.node("Sigmoid", x)) if self._activation == "swish" else self.node("Relu", x)
@@ -67,10 +80,65 @@ class _Graph:
             x = self.node("Mul", x, self.node("Sigmoid", scales))
         return self.activate(self.node("Add", x, skip))
 
+    def linear(self, x: str, weights: Tensor) -> str:
+        return self.node("MatMul", x, self.constant(weights.T))
+
+    def rms_norm(self, x: str) -> str:
+        mean_square = self.node("ReduceMean", self.node("Mul", x, x), axes=[2])
+        return self.node(
+            "Div", x, self.node("Sqrt", self.node("Add", mean_square, self.constant(torch.tensor(RMS_EPSILON))))
+        )
+
+    def attention(self, x: str, block: AttentionBlock) -> str:
+        queries, keys, values = (
+            self.reshape(self.linear(x, weights), 0, SQUARES, block.heads, HEAD_CHANNELS)
+            for weights in block.queries_keys_values * block.attention_gain
+        )
+        # A pair's first channel turns the other way, which gives its sine the sign that a rotation needs.
+        frequencies = block.frequencies.view(2, block.heads, -1)
+        signed = self.constant(torch.cat([-frequencies, frequencies], 2).flatten(1), is_exact=True)
+        angles = self.node("MatMul", self.constant(coordinates(), is_exact=True), signed)
+        angles = self.reshape(angles, SQUARES, block.heads, HEAD_CHANNELS)
+        cos, sin = self.node("Cos", angles), self.node("Sin", angles)
+        partners = self._store(torch.arange(HEAD_CHANNELS).roll(HEAD_CHANNELS // 2))
+        queries, keys = (
+            self.node(
+                "Add", self.node("Mul", each, cos), self.node("Mul", self.node("Gather", each, partners, axis=3), sin)
+            )
+            for each in (queries, keys)
+        )
+        scores = self.node("MatMul", self.transpose(queries, 0, 2, 1, 3), self.transpose(keys, 0, 2, 3, 1))
+        shares = self.node(
+            "Softmax", self.node("Mul", scores, self.constant(torch.tensor(HEAD_CHANNELS**-0.5))), axis=3
+        )
+        mixed = self.transpose(self.node("MatMul", shares, self.transpose(values, 0, 2, 1, 3)), 0, 2, 1, 3)
+        return self.reshape(mixed, 0, SQUARES, block.heads * HEAD_CHANNELS)
+
+    def attention_block(self, x: str, block: AttentionBlock) -> str:
+        x = self.node("Add", x, self.linear(self.attention(self.rms_norm(x), block), block.projection))
+        normed = self.rms_norm(x)
+        gate, up = (self.linear(normed, weights) for weights in block.gate_and_up * block.feed_forward_gain)
+        swish = self.node("Mul", gate, self.node("Sigmoid", gate))
+        return self.node("Add", x, self.linear(self.node("Mul", swish, up), block.down))
+
+    def attention_trunk(self, stem: str, network: Network) -> str:
+        channels, norm = network.layout.channels, network.final_norm
+        square_bias = (network.square_bias * network.stem_norm.folded()[0]).permute(2, 0, 1)[None]
+        x = self.activate(self.node("Add", stem, self.constant(square_bias)))
+        x = self.transpose(self.reshape(x, 0, channels, SQUARES), 0, 2, 1)
+        for block in network.attention_blocks():
+            x = self.attention_block(x, block)
+        x = self.reshape(self.transpose(x, 0, 2, 1), 0, channels, 9, 9)
+        terms = map(self.constant, (norm.scale, norm.shift, norm.mean, norm.variance))
+        return self.activate(self.node("BatchNormalization", x, *terms, epsilon=EPSILON))
+
     def trunk(self, network: Network) -> str:
         board = self.convolve_and_norm("input1", network.stem, network.stem_norm)
         flags = self.convolve("input2", network.stem_flags, factor=network.stem_norm.folded()[0])
-        x = self.activate(self.node("Add", board, flags))
+        stem = self.node("Add", board, flags)
+        if network.layout.has_attention:
+            return self.attention_trunk(stem, network)
+        x = self.activate(stem)
         for block in network.residual_blocks():
             x = self.block(x, block)
         return x

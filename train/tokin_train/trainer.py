@@ -24,7 +24,7 @@ from .onnx_import import fit_norms
 from .process_group import ProcessGroup, join_process_group
 from .sample_order import SampleOrder
 from .schedule import Schedule
-from .settings import Architecture, Recipe, flag_of
+from .settings import Recipe, flag_of
 
 MOST_MEASURED_POSITIONS = 20_000
 # The fused kernels index with 32 bits.
@@ -40,7 +40,7 @@ def _first_network(config: TrainingConfig, resumed: Checkpoint | None) -> Networ
     elif config.start:
         network, source = load_network(config.start), config.start
     else:
-        return random_network(Architecture(**config.architecture))
+        return random_network(config.architecture)
     require_architecture(network.layout, config.architecture, source)
     return network
 

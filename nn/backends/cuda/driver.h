@@ -75,6 +75,8 @@ void check(Status status, std::string_view call);
 
 // The latest CUDA that the driver runs, as 1000 * major + 10 * minor.
 int driver_version();
+// Throws Error if the driver's is lower.
+void require_driver(int version);
 std::string version_text(int version);
 
 }  // namespace tokin::nn::cuda

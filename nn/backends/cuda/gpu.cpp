@@ -12,7 +12,9 @@ Gpu find_gpu(int number) {
   TOKIN_DRIVER(cuInit, 0);
   int count = 0;
   TOKIN_DRIVER(cuDeviceGetCount, &count);
-  if (number >= count) throw Error("there is no GPU {}: this machine has {}, counted from 0", number, count);
+  if (number >= count)
+    throw Error(Remedy{"Choose a GPU that nvidia-smi lists and CUDA_VISIBLE_DEVICES does not hide."},
+                "there is no GPU {}: this machine has {}, counted from 0", number, count);
   int device = 0;
   TOKIN_DRIVER(cuDeviceGet, &device, number);
   std::array<char, 256> name{};

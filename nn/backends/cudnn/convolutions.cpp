@@ -32,7 +32,7 @@ cudnnStatus_t Convolutions::enqueue(cudaStream_t stream, const Algorithm& algori
       algorithm.plan.run(cudnn_.get(), {tensors.in, tensors.weights, nullptr, nullptr, tensors.out, tensors.workspace});
   TOKIN_CHECK(run_channel_step(
       {stream, shape.boards, precision_.half},
-      {shape.outputs, tensors.out, nullptr, tensors.bias, tensors.skip, shape.activation, tensors.out}));
+      {kSquares, shape.outputs, tensors.out, nullptr, tensors.bias, tensors.skip, shape.activation, tensors.out}));
   return status;
 }
 

@@ -1,6 +1,7 @@
 #include "nn/backends/cudnn/device_network.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace tokin::nn::cudnn {
 namespace {
@@ -9,14 +10,18 @@ namespace {
 constexpr int kChannelMultiple = 32;
 constexpr std::size_t kLibraryWorkspaceBytes = 16 << 20;
 // Products always get this many boards at a time: cuBLAS splits its sums differently for each row count.
-constexpr int kDenseRows = 256;
-constexpr int kHeadBoards = 128;
+constexpr int kBoardsOfVectors = 256;
+constexpr int kBoardsOfSquares = 128;
 
-Layer stacked(const Layer& top, const Layer& bottom) {
-  Layer both = top;
-  both.outputs += bottom.outputs;
-  both.weights.insert(both.weights.end(), bottom.weights.begin(), bottom.weights.end());
-  return both;
+// Layers of the same input as one, without activation.
+Layer stacked(std::initializer_list<const Layer*> layers) {
+  Layer all = Layer::zeros(0, 1, (*layers.begin())->inputs);
+  for (const Layer* layer : layers) {
+    all.outputs += layer->outputs;
+    all.weights.insert(all.weights.end(), layer->weights.begin(), layer->weights.end());
+    all.bias.insert(all.bias.end(), layer->bias.begin(), layer->bias.end());
+  }
+  return all;
 }
 
 }  // namespace
@@ -28,22 +33,169 @@ DeviceNetwork::DeviceNetwork(const Network& network, Precision precision)
       compute_type_(compute_type_for(precision)) {
   TOKIN_CHECK(cublasSetMathMode(cublas_.get(), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
   const Network padded = network.padded(kChannelMultiple);
-  stem_ = store(padded.stem);
-  for (const Block& block : padded.blocks) {
-    DeviceBlock& stored = blocks_.emplace_back(DeviceBlock{.activation = block.activation});
-    for (const Operation& operation : block.branch)
-      std::visit([&](const auto& part) { stored.branch.emplace_back(store(part)); }, operation);
+  const Tensor input = take_tensor({kSquares, padded.stem().inputs});
+  steps_.emplace_back([=](const Pass& pass) {
+    TOKIN_CHECK(unpack_features(pass.launch, pass.requests, input.dimensions.channels, pass[input]));
+  });
+  const Tensor stem = plan(std::span(padded.trunk).first(1), input);
+  give_back(input);
+  plan_answers(padded.heads, plan(std::span(padded.trunk).subspan(1), stem));
+}
+
+// The kernels that answer also do each head's last operation, in FP32.
+void DeviceNetwork::plan_answers(const Heads& heads, Tensor trunk) {
+  const Tensor policy = plan(std::span(heads.policy).first(heads.policy.size() - 1), trunk);
+  steps_.emplace_back([=, bias = store_floats(std::get<SquareBias>(heads.policy.back()).bias)](const Pass& pass) {
+    TOKIN_CHECK(
+        answer_policy(pass.launch, {pass[policy], policy.dimensions.channels, bias}, pass.requests, pass.responses));
+  });
+  const Tensor hidden = plan(std::span(heads.value).first(heads.value.size() - 1), trunk);
+  steps_.emplace_back([=, output = store_small(std::get<Layer>(heads.value.back()))](const Pass& pass) {
+    TOKIN_CHECK(answer_value(pass.launch, pass[hidden], output, pass.responses));
+  });
+}
+
+DeviceNetwork::Tensor DeviceNetwork::plan(std::span<const Operation> operations, Tensor in,
+                                          const std::optional<Ending>& block_ending) {
+  Tensor result = in;
+  for (const Operation& operation : operations) {
+    const bool is_last = block_ending && &operation == &operations.back();
+    const bool ends_block = is_last && activation_of(operation) == Activation::kNone;
+    const Ending ending = ends_block ? *block_ending : Ending{{}, activation_of(operation)};
+    const Tensor next = std::visit([&](const auto& kind) { return plan(kind, result, ending); }, operation);
+    if (result.index != in.index) give_back(result);
+    result = is_last && !ends_block ? plan_ending(next, *block_ending) : next;
   }
-  if (padded.final_norm) final_norm_ = store(*padded.final_norm);
-  heads_ = store(stacked(padded.policy, padded.value_features));
-  head_step_ = {.policy_channels = padded.policy.outputs,
-                .value_channels = padded.value_features.outputs,
-                .policy_bias = store_floats(padded.policy_bias),
-                .value_bias = store_floats(padded.value_features.bias),
-                .value_activation = padded.value_features.activation};
-  value_hidden_ = store(padded.value_hidden);
-  value_step_ = {nullptr, store_floats(padded.value_hidden.bias), padded.value_hidden.activation,
-                 store_small(padded.value_output)};
+  return result;
+}
+
+DeviceNetwork::Tensor DeviceNetwork::plan_ending(Tensor tensor, const Ending& ending, std::vector<float> bias) {
+  if (!ending.skip && ending.activation == Activation::kNone && std::ranges::count(bias, 0) == std::ssize(bias))
+    return tensor;
+  bias.resize(tensor.dimensions.channels);
+  steps_.emplace_back([=, shift = store(bias)](const Pass& pass) {
+    TOKIN_CHECK(run_channel_step(pass.launch, {tensor.dimensions.squares, tensor.dimensions.channels, pass[tensor],
+                                               nullptr, shift, pass[ending.skip], ending.activation, pass[tensor]}));
+  });
+  return tensor;
+}
+
+DeviceNetwork::Tensor DeviceNetwork::plan(const Layer& layer, Tensor in, const Ending& ending) {
+  const Tensor out = take_tensor(result_of(layer, in.dimensions));
+  const void* const weights = store(layer.weights);
+  if (layer.taps == 9) {
+    steps_.emplace_back([=, this, bias = store(layer.bias)](const Pass& pass) {
+      convolutions_.run(pass.launch.stream,
+                        {pass.launch.boards, in.dimensions.channels, out.dimensions.channels, ending.skip.has_value(),
+                         ending.activation},
+                        {pass[in], weights, bias, pass[ending.skip], pass[out], pass.workspace.cudnn.get()},
+                        pass.workspace.cudnn_bytes);
+    });
+    return out;
+  }
+  steps_.emplace_back([=, this, width = layer.taps * layer.inputs](const Pass& pass) {
+    const cudaDataType type = precision_.half ? CUDA_R_16F : CUDA_R_32F;
+    const float one = 1;
+    const float zero = 0;
+    const auto [squares, outputs] = out.dimensions;
+    const int boards = squares == 1 ? kBoardsOfVectors : kBoardsOfSquares;
+    for (int first = 0; first < pass.launch.boards; first += boards) {
+      const auto at = [&](const Tensor& tensor) {
+        return static_cast<std::byte*>(pass[tensor]) + precision_.bytes() * first * tensor.dimensions.size();
+      };
+      // cuBLAS is column-major, so it sees each of our matrices transposed.
+      TOKIN_CHECK(cublasGemmEx(cublas_.get(), CUBLAS_OP_T, CUBLAS_OP_N, outputs, boards * squares, width, &one, weights,
+                               type, width, at(in), type, width, &zero, at(out), type, outputs, compute_type_,
+                               CUBLAS_GEMM_DEFAULT));
+    }
+  });
+  return plan_ending(out, ending, layer.bias);
+}
+
+DeviceNetwork::Tensor DeviceNetwork::plan(const Norm& norm, Tensor in, const Ending& ending) {
+  const Tensor out = take_tensor(in.dimensions);
+  steps_.emplace_back([=, scale = store(norm.scale), shift = store(norm.shift)](const Pass& pass) {
+    TOKIN_CHECK(run_channel_step(pass.launch, {in.dimensions.squares, in.dimensions.channels, pass[in], scale, shift,
+                                               pass[ending.skip], ending.activation, pass[out]}));
+  });
+  return out;
+}
+
+DeviceNetwork::Tensor DeviceNetwork::plan(const RmsNorm& norm, Tensor in, const Ending& ending) {
+  const Tensor out = take_tensor(in.dimensions);
+  steps_.emplace_back([=](const Pass& pass) {
+    TOKIN_CHECK(run_rms_norm(pass.launch, {pass[in], in.dimensions.channels, norm.channels, norm.epsilon, pass[out]}));
+  });
+  return plan_ending(out, ending);
+}
+
+// To the kernel, the whole board is one square with many channels.
+DeviceNetwork::Tensor DeviceNetwork::plan(const SquareBias& bias, Tensor in, const Ending& ending) {
+  const Tensor out = take_tensor(in.dimensions);
+  steps_.emplace_back([=, shift = store(bias.bias)](const Pass& pass) {
+    TOKIN_CHECK(run_channel_step(pass.launch, {1, in.dimensions.size(), pass[in], nullptr, shift, pass[ending.skip],
+                                               ending.activation, pass[out]}));
+  });
+  return out;
+}
+
+DeviceNetwork::Tensor DeviceNetwork::plan(const SqueezeExcitation& both, Tensor in, const Ending& ending) {
+  const Tensor out = take_tensor(in.dimensions);
+  steps_.emplace_back([=, squeeze = store_small(both.squeeze), excite = store_small(both.excite)](const Pass& pass) {
+    TOKIN_CHECK(
+        run_excitation(pass.launch, {squeeze, excite, pass[in], pass[ending.skip], ending.activation, pass[out]}));
+  });
+  return out;
+}
+
+DeviceNetwork::Tensor DeviceNetwork::plan(const Attention& all, Tensor in, const Ending& ending) {
+  static_assert(Attention::kHeadChannels == kHeadChannels);
+  std::vector<float> rotations;
+  for (int head = 0; head < all.heads(); ++head) {
+    for (int index = 0; index < kSquares * Attention::kPairs; ++index) {
+      const float angle = all.angle(index / Attention::kPairs, head, index % Attention::kPairs);
+      rotations.insert(rotations.end(), {std::cos(angle), std::sin(angle)});
+    }
+  }
+  const Tensor products = plan(stacked({&all.queries, &all.keys, &all.values}), in, {});
+  const Tensor out = take_tensor({kSquares, all.values.outputs});
+  steps_.emplace_back([=, heads = all.heads(), stored = store_floats(rotations)](const Pass& pass) {
+    TOKIN_CHECK(run_attention(pass.launch, {pass[products], heads, stored, pass[out]}));
+  });
+  give_back(products);
+  return plan_ending(out, ending);
+}
+
+DeviceNetwork::Tensor DeviceNetwork::plan(const SwiGlu& both, Tensor in, const Ending& ending) {
+  const Tensor products = plan(stacked({&both.gate, &both.up}), in, {});
+  const Tensor out = take_tensor({kSquares, both.up.outputs});
+  steps_.emplace_back([=](const Pass& pass) {
+    TOKIN_CHECK(run_swiglu(pass.launch, pass[products], out.dimensions.channels, pass[out]));
+  });
+  give_back(products);
+  return plan_ending(out, ending);
+}
+
+DeviceNetwork::Tensor DeviceNetwork::plan(const BoardMean& /*mean*/, Tensor in, const Ending& ending) {
+  const Tensor out = take_tensor({1, in.dimensions.channels});
+  steps_.emplace_back(
+      [=](const Pass& pass) { TOKIN_CHECK(run_board_mean(pass.launch, pass[in], in.dimensions.channels, pass[out])); });
+  return plan_ending(out, ending);
+}
+
+DeviceNetwork::Tensor DeviceNetwork::plan(const Residual& block, Tensor in, const Ending& ending) {
+  return plan_ending(plan(block.branch, in, Ending{in, block.activation}), ending.skip ? ending : Ending{});
+}
+
+DeviceNetwork::Tensor DeviceNetwork::take_tensor(Dimensions dimensions) {
+  if (free_tensors_.empty()) {
+    free_tensors_.push_back(static_cast<int>(tensor_sizes_.size()));
+    tensor_sizes_.push_back(0);
+  }
+  const int index = free_tensors_.back();
+  free_tensors_.pop_back();
+  tensor_sizes_[index] = std::max(tensor_sizes_[index], dimensions.size());
+  return {index, dimensions};
 }
 
 const void* DeviceNetwork::store(std::span<const float> values) {
@@ -54,112 +206,30 @@ const float* DeviceNetwork::store_floats(std::span<const float> values) {
   return static_cast<const float*>(storage_.emplace_back(upload(values, false)).get());
 }
 
-DeviceNetwork::DeviceLayer DeviceNetwork::store(const Layer& layer) {
-  return {layer.outputs, layer.inputs, store(layer.weights), store(layer.bias), layer.activation};
-}
-
 SmallLayer DeviceNetwork::store_small(const Layer& layer) {
-  return {layer.outputs, layer.inputs, store_floats(layer.weights), store_floats(layer.bias), layer.activation};
-}
-
-ChannelStep DeviceNetwork::store(const Norm& norm) {
-  return {
-      .channels = stem_.outputs, .scale = store(norm.scale), .shift = store(norm.shift), .activation = norm.activation};
-}
-
-ExcitationStep DeviceNetwork::store(const SqueezeExcitation& both) {
-  return {.squeeze = store_small(both.squeeze), .excite = store_small(both.excite)};
+  return {layer.outputs, layer.taps * layer.inputs, store_floats(layer.weights), store_floats(layer.bias),
+          layer.activation};
 }
 
 DeviceNetwork::Workspace DeviceNetwork::make_workspace(int boards) const {
-  const std::size_t tensor =
-      precision_.bytes() * (boards + kHeadBoards) * kSquares * std::max({stem_.inputs, stem_.outputs, heads_.outputs});
-  const std::size_t dense_rows = precision_.bytes() * (boards + kDenseRows);
+  // Products run on past the last board.
+  const std::size_t rounded_boards = (boards + kBoardsOfVectors - 1) / kBoardsOfVectors * kBoardsOfVectors;
+  const auto bytes_for = [&](int size) { return precision_.bytes() * rounded_boards * size; };
   // Engines without Tensor Cores keep copies of the tensors with channels first.
-  const std::size_t cudnn_bytes = kLibraryWorkspaceBytes + (precision_.tensor_cores ? 0 : 4 * tensor);
-  return {.trunk = allocate(tensor),
-          .branch = allocate(tensor),
-          .spare = allocate(tensor),
-          .value_features = allocate(dense_rows * kSquares * value_hidden_.inputs),
-          .value_hidden = allocate(dense_rows * value_hidden_.outputs),
-          .cudnn = allocate(cudnn_bytes),
-          .cudnn_bytes = cudnn_bytes,
-          .cublas = allocate(kLibraryWorkspaceBytes)};
+  const std::size_t cudnn_bytes =
+      kLibraryWorkspaceBytes + (precision_.tensor_cores ? 0 : 6 * bytes_for(std::ranges::max(tensor_sizes_)));
+  Workspace workspace{
+      .cudnn = allocate(cudnn_bytes), .cudnn_bytes = cudnn_bytes, .cublas = allocate(kLibraryWorkspaceBytes)};
+  for (const int size : tensor_sizes_) workspace.tensors.push_back(allocate(bytes_for(size)));
+  return workspace;
 }
 
 void DeviceNetwork::enqueue(cudaStream_t stream, int boards, const Request* requests, Response* responses,
                             const Workspace& workspace) {
-  const Launch launch{stream, boards, precision_.half};
-  const auto convolve = [&](const DeviceLayer& layer, const void* in, const void* skip, Activation activation,
-                            void* out) {
-    convolutions_.run(stream, {boards, layer.inputs, layer.outputs, skip != nullptr, activation},
-                      {in, layer.weights, layer.bias, skip, out, workspace.cudnn.get()}, workspace.cudnn_bytes);
-  };
-  const auto normalise = [&](ChannelStep step, const void* in, const void* skip, Activation activation, void* out) {
-    step.in = in;
-    step.skip = skip;
-    step.activation = activation;
-    step.out = out;
-    TOKIN_CHECK(run_channel_step(launch, step));
-  };
-  void* trunk = workspace.trunk.get();
-  void* branch = workspace.branch.get();
-  void* spare = workspace.spare.get();
-
-  TOKIN_CHECK(unpack_features(launch, requests, stem_.inputs, spare));
-  convolve(stem_, spare, nullptr, stem_.activation, trunk);
-  for (const DeviceBlock& block : blocks_) {
-    // Each operation writes `spare`, which then becomes the branch. The last also adds the trunk and replaces it.
-    for (const DeviceOperation& operation : block.branch) {
-      const void* const in = &operation == &block.branch.front() ? trunk : branch;
-      const bool is_last = &operation == &block.branch.back();
-      const auto run = [&](const auto& launcher, const auto& part) {
-        launcher(part, in, is_last ? trunk : nullptr, is_last ? block.activation : part.activation, spare);
-        std::swap(is_last ? trunk : branch, spare);
-      };
-      std::visit(
-          Overloaded{[&](const DeviceLayer& layer) { run(convolve, layer); },
-                     [&](const ChannelStep& norm) { run(normalise, norm); },
-                     [&](const ExcitationStep& step) {
-                       TOKIN_CHECK(run_excitation(launch, {step.squeeze, step.excite, in, block.activation, trunk}));
-                     }},
-          operation);
-    }
-  }
-  if (final_norm_) normalise(*final_norm_, trunk, nullptr, final_norm_->activation, trunk);
-  enqueue_heads(launch, trunk, spare, requests, responses, workspace);
-}
-
-void DeviceNetwork::enqueue_heads(const Launch& launch, const void* trunk, void* heads, const Request* requests,
-                                  Response* responses, const Workspace& workspace) {
-  TOKIN_CHECK(cublasSetStream(cublas_.get(), launch.stream));
+  TOKIN_CHECK(cublasSetStream(cublas_.get(), stream));
   TOKIN_CHECK(cublasSetWorkspace(cublas_.get(), workspace.cublas.get(), kLibraryWorkspaceBytes));
-  multiply(heads_, heads_.inputs, trunk, launch.boards * kSquares, kHeadBoards * kSquares, heads);
-  HeadStep head_step = head_step_;
-  head_step.heads = heads;
-  head_step.value_features = workspace.value_features.get();
-  TOKIN_CHECK(split_heads(launch, head_step, requests, responses));
-
-  multiply(value_hidden_, kSquares * value_hidden_.inputs, workspace.value_features.get(), launch.boards, kDenseRows,
-           workspace.value_hidden.get());
-  ValueStep value_step = value_step_;
-  value_step.hidden = workspace.value_hidden.get();
-  TOKIN_CHECK(finish_value(launch, value_step, responses));
-}
-
-void DeviceNetwork::multiply(const DeviceLayer& layer, int width, const void* in, int rows, int rows_at_once,
-                             void* out) {
-  const cudaDataType type = precision_.half ? CUDA_R_16F : CUDA_R_32F;
-  const float one = 1;
-  const float zero = 0;
-  for (int row = 0; row < rows; row += rows_at_once) {
-    const std::size_t bytes_per_column = precision_.bytes() * row;
-    // cuBLAS is column-major, so it sees each of our matrices transposed.
-    TOKIN_CHECK(cublasGemmEx(cublas_.get(), CUBLAS_OP_T, CUBLAS_OP_N, layer.outputs, rows_at_once, width, &one,
-                             layer.weights, type, width, static_cast<const std::byte*>(in) + bytes_per_column * width,
-                             type, width, &zero, static_cast<std::byte*>(out) + bytes_per_column * layer.outputs, type,
-                             layer.outputs, compute_type_, CUBLAS_GEMM_DEFAULT));
-  }
+  const Pass pass{{stream, boards, precision_.half}, requests, responses, workspace};
+  for (const auto& step : steps_) step(pass);
 }
 
 }  // namespace tokin::nn::cudnn

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "nn/backends/cudnn/convolutions.h"
@@ -13,17 +14,15 @@ class DeviceNetwork {
  public:
   // The memory of one pass. Passes on one stream can share it.
   struct Workspace {
-    DeviceMemory trunk;
-    DeviceMemory branch;
-    DeviceMemory spare;
-    DeviceMemory value_features;
-    DeviceMemory value_hidden;
+    std::vector<DeviceMemory> tensors;
     DeviceMemory cudnn;
     std::size_t cudnn_bytes;
     DeviceMemory cublas;
   };
 
   DeviceNetwork(const Network& network, Precision precision);
+  DeviceNetwork(const DeviceNetwork&) = delete;
+  DeviceNetwork& operator=(const DeviceNetwork&) = delete;
 
   Workspace make_workspace(int boards) const;
   // The first pass with a number of boards chooses algorithms; later ones can be captured in a graph.
@@ -31,45 +30,62 @@ class DeviceNetwork {
                const Workspace& workspace);
 
  private:
-  // Weights and bias as the tensors' type.
-  struct DeviceLayer {
-    int outputs;
-    int inputs;
-    const void* weights;
-    const void* bias;
+  // One of the workspace's tensors.
+  struct Tensor {
+    int index;
+    Dimensions dimensions;
+  };
+  struct Pass {
+    Launch launch;
+    const Request* requests;
+    Response* responses;
+    const Workspace& workspace;
+
+    void* operator[](const Tensor& tensor) const { return workspace.tensors[tensor.index].get(); }
+    void* operator[](const std::optional<Tensor>& tensor) const { return tensor ? (*this)[*tensor] : nullptr; }
+  };
+  // What remains to be done to an operation's result: activation(result + skip).
+  struct Ending {
+    std::optional<Tensor> skip;
     Activation activation;
   };
-  using DeviceOperation = std::variant<DeviceLayer, ChannelStep, ExcitationStep>;
-  struct DeviceBlock {
-    std::vector<DeviceOperation> branch;
-    Activation activation;
-  };
+
+  // Each of these appends steps, and returns the tensor that they leave their result in. Their input stays as it is.
+  // A block's last operation also ends the block, if it has no activation of its own.
+  Tensor plan(std::span<const Operation> operations, Tensor in, const std::optional<Ending>& block_ending = {});
+  Tensor plan(const Layer& layer, Tensor in, const Ending& ending);
+  Tensor plan(const Norm& norm, Tensor in, const Ending& ending);
+  Tensor plan(const RmsNorm& norm, Tensor in, const Ending& ending);
+  Tensor plan(const SquareBias& bias, Tensor in, const Ending& ending);
+  Tensor plan(const SqueezeExcitation& both, Tensor in, const Ending& ending);
+  Tensor plan(const Attention& all, Tensor in, const Ending& ending);
+  Tensor plan(const SwiGlu& both, Tensor in, const Ending& ending);
+  Tensor plan(const BoardMean& mean, Tensor in, const Ending& ending);
+  Tensor plan(const Residual& block, Tensor in, const Ending& ending);
+  template <class Kind>
+  Tensor plan(const Kind& /*other*/, Tensor /*in*/, const Ending& /*ending*/) {
+    throw Error("the cuDNN back end has no {}", Kind::kName);
+  }
+  // In place, with a bias by channel if there is one.
+  Tensor plan_ending(Tensor tensor, const Ending& ending, std::vector<float> bias = {});
+  void plan_answers(const Heads& heads, Tensor trunk);
+
+  Tensor take_tensor(Dimensions dimensions);
+  void give_back(Tensor tensor) { free_tensors_.push_back(tensor.index); }
 
   const void* store(std::span<const float> values);
   const float* store_floats(std::span<const float> values);
-  DeviceLayer store(const Layer& layer);
   SmallLayer store_small(const Layer& layer);
-  ChannelStep store(const Norm& norm);
-  ExcitationStep store(const SqueezeExcitation& both);
-
-  void enqueue_heads(const Launch& launch, const void* trunk, void* heads, const Request* requests, Response* responses,
-                     const Workspace& workspace);
-  void multiply(const DeviceLayer& layer, int width, const void* in, int rows, int rows_at_once, void* out);
 
   Precision precision_;
   Convolutions convolutions_;
   Cublas cublas_;
   cublasComputeType_t compute_type_;
   std::vector<DeviceMemory> storage_;
-
-  DeviceLayer stem_{};
-  std::vector<DeviceBlock> blocks_;
-  std::optional<ChannelStep> final_norm_;
-  // The 1x1 convolutions of both heads as one matrix.
-  DeviceLayer heads_{};
-  HeadStep head_step_{};
-  DeviceLayer value_hidden_{};
-  ValueStep value_step_{};
+  std::vector<std::function<void(const Pass&)>> steps_;
+  // For each tensor, the most numbers of one board that it holds.
+  std::vector<int> tensor_sizes_;
+  std::vector<int> free_tensors_;
 };
 
 }  // namespace tokin::nn::cudnn

@@ -82,58 +82,134 @@ __device__ void run_small_layer(const SmallLayer& layer, const float* in, float*
   __syncthreads();
 }
 
-template <class T>
-__global__ void excitation_kernel(ExcitationStep step) {
-  extern __shared__ float by_channel[];
-  const int channels = step.squeeze.inputs;
-  float* squeezed = by_channel + channels;
-  const size_t first = static_cast<size_t>(blockIdx.x) * kSquares * channels;
-  const T* branch = static_cast<const T*>(step.branch) + first;
-  T* trunk = static_cast<T*>(step.trunk) + first;
+// The part of a tensor that belongs to the thread block's board.
+template <class T, class Void>
+__device__ T* board_of(Void* tensor, int size) {
+  return static_cast<T*>(tensor) + static_cast<size_t>(blockIdx.x) * size;
+}
 
+template <class T, class Mean>
+__device__ void find_means(const T* board, int channels, Mean* means) {
   for (int channel = threadIdx.x; channel < channels; channel += kThreads) {
     float sum = 0;
-    for (int square = 0; square < kSquares; ++square) sum += static_cast<float>(branch[square * channels + channel]);
-    by_channel[channel] = sum / kSquares;
-  }
-  __syncthreads();
-  run_small_layer(step.squeeze, by_channel, squeezed);
-  run_small_layer(step.excite, squeezed, by_channel);
-  for (int index = threadIdx.x; index < kSquares * channels; index += kThreads) {
-    const float gated = static_cast<float>(branch[index]) * sigmoid(by_channel[index % channels]);
-    trunk[index] = activate(static_cast<float>(trunk[index]) + gated, step.activation);
+    for (int square = 0; square < kSquares; ++square) sum += static_cast<float>(board[square * channels + channel]);
+    means[channel] = sum / kSquares;
   }
 }
 
 template <class T>
-__global__ void heads_kernel(HeadStep step, const Request* requests, Response* responses) {
+__global__ void board_mean_kernel(const void* in, int channels, void* out) {
+  find_means(board_of<const T>(in, kSquares * channels), channels, board_of<T>(out, channels));
+}
+
+template <class T>
+__global__ void excitation_kernel(ExcitationStep step) {
+  extern __shared__ float by_channel[];
+  const int channels = step.squeeze.inputs;
+  const int size = kSquares * channels;
+  float* squeezed = by_channel + channels;
+  const T* in = board_of<const T>(step.in, size);
+  find_means(in, channels, by_channel);
+  __syncthreads();
+  run_small_layer(step.squeeze, by_channel, squeezed);
+  run_small_layer(step.excite, squeezed, by_channel);
+  for (int index = threadIdx.x; index < size; index += kThreads) {
+    const float gated = static_cast<float>(in[index]) * sigmoid(by_channel[index % channels]);
+    const float skip = step.skip != nullptr ? static_cast<float>(board_of<const T>(step.skip, size)[index]) : 0;
+    board_of<T>(step.out, size)[index] = activate(skip + gated, step.activation);
+  }
+}
+
+// One warp a square.
+template <class T>
+__global__ void rms_norm_kernel(RmsNormStep step) {
+  for (int square = threadIdx.x / kWarpSize; square < kSquares; square += kThreads / kWarpSize) {
+    const T* in = board_of<const T>(step.in, kSquares * step.channels) + square * step.channels;
+    T* out = board_of<T>(step.out, kSquares * step.channels) + square * step.channels;
+    float sum = 0;
+    for (int channel = threadIdx.x % kWarpSize; channel < step.channels; channel += kWarpSize)
+      sum += static_cast<float>(in[channel]) * static_cast<float>(in[channel]);
+    const float factor = rsqrtf(warp_sum(sum) / step.channels_without_padding + step.epsilon);
+    for (int channel = threadIdx.x % kWarpSize; channel < step.channels; channel += kWarpSize)
+      out[channel] = static_cast<float>(in[channel]) * factor;
+  }
+}
+
+// A thread block for each board and head, and a thread for each query. Its softmax keeps a running maximum.
+template <class T>
+__global__ void attention_kernel(AttentionStep step) {
+  constexpr int kPairs = kHeadChannels / 2;
+  __shared__ __align__(16) float keys[kSquares][kHeadChannels];
+  __shared__ __align__(16) float values[kSquares][kHeadChannels];
+  const int inner = step.heads * kHeadChannels;
+  const int square = threadIdx.x;
+  const T* in =
+      board_of<const T>(step.products, kSquares * 3 * inner) + square * 3 * inner + blockIdx.y * kHeadChannels;
+  const float2* rotations = reinterpret_cast<const float2*>(step.rotations) + (blockIdx.y * kSquares + square) * kPairs;
+  const auto rotate = [&](const T* from, float* to) {
+#pragma unroll
+    for (int pair = 0; pair < kPairs; ++pair) {
+      const float first = from[pair];
+      const float second = from[pair + kPairs];
+      to[pair] = first * rotations[pair].x - second * rotations[pair].y;
+      to[pair + kPairs] = second * rotations[pair].x + first * rotations[pair].y;
+    }
+  };
+  float query[kHeadChannels];
+  rotate(in, query);
+  rotate(in + inner, keys[square]);
+  for (int channel = 0; channel < kHeadChannels; ++channel) values[square][channel] = in[2 * inner + channel];
+  __syncthreads();
+
+  float mixed[kHeadChannels] = {};
+  float highest = -INFINITY;
+  float total = 0;
+  for (int key = 0; key < kSquares; ++key) {
+    float score = 0;
+#pragma unroll
+    for (int channel = 0; channel < kHeadChannels; ++channel) score += query[channel] * keys[key][channel];
+    score *= rsqrtf(kHeadChannels);
+    const float fade = __expf(fminf(highest - score, 0));
+    highest = fmaxf(highest, score);
+    const float weight = __expf(score - highest);
+    total = total * fade + weight;
+#pragma unroll
+    for (int channel = 0; channel < kHeadChannels; ++channel)
+      mixed[channel] = mixed[channel] * fade + weight * values[key][channel];
+  }
+  T* out = board_of<T>(step.out, kSquares * inner) + square * inner + blockIdx.y * kHeadChannels;
+#pragma unroll
+  for (int channel = 0; channel < kHeadChannels; ++channel) out[channel] = mixed[channel] / total;
+}
+
+template <class T>
+__global__ void swiglu_kernel(const void* products, int channels, void* out) {
+  for (int index = threadIdx.x; index < kSquares * channels; index += kThreads) {
+    const T* gate = board_of<const T>(products, 2 * kSquares * channels) + index / channels * channels + index;
+    board_of<T>(out, kSquares * channels)[index] =
+        activate(gate[0], Activation::kSwish) * static_cast<float>(gate[channels]);
+  }
+}
+
+template <class T>
+__global__ void policy_kernel(PolicyStep step, const Request* requests, Response* responses) {
   __shared__ float logits[kLabels];
   __shared__ unsigned long long best_of_block;
   const Request& request = requests[blockIdx.x];
   Response& response = responses[blockIdx.x];
   const int move_count = request.move_count;
-  const int width = step.policy_channels + step.value_channels;
-  const T* heads = static_cast<const T*>(step.heads) + static_cast<size_t>(blockIdx.x) * kSquares * width;
-  T* features = static_cast<T*>(step.value_features) + static_cast<size_t>(blockIdx.x) * kSquares * step.value_channels;
+  const T* in = board_of<const T>(step.in, kSquares * step.channels);
 
   if (threadIdx.x == 0) best_of_block = 0;
-  for (int index = threadIdx.x; index < kSquares * width; index += kThreads) {
-    const int square = index / width;
-    const int channel = index % width;
-    const float value = heads[index];
-    if (channel < kPolicyChannels) logits[channel * kSquares + square] = value;
-    if (const int feature = channel - step.policy_channels; feature >= 0) {
-      features[square * step.value_channels + feature] =
-          activate(value + step.value_bias[feature], step.value_activation);
-    }
+  for (int index = threadIdx.x; index < kSquares * step.channels; index += kThreads) {
+    if (const int channel = index % step.channels; channel < kPolicyChannels)
+      logits[channel * kSquares + index / step.channels] = static_cast<float>(in[index]) + step.bias[index];
   }
   __syncthreads();
 
   unsigned long long best = 0;
-  for (int label = threadIdx.x; label < kLabels; label += kThreads) {
-    logits[label] += step.policy_bias[label];
+  for (int label = threadIdx.x; label < kLabels; label += kThreads)
     best = max(best, cuda::label_key(logits[label], label));
-  }
   for (int offset = kWarpSize / 2; offset > 0; offset /= 2) best = max(best, __shfl_xor_sync(kWholeWarp, best, offset));
   if (threadIdx.x % kWarpSize == 0) atomicMax(&best_of_block, best);
   __syncthreads();
@@ -144,15 +220,12 @@ __global__ void heads_kernel(HeadStep step, const Request* requests, Response* r
 }
 
 template <class T>
-__global__ void value_kernel(ValueStep step, Response* responses) {
-  const T* hidden = static_cast<const T*>(step.hidden) + static_cast<size_t>(blockIdx.x) * step.output.inputs;
+__global__ void value_kernel(const void* in, SmallLayer layer, Response* responses) {
   float sum = 0;
-  for (int unit = threadIdx.x; unit < step.output.inputs; unit += kWarpSize) {
-    sum += step.output.weights[unit] *
-           activate(static_cast<float>(hidden[unit]) + step.hidden_bias[unit], step.hidden_activation);
-  }
+  for (int input = threadIdx.x; input < layer.inputs; input += kWarpSize)
+    sum += layer.weights[input] * static_cast<float>(board_of<const T>(in, layer.inputs)[input]);
   sum = warp_sum(sum);
-  if (threadIdx.x == 0) responses[blockIdx.x].value = sigmoid(sum + step.output.bias[0]);
+  if (threadIdx.x == 0) responses[blockIdx.x].value = sigmoid(activate(sum + layer.bias[0], layer.activation));
 }
 
 // Calls `start` with a value of the tensors' type.
@@ -174,7 +247,7 @@ cudaError_t unpack_features(const Launch& launch, const Request* requests, int c
 cudaError_t run_channel_step(const Launch& launch, const ChannelStep& step) {
   return with_type(launch, [&](auto type) {
     using T = decltype(type);
-    const int packs = launch.boards * kSquares * (step.channels / Pack<T>::kSize);
+    const int packs = launch.boards * step.squares * (step.channels / Pack<T>::kSize);
     channel_kernel<T><<<(packs + kThreads - 1) / kThreads, kThreads, 0, launch.stream>>>(step, packs);
   });
 }
@@ -186,15 +259,38 @@ cudaError_t run_excitation(const Launch& launch, const ExcitationStep& step) {
   });
 }
 
-cudaError_t split_heads(const Launch& launch, const HeadStep& step, const Request* requests, Response* responses) {
+cudaError_t run_rms_norm(const Launch& launch, const RmsNormStep& step) {
+  return with_type(
+      launch, [&](auto type) { rms_norm_kernel<decltype(type)><<<launch.boards, kThreads, 0, launch.stream>>>(step); });
+}
+
+cudaError_t run_attention(const Launch& launch, const AttentionStep& step) {
   return with_type(launch, [&](auto type) {
-    heads_kernel<decltype(type)><<<launch.boards, kThreads, 0, launch.stream>>>(step, requests, responses);
+    attention_kernel<decltype(type)><<<dim3(launch.boards, step.heads), kSquares, 0, launch.stream>>>(step);
   });
 }
 
-cudaError_t finish_value(const Launch& launch, const ValueStep& step, Response* responses) {
+cudaError_t run_swiglu(const Launch& launch, const void* products, int channels, void* out) {
   return with_type(launch, [&](auto type) {
-    value_kernel<decltype(type)><<<launch.boards, kWarpSize, 0, launch.stream>>>(step, responses);
+    swiglu_kernel<decltype(type)><<<launch.boards, kThreads, 0, launch.stream>>>(products, channels, out);
+  });
+}
+
+cudaError_t run_board_mean(const Launch& launch, const void* in, int channels, void* out) {
+  return with_type(launch, [&](auto type) {
+    board_mean_kernel<decltype(type)><<<launch.boards, kThreads, 0, launch.stream>>>(in, channels, out);
+  });
+}
+
+cudaError_t answer_policy(const Launch& launch, const PolicyStep& step, const Request* requests, Response* responses) {
+  return with_type(launch, [&](auto type) {
+    policy_kernel<decltype(type)><<<launch.boards, kThreads, 0, launch.stream>>>(step, requests, responses);
+  });
+}
+
+cudaError_t answer_value(const Launch& launch, const void* in, const SmallLayer& layer, Response* responses) {
+  return with_type(launch, [&](auto type) {
+    value_kernel<decltype(type)><<<launch.boards, kWarpSize, 0, launch.stream>>>(in, layer, responses);
   });
 }
 

@@ -19,6 +19,7 @@ struct Launch {
 
 // out = activation(in * scale + shift + skip). `scale` and `skip` may be null, and `out` may be `in`.
 struct ChannelStep {
+  int squares;
   int channels;
   const void* in;
   const void* scale;
@@ -37,37 +38,54 @@ struct SmallLayer {
   Activation activation;
 };
 
-// trunk = activation(trunk + squeeze_excitation(branch)).
+// out = activation(squeeze_excitation(in) + skip). `skip` may be null.
 struct ExcitationStep {
   SmallLayer squeeze;
   SmallLayer excite;
-  const void* branch;
+  const void* in;
+  const void* skip;
   Activation activation;
-  void* trunk;
+  void* out;
 };
 [[nodiscard]] cudaError_t run_excitation(const Launch& launch, const ExcitationStep& step);
 
-// `heads` has the policy's channels and then the value's on each square. Answers the logits, and leaves the value's
-// channels in `value_features` with bias and activation.
-struct HeadStep {
-  const void* heads;
-  int policy_channels;
-  int value_channels;
-  const float* policy_bias;
-  const float* value_bias;
-  Activation value_activation;
-  void* value_features;
+struct RmsNormStep {
+  const void* in;
+  int channels;
+  int channels_without_padding;
+  float epsilon;
+  void* out;
 };
-[[nodiscard]] cudaError_t split_heads(const Launch& launch, const HeadStep& step, const Request* requests,
-                                      Response* responses);
+[[nodiscard]] cudaError_t run_rms_norm(const Launch& launch, const RmsNormStep& step);
 
-// Answers the value: sigmoid(output(activation(hidden + hidden_bias))).
-struct ValueStep {
-  const void* hidden;
-  const float* hidden_bias;
-  Activation hidden_activation;
-  SmallLayer output;
+constexpr int kHeadChannels = 32;
+
+struct AttentionStep {
+  // On each square all heads' queries, then their keys, then their values.
+  const void* products;
+  int heads;
+  // A cosine and a sine for each [head][square][pair].
+  const float* rotations;
+  void* out;
 };
-[[nodiscard]] cudaError_t finish_value(const Launch& launch, const ValueStep& step, Response* responses);
+[[nodiscard]] cudaError_t run_attention(const Launch& launch, const AttentionStep& step);
+
+// `products` has on each square `channels` gates before their swish, and then as many factors.
+[[nodiscard]] cudaError_t run_swiglu(const Launch& launch, const void* products, int channels, void* out);
+
+[[nodiscard]] cudaError_t run_board_mean(const Launch& launch, const void* in, int channels, void* out);
+
+// The logits are the first kPolicyChannels of in + bias.
+struct PolicyStep {
+  const void* in;
+  int channels;
+  const float* bias;
+};
+[[nodiscard]] cudaError_t answer_policy(const Launch& launch, const PolicyStep& step, const Request* requests,
+                                        Response* responses);
+
+// The value is the sigmoid of the layer's first output.
+[[nodiscard]] cudaError_t answer_value(const Launch& launch, const void* in, const SmallLayer& layer,
+                                       Response* responses);
 
 }  // namespace tokin::nn::cudnn

@@ -9,7 +9,7 @@ namespace tokin::nn::tower {
 struct Weights {
   Shape shape;
   // In the order in which the kernel reads them.
-  const std::uint8_t* convolutions;
+  const std::uint8_t* layers;
   // As in PackedNetwork.
   const ChannelTerms* terms;
   const float* policy_bias;

@@ -7,12 +7,12 @@
 
 namespace tokin::nn::tower {
 
-// All in which the two kernels differ, as the host sees them.
+// All in which the kernels differ, as the host sees them.
 struct Kernel {
   KernelImage image;
   int threads;
   int shared_bytes;
-  // The convolutions' weights, in its order.
+  // The layers' weights, in its order.
   Bytes weights;
   // For people.
   std::string description;

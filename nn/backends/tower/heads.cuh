@@ -102,7 +102,7 @@ class ValueHead {
  private:
   static constexpr int kWarps = kThreads / kWarpThreads;
   // Few warps have many registers each, and need them to keep enough loads under way.
-  static constexpr int kUnitTiles = kWarps <= 4 ? kDenseUnitRun : 1;
+  static constexpr int kUnitTiles = kWarps <= 4 ? kDenseUnitGroup : 1;
 
   // Units are the products' rows, and boards their columns.
   __device__ void add_units(int first_unit_tile, float (&values)[2]) const {
@@ -110,23 +110,25 @@ class ValueHead {
     const int lane = lane_index();
     const uint4* weights =
         reinterpret_cast<const uint4*>(weights_.dense_weights) + lane +
-        (first_unit_tile / kDenseUnitRun * tiles * kDenseUnitRun + first_unit_tile % kDenseUnitRun) * kWarpThreads;
+        (first_unit_tile / kDenseUnitGroup * tiles * kDenseUnitGroup + first_unit_tile % kDenseUnitGroup) *
+            kWarpThreads;
     const uint2* inputs = reinterpret_cast<const uint2*>(inputs_) + lane;
     float sums[kUnitTiles][4] = {};
 #pragma unroll 1
-    for (int first = 0; first < tiles; first += kDenseInputRun) {
-      uint2 input_run[kDenseInputRun];
-      uint4 weight_run[kDenseInputRun][kUnitTiles];
+    for (int first = 0; first < tiles; first += kDenseInputGroup) {
+      uint2 input_group[kDenseInputGroup];
+      uint4 weight_group[kDenseInputGroup][kUnitTiles];
 #pragma unroll
-      for (int tile = 0; tile < kDenseInputRun; ++tile) {
-        input_run[tile] = inputs[(first + tile) * kWarpThreads];
+      for (int tile = 0; tile < kDenseInputGroup; ++tile) {
+        input_group[tile] = inputs[(first + tile) * kWarpThreads];
         for (int unit_tile = 0; unit_tile < kUnitTiles; ++unit_tile)
-          weight_run[tile][unit_tile] = __ldcg(weights + ((first + tile) * kDenseUnitRun + unit_tile) * kWarpThreads);
+          weight_group[tile][unit_tile] =
+              __ldcg(weights + ((first + tile) * kDenseUnitGroup + unit_tile) * kWarpThreads);
       }
 #pragma unroll
-      for (int tile = 0; tile < kDenseInputRun; ++tile) {
+      for (int tile = 0; tile < kDenseInputGroup; ++tile) {
         for (int unit_tile = 0; unit_tile < kUnitTiles; ++unit_tile)
-          add_product(sums[unit_tile], weight_run[tile][unit_tile], input_run[tile]);
+          add_product(sums[unit_tile], weight_group[tile][unit_tile], input_group[tile]);
       }
     }
 #pragma unroll

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "nn/activation.h"
+#include "nn/format.h"
 #include "nn/request.h"
 
-// What both tower kernels, and the host that arranges their weights, agree on. The kernels are compiled without the
+// What the tower kernels, and the host that arranges their weights, agree on. The kernels are compiled without the
 // standard library, so nothing here may use more of it than <cstdint>.
 namespace tokin::nn::tower {
 
@@ -20,10 +21,10 @@ constexpr int kMostSlices = 4;
 // The board's planes fill the first slice of the stem's input, but for two flags.
 constexpr int kMostInputSlices = (kBoardPlanes + kEnteringKingFlags + kSliceChannels - 1) / kSliceChannels;
 
-// Of the residual blocks' weights and inputs. The stem, the skip path and the heads are always FP16.
-enum class Format { kFp16, kFp8, kInt8 };
-
-constexpr int bytes_of(Format format) { return format == Format::kFp16 ? 2 : 1; }
+constexpr int slices_of(int channels) {
+  const int slices = (channels + kSliceChannels - 1) / kSliceChannels;
+  return slices < kFewestSlices ? kFewestSlices : slices;
+}
 
 // A channel's result is activation(sum * scale + bias + skip). In 8 bits it is stored as result * stored_scale +
 // zero_point, and the zero point is the same for a whole layer.
@@ -33,7 +34,6 @@ struct alignas(16) ChannelTerms {
   float stored_scale;
   float zero_point;
 };
-constexpr float kLargestInt8Input = 255;
 
 // The heads' convolutions are one slice: the policy's channels, then the value's.
 constexpr int kMostValueChannels = kSliceChannels - kPolicyChannels;
@@ -42,8 +42,8 @@ constexpr int kMostValueChannels = kSliceChannels - kPolicyChannels;
 constexpr int kDenseBoards = 8;
 constexpr int kDenseTile = 16;
 // The most tiles that a warp loads at once, to which the layer is padded.
-constexpr int kDenseInputRun = 10;
-constexpr int kDenseUnitRun = 4;
+constexpr int kDenseInputGroup = 10;
+constexpr int kDenseUnitGroup = 4;
 
 // Where an input of the dense layer lies among those of its kDenseBoards.
 constexpr int dense_input_index(int board, int input) {
@@ -58,6 +58,7 @@ struct DenseUnit {
 
 // All of a network but its arrays.
 struct Shape {
+  // Of the blocks. The stem, the skip path and the heads are always FP16.
   Format format;
   int slices;
   int input_slices;
@@ -70,6 +71,12 @@ struct Shape {
   int dense_unit_tiles;
   Activation dense_activation;
   float value_bias;
+
+  // Of an attention network.
+  int attention_heads;
+  int hidden_slices;
+  float inverse_rms_channels;
+  float rms_epsilon;
 
   constexpr int channels() const { return slices * kSliceChannels; }
   // Of kDenseBoards boards.

@@ -42,8 +42,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, 1)
     tower(const __grid_constant__ Weights weights, const __grid_constant__ Pass pass) {
   // The features and the move count.
   constexpr int kUrgentBytes = sizeof(Features) + kCellBytes;
-  extern __shared__ __align__(kBankBytes) std::uint8_t shared[];
-  auto& memory = *reinterpret_cast<Memory*>(shared);
+  auto& memory = shared_memory<Memory>();
   const Shape& shape = weights.shape;
   const Request& request = pass.requests[blockIdx.x];
 
@@ -59,7 +58,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, 1)
     unpack_input(memory, shape.input_slices);
     SliceWorker<kSlices, Format::TOKIN_VARIANT>(memory, weights, warp).run();
   } else if (slice < kSlices && lane_index() == 0) {
-    memory.rings[slice].produce(weights.convolutions + std::uint64_t{kTileBytes} * stream_tiles(shape) * slice,
+    memory.rings[slice].produce(weights.layers + std::uint64_t{kTileBytes} * stream_tiles(shape) * slice,
                                 slice == 0 ? stream_tiles(shape) : trunk_tiles(shape));
   }
   __syncwarp();

@@ -3,10 +3,7 @@
 #include "nn/backends/tower/mma/layout.h"
 
 namespace tokin::nn::tower::mma {
-namespace {
 
-// The steps of one tap, over the inputs [begin, end). The instruction gives a lane rows 8 apart, which we make
-// neighbouring channels, so that the lane can store them as a pair.
 void append_tap(Bytes& bytes, const Layer& layer, Format format, int tap, int begin, int end) {
   const int word_inputs = 4 / bytes_of(format);
   for (int step = begin; step < end; step += kStepBytes / bytes_of(format)) {
@@ -22,8 +19,6 @@ void append_tap(Bytes& bytes, const Layer& layer, Format format, int tap, int be
   }
 }
 
-}  // namespace
-
 Bytes arrange(const PackedNetwork& packed) {
   const Shape& shape = packed.shape;
   Bytes bytes;
@@ -33,7 +28,7 @@ Bytes arrange(const PackedNetwork& packed) {
   const Layer& stem = packed.convolutions.front();
   append_taps(stem, Format::kFp16, kSliceChannels);
   append_tap(bytes, stem, Format::kFp16, kCentreTap, kSliceChannels, kSliceChannels + kFlagChannels);
-  for (int layer = 1; layer <= 2 * shape.blocks; ++layer)
+  for (std::size_t layer = 1; layer + 1 < packed.convolutions.size(); ++layer)
     append_taps(packed.convolutions[layer], shape.format, shape.channels());
   append_tap(bytes, packed.convolutions.back(), Format::kFp16, kCentreTap, 0, shape.channels());
   bytes.resize(bytes.size() + kMostStepsAhead * shape.channels() * kStepBytes);

@@ -1,21 +1,8 @@
 #pragma once
 
-#include "nn/backends/tower/heads.cuh"
-#include "nn/backends/tower/mma/layout.h"
+#include "nn/backends/tower/mma/ends.cuh"
 
 namespace tokin::nn::tower::mma {
-
-// The start of a Request.
-struct RequestHead {
-  Features features;
-  std::uint16_t move_count;
-};
-
-struct StemInput {
-  RequestHead request;
-  // One row serves all squares.
-  uint4 flags[kFlagChannels / 8];
-};
 
 // A thread block's shared memory. Every layer overwrites its own input.
 template <int kChannels, Format kFormat>
@@ -23,8 +10,7 @@ struct BlockMemory {
   static constexpr int kRowBytes = row_bytes(kChannels, Format::kFp16);
   static constexpr int kInt8RowBytes = row_bytes(kChannels, Format::kInt8);
 
-  // What a tap reads off the board: a row of zeros, starting at any bank.
-  std::uint32_t border[(kBankBytes + 2 * kChannels) / 4];
+  std::uint32_t border[border_bytes(kChannels) / 4];
   union alignas(16) {
     // In FP16. Beside INT8 it is only the skip path.
     std::uint8_t rows[kSquares][kRowBytes];

@@ -30,14 +30,11 @@ class WeightQueue {
   __device__ __forceinline__ void load() {
 #pragma unroll
     for (int index = 0; index < kSteps * kTiles; ++index) {
-      uint4& words = next_.tiles[index / kTiles][index % kTiles];
-      asm volatile("ld.global.v4.b32 {%0, %1, %2, %3}, [%4];"
-                   : "=r"(words.x), "=r"(words.y), "=r"(words.z), "=r"(words.w)
-                   : "l"(source_ + index / kTiles * kTiles * kThreads + index % kTiles * kWarpThreads));
+      next_.tiles[index / kTiles][index % kTiles] =
+          load_now(source_ + index / kTiles * kTiles * kThreads + index % kTiles * kWarpThreads);
     }
     source_ += kSteps * kTiles * kThreads;
-    // The assembler moves no load past this. Left alone, it would start each just before its use.
-    __syncwarp();
+    keep_loads_here();
   }
 
   const uint4* source_;

@@ -19,11 +19,17 @@ constexpr Format format_of(Arithmetic arithmetic) {
   return arithmetic == Arithmetic::kInt8 ? Format::kInt8 : Format::kFp16;
 }
 
+// For the parts that are never in 8 bits.
+constexpr Arithmetic fp16_arithmetic_of(Arithmetic arithmetic) {
+  return arithmetic == Arithmetic::kInt8 ? Arithmetic::kFp16Sums : arithmetic;
+}
+
 // Each computes a quarter of a layer's channels on all squares.
 constexpr int kWarps = 4;
 constexpr int kThreads = kWarps * kWarpThreads;
 
-// One product takes a tile of 16 channels, a run of 8 squares, and a step of 32 bytes along their inputs.
+// One product is PTX's mma.m16n8k16, or k32 in INT8. Its m is a tile of 16 output channels, its n a run of 8 squares,
+// and its k a step of 32 bytes along their inputs.
 constexpr int kTileChannels = 16;
 constexpr int kRunSquares = 8;
 constexpr int kRuns = (kSquares + kRunSquares - 1) / kRunSquares;
@@ -31,6 +37,11 @@ constexpr int kStepBytes = 32;
 constexpr int steps_of(int channels, Format format) { return channels * bytes_of(format) / kStepBytes; }
 // The kernel loads this far past the last step.
 constexpr int kMostStepsAhead = 2;
+// As far ahead as the registers allow. Without Tensor Cores a step is long enough to hide a load by itself.
+constexpr int steps_ahead(int channels, Arithmetic arithmetic) {
+  const bool has_spare_registers = channels <= 192 || arithmetic == Arithmetic::kFp16Sums;
+  return has_spare_registers && arithmetic != Arithmetic::kCudaCores ? kMostStepsAhead : 1;
+}
 
 // The last run has only the corner square, which just four taps reach. They come first.
 constexpr int kCornerTaps = 4;
@@ -43,12 +54,14 @@ constexpr int kStemSteps = steps_of(kTaps * kSliceChannels + kFlagChannels, Form
 // In shared memory a square is a row of channels. The padding puts eight rows on different banks.
 constexpr int row_bytes(int channels, Format format) { return channels * bytes_of(format) + 16; }
 
+// What a tap reads off the board: a row of zeros, starting at any bank.
+constexpr int border_bytes(int channels) { return 128 + channels * bytes_of(Format::kFp16); }
+constexpr int kStemInputBytes = 1280;
+
 // Of BlockMemory.
 constexpr int shared_bytes(int channels, Format format) {
-  constexpr int kInputBytes = 1280;
-  const int border = 128 + channels * bytes_of(Format::kFp16);
-  return border + kSquares * row_bytes(channels, Format::kFp16) +
-         (format == Format::kInt8 ? kSquares * row_bytes(channels, format) : kInputBytes);
+  return border_bytes(channels) + kSquares * row_bytes(channels, Format::kFp16) +
+         (format == Format::kInt8 ? kSquares * row_bytes(channels, format) : kStemInputBytes);
 }
 static_assert(shared_bytes(kMostSlices * kSliceChannels, Format::kInt8) <= 64 << 10, "Turing has no more");
 

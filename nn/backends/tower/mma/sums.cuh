@@ -9,33 +9,47 @@ namespace tokin::nn::tower::mma {
 // A lane's share of one tile by one run: for each of two squares, a pair of neighbouring channels.
 struct Patch {
   float2 squares[2];
+
+  // Each channel's two squares, in FP16.
+  __device__ uint2 by_channel() const {
+    return {pack_fp16(squares[0].x, squares[1].x), pack_fp16(squares[0].y, squares[1].y)};
+  }
 };
+
+// The first of the lane's two channels in a tile, and the first of its two squares in a run.
+__device__ inline int channel_of_tile(int tile) { return tile * kTileChannels + lane_index() / 4 * 2; }
+__device__ inline int square_of_run(int run) { return run * kRunSquares + lane_index() % 4 * 2; }
+__device__ inline bool is_square(int run, int index) {
+  return run < kRuns - 1 || square_of_run(run) + index < kSquares;
+}
+
+// Two INT8 inputs in the lowest bytes, each given as a share of the range. Adding 2^23 rounds to a whole number, faster
+// than a conversion does.
+__device__ inline std::uint32_t pack_int8(float first, float second) {
+  const auto rounded = [](float share) { return __float_as_uint(__saturatef(share) * kLargestInt8Input + (1 << 23)); };
+  return __byte_perm(rounded(first), rounded(second), 0x40);
+}
 
 // A Patch of sums as the instruction holds it.
 template <Arithmetic kArithmetic>
 struct Accumulator {
   // Each has both squares of one channel.
-  std::uint32_t channels[2];
+  std::uint32_t sums[2];
 
-  __device__ void add(uint4 weights, uint2 inputs) {
-#if __CUDA_ARCH__ >= 800
-    asm("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%0, %1};"
-#else
-    asm("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3}, {%6}, {%0, %1};\n"
-        "mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%4, %5}, {%7}, {%0, %1};"
-#endif
-        : "+r"(channels[0]), "+r"(channels[1])
-        : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "r"(inputs.x), "r"(inputs.y));
-  }
+  __device__ void add(uint4 weights, uint2 inputs) { add_product(sums, weights, inputs); }
   __device__ Patch get() const {
-    const float2 first = unpack_fp16(channels[0]);
-    const float2 second = unpack_fp16(channels[1]);
+    const float2 first = unpack_fp16(sums[0]);
+    const float2 second = unpack_fp16(sums[1]);
     return {{{first.x, second.x}, {first.y, second.y}}};
   }
   // From a pair of FP16 channels for each square.
   __device__ void set(std::uint32_t first, std::uint32_t second) {
-    channels[0] = __byte_perm(first, second, 0x5410);
-    channels[1] = __byte_perm(first, second, 0x7632);
+    sums[0] = __byte_perm(first, second, 0x5410);
+    sums[1] = __byte_perm(first, second, 0x7632);
+  }
+  __device__ void set(const Patch& patch) {
+    sums[0] = patch.by_channel().x;
+    sums[1] = patch.by_channel().y;
   }
 };
 
@@ -45,33 +59,20 @@ struct Accumulator<Arithmetic::kFp32Sums> {
 
   __device__ void add(uint4 weights, uint2 inputs) { add_product(sums, weights, inputs); }
   __device__ Patch get() const { return {{{sums[0], sums[2]}, {sums[1], sums[3]}}}; }
-  __device__ void set(std::uint32_t first, std::uint32_t second) {
-    const float2 pairs[2] = {unpack_fp16(first), unpack_fp16(second)};
+  __device__ void set(std::uint32_t first, std::uint32_t second) { set({{unpack_fp16(first), unpack_fp16(second)}}); }
+  __device__ void set(const Patch& patch) {
     for (int square = 0; square < 2; ++square) {
-      sums[square] = pairs[square].x;
-      sums[square + 2] = pairs[square].y;
+      sums[square] = patch.squares[square].x;
+      sums[square + 2] = patch.squares[square].y;
     }
   }
 };
 
-// Signed weights times unsigned inputs.
 template <>
 struct Accumulator<Arithmetic::kInt8> {
   int sums[4];
 
-  __device__ void add(uint4 weights, uint2 inputs) {
-#if __CUDA_ARCH__ >= 800
-    asm("mma.sync.aligned.m16n8k32.row.col.s32.s8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-        "{%0, %1, %2, %3};"
-#else
-    asm("mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%0, %1}, {%4}, {%8}, {%0, %1};\n"
-        "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%2, %3}, {%5}, {%8}, {%2, %3};\n"
-        "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%0, %1}, {%6}, {%9}, {%0, %1};\n"
-        "mma.sync.aligned.m8n8k16.row.col.s32.s8.u8.s32 {%2, %3}, {%7}, {%9}, {%2, %3};"
-#endif
-        : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
-        : "r"(weights.x), "r"(weights.y), "r"(weights.z), "r"(weights.w), "r"(inputs.x), "r"(inputs.y));
-  }
+  __device__ void add(uint4 weights, uint2 inputs) { add_product(sums, weights, inputs); }
   __device__ Patch get() const {
     const auto at = [this](int index) { return static_cast<float>(sums[index]); };
     return {{{at(0), at(2)}, {at(1), at(3)}}};
@@ -94,13 +95,9 @@ struct Sums {
     for (int run = 0; run < kRunCount; run += 2) {
       uint2 inputs[2];
       if (run + 1 < kRunCount) {
-        asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                     : "=r"(inputs[0].x), "=r"(inputs[0].y), "=r"(inputs[1].x), "=r"(inputs[1].y)
-                     : "r"(rows[run / 2] + offset));
+        load_two_operands(inputs, rows[run / 2] + offset);
       } else {
-        asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
-                     : "=r"(inputs[0].x), "=r"(inputs[0].y)
-                     : "r"(rows[run / 2] + offset));
+        inputs[0] = load_operand(rows[run / 2] + offset);
       }
 #pragma unroll
       for (int index = 0; index < 2 * kTiles; ++index) {
@@ -136,14 +133,11 @@ struct Sums<Arithmetic::kCudaCores, kTiles> {
       for (int run = 0; run < kRunCount; ++run) {
         std::uint32_t inputs[2][4];
         for (int square = 0; square < 2; ++square) {
-          std::uint32_t(&words)[4] = inputs[square];
-          asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
-                       : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-                       : "r"(rows[2 * run + square] + offset + half * (kStepBytes / 2)));
+          load_shared(inputs[square], rows[2 * run + square] + offset + half * (kStepBytes / 2));
         }
 #pragma unroll
         for (int index = 0; index < 2 * kTiles; ++index)
-          add_eight(at[run][index / 2].channels[index % 2], by_channel[index / 2][index % 2], inputs);
+          add_eight(at[run][index / 2].sums[index % 2], by_channel[index / 2][index % 2], inputs);
       }
     }
   }
@@ -154,15 +148,10 @@ struct Sums<Arithmetic::kCudaCores, kTiles> {
     std::uint32_t partial = 0;
 #pragma unroll
     for (int word = 0; word < 4; ++word) {
-      asm("{ .reg .b16 low, high; .reg .b32 both;\n"
-          "mov.b32 {low, high}, %1;\n"
-          "mov.b32 both, {low, low}; fma.rn.f16x2 %0, both, %2, %0;\n"
-          "mov.b32 both, {high, high}; fma.rn.f16x2 %0, both, %3, %0; }"
-          : "+r"(partial)
-          : "r"(weights[word]), "r"(__byte_perm(inputs[0][word], inputs[1][word], 0x5410)),
-            "r"(__byte_perm(inputs[0][word], inputs[1][word], 0x7632)));
+      partial = fma_fp16(twice_fp16<0>(weights[word]), __byte_perm(inputs[0][word], inputs[1][word], 0x5410), partial);
+      partial = fma_fp16(twice_fp16<1>(weights[word]), __byte_perm(inputs[0][word], inputs[1][word], 0x7632), partial);
     }
-    asm("add.rn.f16x2 %0, %0, %1;" : "+r"(sums) : "r"(partial));
+    sums = add_fp16(sums, partial);
   }
 
   Accumulator<Arithmetic::kFp16Sums> at[kRuns][kTiles] = {};

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 // The 8-bit format E4M3: a sign, four bits of exponent and three of fraction.
-namespace tokin::nn::tower {
+namespace tokin::nn {
 
 constexpr float kLargestFp8 = 448;
 
@@ -23,4 +23,4 @@ inline float from_fp8(std::uint8_t code) {
   return std::ldexp(static_cast<float>(code < 128 ? eighths : -eighths), exponent - 3);
 }
 
-}  // namespace tokin::nn::tower
+}  // namespace tokin::nn

@@ -1,4 +1,4 @@
-#include "nn/backends/tower/calibration.h"
+#include "nn/calibration.h"
 
 #include <Eigen/Core>
 #include <random>
@@ -7,7 +7,7 @@
 #include "nn/backends/cpu/cpu_network.h"
 #include "nn/encoding.h"
 
-namespace tokin::nn::tower {
+namespace tokin::nn {
 namespace {
 
 constexpr int kSampleBoards = 16;
@@ -31,18 +31,17 @@ std::vector<Request> sample_requests() {
 
 }  // namespace
 
-std::vector<std::vector<float>> channel_sizes(const Network& network) {
+std::vector<ChannelSizes> calibrate(const Network& network) {
   constexpr int kColumns = kSampleBoards * kSquares;
-  std::vector<std::vector<float>> sizes;
+  std::vector<ChannelSizes> sizes;
   cpu::CpuNetwork::Workspace workspace;
-  workspace.before_activation = [&](std::span<const float> sums) {
+  workspace.observe = [&](std::span<const float> sums) {
     const Eigen::ArrayXf largest =
         Eigen::ArrayXXf::Map(sums.data(), std::ssize(sums) / kColumns, kColumns).abs().rowwise().maxCoeff();
-    sizes.emplace_back(largest.begin(), largest.begin() + network.channels());
+    sizes.push_back({{largest.begin(), largest.end()}});
   };
-  std::vector<Response> responses(kSampleBoards);
-  cpu::CpuNetwork(network).run(sample_requests(), responses, workspace);
+  cpu::CpuNetwork(network).run_trunk(sample_requests(), workspace);
   return sizes;
 }
 
-}  // namespace tokin::nn::tower
+}  // namespace tokin::nn

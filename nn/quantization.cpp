@@ -1,0 +1,147 @@
+#include "nn/quantization.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <span>
+#include <utility>
+
+#include "nn/calibration.h"
+#include "nn/fp8.h"
+
+namespace tokin::nn {
+namespace {
+
+// Keeps the scale of a dead channel finite.
+constexpr float kSmallestSize = 1e-12F;
+
+// A tensor that a layer reads.
+struct Source {
+  std::span<const float> sizes;
+  Activation activation;
+};
+
+Quantization scale_inputs(std::span<const float> sizes, float zero_point, const auto& scale_of) {
+  Quantization quantization{.zero_point = zero_point};
+  for (const float size : sizes)
+    quantization.input_scales.push_back(scale_of(std::max(size, kSmallestSize), zero_point));
+  return quantization;
+}
+
+Quantization scale_fp8_inputs(std::span<const float> sizes) {
+  // Real games may exceed the sample 56 times before anything is clipped.
+  constexpr float kStoredSize = 8;
+  return scale_inputs(sizes, 0, [](float size, float /*zero_point*/) { return kStoredSize / size; });
+}
+
+Quantization scale_int8_inputs(std::span<const float> sizes, Activation activation) {
+  // How far real games may exceed the sample. With less, clipping costs more than the finer steps gain.
+  constexpr float kHeadroom = 1.9F;
+  constexpr float kSignedHeadroom = 1.2F;
+  constexpr float kDeepestSwish = 0.2785F;
+  const auto scale_of = [&](float size, float zero_point) {
+    const float highest = (activation == Activation::kNone ? kSignedHeadroom : kHeadroom) * size;
+    const float scale = (kLargestInt8Input - zero_point) / highest;
+    return activation == Activation::kSwish ? std::min(scale, zero_point / std::min(kDeepestSwish, highest / 2))
+                                            : scale;
+  };
+  if (activation == Activation::kNone) return scale_inputs(sizes, kMiddleInt8Input, scale_of);
+
+  // The zero point leaves just enough of the range for swish's small negative part.
+  const auto bits_with = [&](float zero_point) {
+    float bits = 0;
+    for (const float scale : scale_inputs(sizes, zero_point, scale_of).input_scales) bits += std::log2(scale);
+    return bits;
+  };
+  float zero_point = 0;
+  while (bits_with(zero_point + 1) > bits_with(zero_point)) ++zero_point;
+  return scale_inputs(sizes, zero_point, scale_of);
+}
+
+struct WeightFormat {
+  float largest;
+  float (*round)(float);
+};
+constexpr WeightFormat kFp8Weights = {kLargestFp8, [](float weight) { return from_fp8(to_fp8(weight)); }};
+constexpr WeightFormat kInt8Weights = {kLargestInt8Weight, [](float weight) {
+                                         return std::rint(std::clamp(weight, -kLargestInt8Weight, kLargestInt8Weight));
+                                       }};
+
+// Neighbouring squares are alike, so the rounding errors of a kernel's nine weights add up to a bias. Each weight, from
+// the largest down, therefore takes back half of the error so far; all of it would add more noise than it removes.
+void round_kernel(std::span<float> weights, int input, const WeightFormat& format) {
+  constexpr int kTaps = 9;
+  const auto weight = [&](int tap) -> float& { return weights[tap * weights.size() / kTaps + input]; };
+  std::array<std::pair<float, int>, kTaps> order;
+  for (int tap = 0; tap < kTaps; ++tap) order[tap] = {-std::abs(weight(tap)), tap};
+  std::ranges::sort(order);
+  float error = 0;
+  for (const auto& [size, tap] : order) {
+    const float rounded = format.round(weight(tap) + error / 2);
+    error += std::exchange(weight(tap), rounded) - rounded;
+  }
+}
+
+// Spreads one output's weights over the format's range and rounds them. Returns the scale that undoes the spreading.
+float round_output(std::span<float> weights, std::span<const float> input_scales, const WeightFormat& format) {
+  float largest = 0;
+  for (std::size_t index = 0; index < weights.size(); ++index) {
+    weights[index] /= input_scales[index % input_scales.size()];
+    largest = std::max(largest, std::abs(weights[index]));
+  }
+  const float scale = std::max(largest / format.largest, std::numeric_limits<float>::min());
+  for (float& weight : weights) weight /= scale;
+  if (weights.size() == input_scales.size()) {
+    std::ranges::transform(weights, weights.begin(), format.round);
+  } else {
+    for (int input = 0; input < std::ssize(input_scales); ++input) round_kernel(weights, input, format);
+  }
+  return scale;
+}
+
+// Walks the operations in the order in which calibration saw their results.
+class Quantizer {
+ public:
+  Quantizer(std::vector<ChannelSizes> sizes, Format format) : sizes_(std::move(sizes)), format_(format) {}
+
+  void walk(Operations& operations, bool is_in_block) {
+    for (Operation& operation : operations) {
+      const auto round_layers = [&](auto&... layers) {
+        if (is_in_block) (round(layers), ...);
+      };
+      std::visit(Overloaded{[&](Layer& layer) { round_layers(layer); },
+                            [&](Attention& all) { round_layers(all.queries, all.keys, all.values); },
+                            [&](SwiGlu& both) { round_layers(both.gate, both.up); },
+                            [&](Residual& block) { walk(block.branch, true); }, [](auto&) {}},
+                 operation);
+      source_ = {sizes_[walked_++].largest, activation_of(operation)};
+    }
+  }
+
+ private:
+  void round(Layer& layer) const {
+    const bool is_fp8 = format_ == Format::kFp8;
+    const std::span<const float> sizes = source_.sizes.first(layer.inputs);
+    Quantization& scales =
+        layer.quantization.emplace(is_fp8 ? scale_fp8_inputs(sizes) : scale_int8_inputs(sizes, source_.activation));
+    for (int output = 0; output < layer.outputs; ++output) {
+      scales.output_scales.push_back(round_output({&layer.weights[layer.index(output, 0, 0)], layer.index(1, 0, 0)},
+                                                  scales.input_scales, is_fp8 ? kFp8Weights : kInt8Weights));
+    }
+  }
+
+  std::vector<ChannelSizes> sizes_;
+  Format format_;
+  std::size_t walked_ = 0;
+  Source source_{};
+};
+
+}  // namespace
+
+Network quantized(Network network, Format format) {
+  Quantizer(calibrate(network), format).walk(network.trunk, false);
+  return network;
+}
+
+}  // namespace tokin::nn

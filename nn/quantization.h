@@ -1,0 +1,13 @@
+#pragma once
+
+#include "nn/format.h"
+#include "nn/network.h"
+
+namespace tokin::nn {
+
+// Gives a Quantization to each layer in the trunk's blocks that works on every square, and rounds its weights, for an
+// 8-bit format. Layers that read the same tensor get the same input scales. The stem, the skip paths and the heads stay
+// as they are. The same network always gives the same result on one machine.
+Network quantized(Network network, Format format);
+
+}  // namespace tokin::nn
