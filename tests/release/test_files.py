@@ -57,8 +57,11 @@ def test_records_without_scores_hold_the_same_moves(tokin, release, name):
 
 
 @stored("reviews/game.kif")
-def test_a_review_opens(tokin, release, name):
+def test_a_review_opens_and_its_notes_outlast_another(tokin, release, name):
     assert moves_of(tokin, name) == moves_of(tokin, "game.csa")
+    Path(name).write_bytes(Path(name).read_bytes() + b"*my note\r\n")
+    tokin.json(*words_of(release.program["examples"]["review"]))
+    assert b"my note" in Path(name).read_bytes()
 
 
 @stored("server")
