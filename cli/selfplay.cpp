@@ -2,6 +2,7 @@
 #include <spdlog/spdlog.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "book/openings.h"
 #include "cli/commands.h"
@@ -12,73 +13,17 @@
 #include "io/encoding.h"
 #include "io/error.h"
 #include "io/files.h"
-#include "io/text.h"
-#include "match/teacher.h"
+#include "match/teacher_job.h"
 #include "selfplay/generator.h"
+#include "selfplay/shard.h"
 
 namespace tokin::cli {
 namespace {
 
-struct Shard {
-  int index;
-  int count;
-
-  // N/N is 0/N, so that shards may be counted from 0 or from 1.
-  static Shard parse(std::string_view text) {
-    const std::size_t slash = text.find('/');
-    const auto index = parse_integer<int>(text.substr(0, slash));
-    const auto count = slash == std::string_view::npos ? std::nullopt : parse_integer<int>(text.substr(slash + 1));
-    if (!index || !count || *count < 1 || *index < 0 || *index > *count) {
-      throw Error("--shard is {}, but must be I/N with I from 0 to N", in_quotes(text));
-    }
-    return {*index % *count, *count};
-  }
-
-  std::int64_t part_of(std::int64_t whole) const {
-    if (whole > 0 && whole < count) throw Error("a limit of {} cannot be shared among {} shards", whole, count);
-    return (whole + count - 1 - index) / count;
-  }
-};
-
-template <class Settings>
-void add_conditions(selfplay::JobFile::Conditions& conditions, Settings settings) {
-  settings.declare([&](std::string_view name, const auto& value, const auto&...) {
-    conditions["--" + CommandLine::flag_of(name)] = fmt::format("{}", value);
-  });
-}
+std::string flag_of_setting(const Setting& setting) { return "--" + CommandLine::flag_of(setting.name()); }
 
 // Without its folder, so that a job can move to another machine.
 std::string file_name_of(const std::string& path) { return to_utf8(path_text(std::filesystem::path(path).filename())); }
-
-// Joins a teacher to a job, as neither knows the other.
-class TeacherJobGame final : public match::TeacherGame {
- public:
-  TeacherJobGame(selfplay::Job& job, selfplay::TrainingGame game) : job_(job), game_(std::move(game)) {}
-
-  const Game& game() const override { return game_.game(); }
-  bool is_over() const override { return game_.is_over(); }
-  void play(Move move, std::optional<usi::Score> score, std::int64_t nodes) override {
-    job_.play(game_, {.move = move,
-                      .score = score ? score->recorded() : 0,
-                      .is_sample = score.has_value(),
-                      .is_proven_win = score && score->is_mate && score->value > 0,
-                      .playouts = nodes});
-  }
-  void resign() override { game_.resign(); }
-  void finish() override { job_.finish_game(game_); }
-
- private:
-  selfplay::Job& job_;
-  selfplay::TrainingGame game_;
-};
-
-match::TeacherGames games_for_teacher(selfplay::Job& job) {
-  const auto start = [&job] {
-    std::optional<selfplay::TrainingGame> game = job.start_game();
-    return game ? std::make_unique<TeacherJobGame>(job, std::move(*game)) : nullptr;
-  };
-  return {start, [&job] { return job.is_complete(); }};
-}
 
 void print_selfplay_result(const CommandLine& line, const selfplay::Job& job, const std::string& out) {
   const selfplay::Tally tally = job.tally();
@@ -135,12 +80,12 @@ void run_selfplay(Arguments arguments) {
   if (!line.parse(arguments)) return;
   if (games == 0 && positions == 0 && seconds == 0) throw Error("give a limit: --games, --positions or --seconds");
   const bool has_teacher = !teacher.command.empty();
-  // A teacher has no noise, and would repeat its games.
+  // A teacher has no noise: it would replay the game that it restarts, and needs random moves to vary its openings.
   if (has_teacher && settings.restart_share > 0) throw Error("--restart-share does not work with --teacher");
   if (has_teacher && !line.given("random-plies")) settings.random_plies = openings.empty() ? 4 : 1;
   teacher.nodes = settings.playouts;
   teacher.processes = options.threads();
-  const Shard shard = Shard::parse(shard_text);
+  const auto shard = selfplay::Shard::parse(shard_text);
 
   std::vector<Game> lines;
   if (!openings.empty()) lines = book::load_openings(openings, kLinesFromABook, settings.seed, opening_plies);
@@ -156,17 +101,21 @@ void run_selfplay(Arguments arguments) {
     for (const auto& [part, checksum] : match::checksums_of_teacher(teacher))
       conditions["the teacher's " + part] = checksum;
   }
-  add_conditions(conditions, settings);
-  add_conditions(conditions, options.search());
-  selfplay::JobFile::Conditions defaults;
-  add_conditions(defaults, selfplay::Settings());
-  add_conditions(defaults, mcts::kShortSearch);
-  selfplay::JobFile file(out, conditions, defaults);
+  mcts::Settings search = options.search();
+  for (const Setting& setting : settings_of(settings, search)) conditions[flag_of_setting(setting)] = setting.value();
+  std::set<std::string> left_to_the_job;
+  for (const Setting& setting : settings_of(search)) {
+    if (!line.given(CommandLine::flag_of(setting.name()))) left_to_the_job.insert(flag_of_setting(setting));
+  }
+  selfplay::JobFile file(out, conditions, left_to_the_job);
+  for (const Setting& setting : settings_of(search)) {
+    const std::string& value = file.conditions().at(flag_of_setting(setting));
+    if (value != setting.value()) spdlog::info("the job goes on with {} {}", flag_of_setting(setting), value);
+    setting.set(value);
+  }
 
   mcts::SearchPool* const pool = has_teacher ? nullptr : &options.open();
-  // A GPU finishes games faster than they can be appended one by one. Elsewhere each is saved as it ends.
-  constexpr int kRatePerGame = 8000;
-  const int games_per_append = 1 + (has_teacher ? 0 : options.evaluator().attributes().rough_rate / kRatePerGame);
+  const int games_per_append = has_teacher ? 1 : selfplay::games_per_append(options.evaluator().attributes());
   selfplay::Job job(settings, std::move(lines), shard.index,
                     {shard.part_of(games), shard.part_of(positions), 1.0 * seconds}, &file, games_per_append);
   ProgressBar progress("Self-play");
@@ -179,9 +128,9 @@ void run_selfplay(Arguments arguments) {
   catch_interrupts();
   try {
     if (has_teacher) {
-      match::play_teacher_games(teacher, games_for_teacher(job), [&] { return keep_going() && !job.is_out_of_time(); });
+      match::generate_with_teacher(teacher, job, keep_going);
     } else {
-      selfplay::generate(*pool, job, options.search(), keep_going);
+      selfplay::generate(*pool, job, search, keep_going);
     }
   } catch (...) {
     job.flush();

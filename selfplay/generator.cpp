@@ -8,7 +8,7 @@
 namespace tokin::selfplay {
 namespace {
 
-// Moves under half a visit are left out, which keeps the file small.
+// hcpe3 stores a policy as visits. Moves that round to none are left out, which keeps the file small.
 std::vector<Candidate> as_visits(const mcts::Node& root, std::span<const float> policy) {
   constexpr float kVisitsInAll = 2000;
   std::vector<Candidate> candidates;
@@ -41,7 +41,7 @@ class SelfplayTask final : public mcts::Task {
     is_full_ = game_->draws_chance(settings_.full_share);
     mcts::Limits limits{.playouts = is_full_ ? settings_.playouts : settings_.fast_playouts,
                         .may_extend = is_full_ && !settings_.gumbel,
-                        // Another game may have left the tree, and Gumbel needs a root without visits.
+                        // At a game's first move the tree is another game's. Gumbel needs a root without visits.
                         .may_reuse_tree = settings_.reuse_tree && !settings_.gumbel && !game_->record().moves.empty(),
                         .root_mate_plies = settings_.mate_plies};
     gumbel_.reset();
@@ -85,14 +85,14 @@ class SelfplayTask final : public mcts::Task {
   }
 
   void choose_by_visits(std::span<const mcts::RootMove> root_moves, SearchResult& result) {
-    const bool draws = game_->wants_variety();
-    // A drawn move may be worse than the best, but not by so much that the game's result would say little.
+    const bool samples = game_->wants_variety();
+    // Only moves within this winning chance of the best are sampled, since a blunder would decide the result.
     constexpr float kLargestSacrifice = 0.1F;
     double total = 0;
     for (const mcts::RootMove& root_move : root_moves) {
       if (root_move.visits == 0 || root_move.verdict.kind() == mcts::Verdict::kLoss) continue;
       if (is_full_) result.candidates.push_back({root_move.move, root_move.visits});
-      if (!draws || root_move.value < root_moves[0].value - kLargestSacrifice) continue;
+      if (!samples || root_move.value < root_moves[0].value - kLargestSacrifice) continue;
       const double weight = std::pow(1.0 * root_move.visits / root_moves[0].visits, 100.0 / settings_.temperature);
       total += weight;
       if (std::uniform_real_distribution(0.0, total)(game_->random()) < weight) result.move = root_move.move;
@@ -114,7 +114,7 @@ void generate(mcts::SearchPool& pool, Job& job, const mcts::Settings& search, co
   mcts::Settings limited = search;
   limited.draw_ply = job.settings().max_moves;
   bool is_cancelled = false;
-  // A limit on positions may need a few more games than were expected.
+  // A run of the pool can end short of a limit on positions, if its last games were shorter than expected.
   while (!is_cancelled && !job.is_complete()) {
     pool.run([&] { return std::make_unique<SelfplayTask>(job, limited); }, pool.capacity(),
              [&] {
@@ -122,6 +122,11 @@ void generate(mcts::SearchPool& pool, Job& job, const mcts::Settings& search, co
                if (is_cancelled) pool.cancel();
              });
   }
+}
+
+int games_per_append(const nn::Attributes& attributes) {
+  constexpr int kEvaluationsPerSecondForEachGame = 8000;
+  return 1 + attributes.rough_rate / kEvaluationsPerSecondForEachGame;
 }
 
 }  // namespace tokin::selfplay

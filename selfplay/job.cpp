@@ -29,7 +29,7 @@ bool Job::has_room_for_a_game() const {
   if (quota_.positions > 0 && tally_.positions + games_under_way_ * positions_per_game >= quota_.positions)
     return false;
   if (quota_.seconds == 0) return true;
-  // The games under way have about as many moves before them as behind them.
+  // On average the games under way are half done, so they need as many more moves as they have made.
   const auto made = static_cast<double>(moves_made_);
   const double to_come = made - static_cast<double>(moves_finished_);
   return seconds() * (1 + to_come / std::max(1.0, made)) < quota_.seconds;
@@ -61,7 +61,7 @@ void Job::finish_game(const TrainingGame& game) {
   append_hcpe3(bytes, game.record());
   std::unique_lock lock(mutex_);
   --games_under_way_;
-  // A teacher may resign at once.
+  // A game has no moves if a teacher resigned at once.
   if (bytes.empty()) return;
   moves_finished_ += game.tally().moves;
   tally_ += game.tally();

@@ -16,7 +16,8 @@ struct Quota {
   double seconds = 0;
 };
 
-// One self-play job: hands out games until a limit is in sight, and stores those that are finished. For any thread.
+// One self-play job: hands out games until those under way should reach a limit, and stores the finished ones.
+// Thread-safe.
 class Job {
  public:
   // `file` is null to store nothing. `games_per_append` are gathered in memory first.
@@ -32,12 +33,12 @@ class Job {
 
   bool is_complete() const;
   bool is_out_of_time() const { return quota_.seconds > 0 && seconds() >= quota_.seconds; }
-  // Of the nearest limit.
+  // The progress towards the nearest limit, from 0 to 1.
   double fraction() const;
   // Finished games, earlier runs included.
   Tally tally() const;
   std::int64_t games_under_way() const;
-  // Of this run, unfinished games included.
+  // Only those of this run, unfinished games included.
   std::int64_t positions_made() const { return positions_made_; }
   double seconds() const { return stopwatch_.seconds(); }
   const Settings& settings() const { return settings_; }

@@ -1,5 +1,6 @@
 #include "selfplay/job_file.h"
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -25,21 +26,43 @@ JobFile::State state_of_json(const nlohmann::json& object) {
   return state;
 }
 
+JobFile::Conditions conditions_of_note(const nlohmann::json& note) {
+  auto conditions = note.at("conditions").get<JobFile::Conditions>();
+  // A job that is older than a setting ran as with this value. Each new setting needs a line here.
+  conditions.insert({{"--lcb-deviations", "70"},
+                     {"--lcb-least-visits", "100"},
+                     {"--restart-share", "0"},
+                     {"--tree-mate-nodes", "0"},
+                     {"--tree-mate-visits", "24"},
+                     {"--value-sharpness", "0"},
+                     {"--variance-scaling", "false"}});
+  return conditions;
+}
+
+// Older jobs stored a name in Shift_JIS with a question mark for each byte that was not UTF-8. Only the text around
+// those can be compared, less the byte after the last, which may be the second half of a letter.
+bool is_stored_form_of(std::string_view stored, std::string_view value) {
+  const std::size_t first = stored.find('?');
+  if (first == std::string_view::npos || value.find('?') != std::string_view::npos) return stored == value;
+  return value.starts_with(stored.substr(0, first)) &&
+         value.ends_with(stored.substr(std::min(stored.rfind('?') + 2, stored.size())));
+}
+
 }  // namespace
 
-JobFile::JobFile(std::filesystem::path path, Conditions conditions, const Conditions& defaults)
+JobFile::JobFile(std::filesystem::path path, Conditions conditions, const std::set<std::string>& unspecified)
     : path_(std::move(path)), note_path_(std::filesystem::path(path_) += ".job"), conditions_(std::move(conditions)) {
   if (record_format_of_file(path_text(path_)) != RecordFormat::kHcpe3) {
     throw Error("{} should end in .hcpe3, and then optionally in .zst, .xz or .gz", path_text(path_));
   }
   lock_ = FileLock::try_take(std::filesystem::path(path_) += ".lock");
   if (!lock_) throw Error("another job is writing {}", path_text(path_));
-  // A file that was deleted starts the job anew.
+  // If the file was deleted, the job starts anew, whatever the note says.
   if (std::filesystem::exists(path_) && !std::filesystem::is_empty(path_))
-    resume(std::filesystem::file_size(path_), defaults);
+    resume(std::filesystem::file_size(path_), unspecified);
 }
 
-void JobFile::resume(std::uint64_t size, const Conditions& defaults) {
+void JobFile::resume(std::uint64_t size, const std::set<std::string>& unspecified) {
   if (!std::filesystem::exists(note_path_)) {
     throw Error("{} exists, and without {} it is no job to continue; choose another name", path_text(path_),
                 path_text(note_path_));
@@ -50,10 +73,11 @@ void JobFile::resume(std::uint64_t size, const Conditions& defaults) {
     const nlohmann::json note = nlohmann::json::parse(open_file(note_path_));
     if (note.at("version") != kJobVersion)
       throw Error("its version is {}, not {}", note["version"].dump(), kJobVersion);
-    auto stored = note.at("conditions").get<Conditions>();
-    stored.insert(defaults.begin(), defaults.end());
-    for (const auto& [flag, value] : stored) {
-      if (const auto now = conditions_.find(flag); now != conditions_.end() && now->second != value) {
+    for (const auto& [flag, value] : conditions_of_note(note)) {
+      const auto now = conditions_.find(flag);
+      if (now == conditions_.end()) continue;
+      if (unspecified.contains(flag)) now->second = value;
+      if (!is_stored_form_of(value, now->second)) {
         throw Error("the job was started with {} '{}', not '{}'; choose another file name", flag, value, now->second);
       }
     }
@@ -97,7 +121,7 @@ void JobFile::append(std::string_view packed, const Tally& tally, std::uint64_t 
   std::ofstream file(path_, std::ios::binary | std::ios::app);
   file.write(packed.data(), std::ssize(packed));
   file.close();
-  // Else a power cut could leave the file more than one append behind its note.
+  // Without the flush, a power cut could lose earlier appends too, and the note only knows of the last.
   const std::error_code error = file ? flush_to_disk(path_) : std::error_code(errno, std::generic_category());
   if (!file || error) {
     std::error_code ignored;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "io/file_lock.h"
@@ -10,9 +11,9 @@
 
 namespace tokin::selfplay {
 
-// The hcpe3 file of a self-play job, which only ever grows by whole games, and FILE.job beside it, which says how far
-// the job has come. That is written before each append, with the states before and after it, so that a job which was
-// killed at any moment can tell which of the two holds.
+// The hcpe3 file of a self-play job, which only grows by whole games, and its note FILE.job, which has the job's
+// settings and counts. The note is written before each append, with the states before and after it. After a kill, the
+// file's size tells whether the append was completed.
 class JobFile {
  public:
   // The settings that must not change in mid-job, by flag.
@@ -26,18 +27,20 @@ class JobFile {
   };
 
   // Starts the job or continues it. Throws Error if the file holds anything else, or another process writes it.
-  // A setting that is newer than the job was at its value in `defaults`.
-  JobFile(std::filesystem::path path, Conditions conditions, const Conditions& defaults);
+  // A stored job must have the same conditions, except that it keeps its own values for the flags in `unspecified`.
+  // So it can go on after a default has changed.
+  JobFile(std::filesystem::path path, Conditions conditions, const std::set<std::string>& unspecified);
 
+  const Conditions& conditions() const { return conditions_; }
   const State& state() const { return state_; }
 
-  // hcpe3 games as append() takes them: one whole compressed stream, if the name asks for that. For any thread.
+  // hcpe3 games as append() takes them: one whole compressed stream, if the name asks for that. Thread-safe.
   std::string pack(std::string games) const;
   // If it throws, the file is as it was.
   void append(std::string_view packed, const Tally& tally, std::uint64_t next_game);
 
  private:
-  void resume(std::uint64_t size, const Conditions& defaults);
+  void resume(std::uint64_t size, const std::set<std::string>& unspecified);
   void write_note(const State& after) const;
 
   std::filesystem::path path_;

@@ -9,7 +9,7 @@ namespace {
 
 // Even, so that the same side is to move.
 constexpr int kSwingPlies = 4;
-// A restart's position is sharp, and more moves by lot would decide the game.
+// A restart begins in a sharp position, where more sampled moves would decide the game by chance.
 constexpr int kMostVariedPliesOfRestart = 4;
 
 }  // namespace
@@ -20,8 +20,7 @@ TrainingGame::TrainingGame(const Settings& settings, std::span<const Game> openi
   std::seed_seq seeds{static_cast<std::uint64_t>(settings.seed), shard, number, number >> 32};
   random_.seed(seeds);
   is_played_out_ = draws_chance(settings.play_out_share);
-  // Without a share nothing is drawn, so that a seed gives the games that it always has.
-  const bool wants_restart = settings.restart_share > 0 && draws_chance(settings.restart_share);
+  const bool wants_restart = draws_chance(settings.restart_share);
   std::optional<Game> restart = wants_restart && earlier != nullptr ? draw_restart(*earlier) : std::nullopt;
   if (restart) varied_plies_ = std::min(varied_plies_, kMostVariedPliesOfRestart);
   game_ = restart ? std::move(*restart) : draw_opening(openings);
@@ -29,8 +28,8 @@ TrainingGame::TrainingGame(const Settings& settings, std::span<const Game> openi
   apply_rules();
 }
 
-// A position weighs the square of how far its winning chance moved in the next plies. That favours close endgames,
-// which decide games but are rare in them.
+// Each position is drawn in proportion to the square of the change in its winning chance over the next plies. That
+// favours close endgames, which decide games but are a small share of their positions.
 std::optional<Game> TrainingGame::draw_restart(const TrainingGame& earlier) {
   const std::vector<RecordedMove>& moves = earlier.record_.moves;
   std::optional<std::size_t> chosen;

@@ -8,7 +8,7 @@
 
 namespace tokin::selfplay {
 
-// What a search or a teacher makes of a position.
+// The answer of a search or a teacher for one position.
 struct SearchResult {
   // Legal.
   Move move;
@@ -31,15 +31,15 @@ class TrainingGame {
                const TrainingGame* earlier = nullptr);
 
   const Game& game() const { return game_; }
-  // The game's own, so that it does not depend on other games.
+  // Each game has its own generator, so that its moves do not depend on the other games.
   std::mt19937_64& random() { return random_; }
   bool draws_chance(int percent) { return static_cast<int>(random_() % 100) < percent; }
   bool is_over() const { return record_.outcome.has_value(); }
-  // Whether the next move is to be drawn among the good ones.
+  // Whether the next move is sampled among the good ones, instead of being the best.
   bool wants_variety() const { return std::ssize(record_.moves) < varied_plies_; }
 
   void play(SearchResult result);
-  // For a mover that gives up by itself.
+  // For a teacher that resigns.
   void resign();
 
   const GameRecord& record() const { return record_; }

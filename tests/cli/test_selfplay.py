@@ -1,4 +1,5 @@
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -23,14 +24,13 @@ def job(tiny_model, tmp_path):
 
 
 def test_games_are_legal_and_counted(tokin, job, tmp_path):
-    # Fixed, as with other constants a last move may be proven a draw before its playouts are spent.
-    search = ["--c-init", 75, "--c-init-root", 80, "--c-fpu-reduction", 38, "--softmax-temperature", 200]
-    result = tokin.json(*job("--games", 5, "--playouts", 20, "--max-moves", 8, *search))
+    result = tokin.json(*job("--games", 5, "--playouts", 20, "--max-moves", 8))
     games = read_games(tmp_path / "games.hcpe3")
-    totals = [sum(visits.values()) for _, _, moves in games for _, _, visits in moves]
-    assert (result["games"], result["positions"]) == (5, len(totals))
+    assert (result["games"], result["positions"]) == (5, 5 * 8)
+    # A game's last move may be proven a draw before its playouts are spent.
+    totals = [sum(visits.values()) for _, _, moves in games for _, _, visits in moves[:-1]]
     assert set(totals) == {20, 30}
-    assert result["extended_moves"] == totals.count(30)
+    assert 0 <= result["extended_moves"] - totals.count(30) <= 5
     assert all(flags == 16 and len(moves) == 8 for flags, _, moves in games)
     assert len({board.sfen() for _, board, _ in games}) == 5
 
@@ -191,7 +191,7 @@ def test_a_teacher_does_not_restart(tokin, job):
     assert "--restart-share does not" in tokin.error(*job("--games", 1, "--teacher", tokin.path, "--restart-share", 50))
 
 
-def test_a_setting_that_is_newer_than_the_job_must_be_at_its_default(tokin, job, tmp_path):
+def test_a_setting_that_is_newer_than_the_job_must_be_as_the_job_ran(tokin, job, tmp_path):
     tokin.json(*job("--games", 1))
     path = tmp_path / "games.hcpe3.job"
     note = json.loads(path.read_text())
@@ -200,6 +200,30 @@ def test_a_setting_that_is_newer_than_the_job_must_be_at_its_default(tokin, job,
     for flag in ("--restart-share", "--value-sharpness"):
         assert f"started with {flag} '0', not '50'" in tokin.error(*job("--games", 2, flag, 50))
     assert tokin.json(*job("--games", 2))["games"] == 2
+
+
+def test_a_job_keeps_its_search_constants_when_their_defaults_change(tokin, job, tmp_path):
+    def continued(name, first, then):
+        tokin.json(*job("--games", 1, "--threads", 1, *first, out=name))
+        tokin.json(*job("--games", 3, "--threads", 1, *then, out=name))
+        return (tmp_path / name).read_bytes()
+
+    former = ["--c-init-root", 900, "--softmax-temperature", 20]
+    assert continued("a.hcpe3", former, []) == continued("b.hcpe3", former, former) != continued("c.hcpe3", [], [])
+
+
+def test_a_job_that_stored_a_shift_jis_name_with_question_marks_continues(tokin, job, tmp_path):
+    name = "my定跡ア.sfen".encode("cp932")
+    flags = {}
+    for each in (name, b"other.sfen"):
+        flags[each] = ["--openings", tmp_path / os.fsdecode(each)]
+        flags[each][1].write_text("startpos moves 7g7f\n")
+    tokin.json(*job("--games", 1, *flags[name]))
+    note = json.loads((path := tmp_path / "games.hcpe3.job").read_text())
+    note["conditions"]["--openings"] = "my?????A.sfen"
+    path.write_text(json.dumps(note))
+    assert "started with --openings" in tokin.error(*job("--games", 2, *flags[b"other.sfen"]))
+    assert tokin.json(*job("--games", 2, *flags[name]))["games"] == 2
 
 
 def test_a_job_does_not_go_on_with_another_teacher(tokin, job, tiny_model, tmp_path):
