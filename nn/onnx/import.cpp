@@ -150,8 +150,8 @@ Operations in_order(std::span<Step> steps, Dimensions& dimensions) {
 Found<SquareBias> read_policy_bias(const Node& output) {
   const auto added = read_added_constant(output);
   if (added && added->part->values.size() != kLabels) refuse(output, fmt::format("a bias of {} numbers", kLabels));
-  return {{added ? channels_last(added->part->values) : std::vector<float>(kLabels)},
-          &read_flatten(added ? *added->input : output, kLabels)};
+  const Node& planes = read_flatten(added ? *added->input : output, kLabels);
+  return {{added ? channels_last(added->part->values) : std::vector<float>(kLabels)}, &planes};
 }
 
 // One bias is less work than two.

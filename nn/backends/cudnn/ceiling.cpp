@@ -10,7 +10,7 @@
 
 #include "nn/backends/cudnn/precision.h"
 #include "nn/backends/cudnn/runtime.h"
-#include "nn/backends/tower/fp8.h"
+#include "nn/fp8.h"
 
 namespace tokin::nn::cudnn {
 namespace {
@@ -40,7 +40,7 @@ DeviceMemory random_matrix(cudaDataType type) {
   for (float& value : values) value = normal(random);
   std::vector<std::uint8_t> codes(values.size());
   const auto to_int8 = [](float value) { return static_cast<std::uint8_t>(static_cast<int>(24 * value)); };
-  std::ranges::transform(values, codes.begin(), type == CUDA_R_8I ? +to_int8 : tower::to_fp8);
+  std::ranges::transform(values, codes.begin(), type == CUDA_R_8I ? +to_int8 : to_fp8);
   const bool has_bytes = type == CUDA_R_8F_E4M3 || type == CUDA_R_8I;
   const DeviceMemory strip = has_bytes ? upload(std::as_bytes(std::span(codes))) : upload(values, type == CUDA_R_16F);
   const std::size_t row_bytes = kMatrixSide * (has_bytes ? 1 : type == CUDA_R_16F ? 2 : 4);

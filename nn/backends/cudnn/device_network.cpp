@@ -37,26 +37,26 @@ DeviceNetwork::DeviceNetwork(const Network& network, Precision precision)
   steps_.emplace_back([=](const Pass& pass) {
     TOKIN_CHECK(unpack_features(pass.launch, pass.requests, input.dimensions.channels, pass[input]));
   });
-  const Tensor stem = plan(std::span(padded.trunk).first(1), input);
+  const Tensor stem = plan_chain(std::span(padded.trunk).first(1), input);
   give_back(input);
-  plan_answers(padded.heads, plan(std::span(padded.trunk).subspan(1), stem));
+  plan_answers(padded.heads, plan_chain(std::span(padded.trunk).subspan(1), stem));
 }
 
 // The kernels that answer also do each head's last operation, in FP32.
 void DeviceNetwork::plan_answers(const Heads& heads, Tensor trunk) {
-  const Tensor policy = plan(std::span(heads.policy).first(heads.policy.size() - 1), trunk);
+  const Tensor policy = plan_chain(std::span(heads.policy).first(heads.policy.size() - 1), trunk);
   steps_.emplace_back([=, bias = store_floats(std::get<SquareBias>(heads.policy.back()).bias)](const Pass& pass) {
     TOKIN_CHECK(
         answer_policy(pass.launch, {pass[policy], policy.dimensions.channels, bias}, pass.requests, pass.responses));
   });
-  const Tensor hidden = plan(std::span(heads.value).first(heads.value.size() - 1), trunk);
+  const Tensor hidden = plan_chain(std::span(heads.value).first(heads.value.size() - 1), trunk);
   steps_.emplace_back([=, output = store_small(std::get<Layer>(heads.value.back()))](const Pass& pass) {
     TOKIN_CHECK(answer_value(pass.launch, pass[hidden], output, pass.responses));
   });
 }
 
-DeviceNetwork::Tensor DeviceNetwork::plan(std::span<const Operation> operations, Tensor in,
-                                          const std::optional<Ending>& block_ending) {
+DeviceNetwork::Tensor DeviceNetwork::plan_chain(std::span<const Operation> operations, Tensor in,
+                                                const std::optional<Ending>& block_ending) {
   Tensor result = in;
   for (const Operation& operation : operations) {
     const bool is_last = block_ending && &operation == &operations.back();
@@ -184,7 +184,7 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const BoardMean& /*mean*/, Tensor in, 
 }
 
 DeviceNetwork::Tensor DeviceNetwork::plan(const Residual& block, Tensor in, const Ending& ending) {
-  return plan_ending(plan(block.branch, in, Ending{in, block.activation}), ending.skip ? ending : Ending{});
+  return plan_ending(plan_chain(block.branch, in, Ending{in, block.activation}), ending.skip ? ending : Ending{});
 }
 
 DeviceNetwork::Tensor DeviceNetwork::take_tensor(Dimensions dimensions) {

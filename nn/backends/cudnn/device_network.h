@@ -52,7 +52,7 @@ class DeviceNetwork {
 
   // Each of these appends steps, and returns the tensor that they leave their result in. Their input stays as it is.
   // A block's last operation also ends the block, if it has no activation of its own.
-  Tensor plan(std::span<const Operation> operations, Tensor in, const std::optional<Ending>& block_ending = {});
+  Tensor plan_chain(std::span<const Operation> operations, Tensor in, const std::optional<Ending>& block_ending = {});
   Tensor plan(const Layer& layer, Tensor in, const Ending& ending);
   Tensor plan(const Norm& norm, Tensor in, const Ending& ending);
   Tensor plan(const RmsNorm& norm, Tensor in, const Ending& ending);
