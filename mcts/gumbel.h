@@ -22,10 +22,6 @@ class GumbelRoot final : public RootPolicy {
   void prepare(Node& root) override;
   std::optional<int> next_child(const Node& root) override;
 
-  int winner(const Node& root, float) { return winner(root); }  // To be removed.
-  auto improved_policy(const Node& root, float) const -> std::vector<float> {
-    return improved_policy(root);
-  }  // To be removed.
   // The child to play.
   int winner(const Node& root);
   std::vector<float> improved_policy(const Node& root) const {

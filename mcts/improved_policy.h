@@ -29,9 +29,6 @@ class ImprovedPolicy {
   // A visited move gets probability^policy * (its odds of winning / the position's odds)^odds. The values partly repeat
   // what the policy knows, so with a policy power of 1 each network trained on this would be sharper than the last.
   std::vector<float> by_odds(const Node& root, Powers powers) const;
-  std::vector<float> by_odds(const Node& root, float, Powers powers) const {
-    return by_odds(root, powers);
-  }  // To be removed.
 
  private:
   float position_value(const Node& root) const;

@@ -37,7 +37,6 @@ struct Child {
   Move move{};
   Verdict verdict;
 
-  float value(float, float if_unvisited) const { return value(if_unvisited); }  // To be removed.
   float value(float if_unvisited) const {
     if (!verdict.is_open()) return verdict.value();
     if (visits == 0) return if_unvisited;

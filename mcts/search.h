@@ -97,7 +97,6 @@ class Search {
   const std::vector<Move>& allowed_moves() const { return allowed_moves_; }
   bool is_restricted() const { return is_restricted_; }
 
-  float draw_value() const { return 0; }  // To be removed.
   Tree& tree() { return tree_; }
   const Tree& tree() const { return tree_; }
 
