@@ -1,6 +1,10 @@
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <optional>
+#include <vector>
 
 #include "cli/commands.h"
 #include "cli/interrupts.h"
@@ -38,6 +42,28 @@ struct ConvertCounts {
   }
 };
 
+// What the output's format cannot hold, gathered for one warning.
+struct LeftOut {
+  std::vector<std::string_view> parts;
+  std::string first_place;
+  std::uint64_t games = 0;
+
+  void add(const GameRecord& record, RecordFormat format, const RecordReader& reader) {
+    const std::vector<std::string_view> of_game = parts_left_out(record, format);
+    if (of_game.empty()) return;
+    if (games++ == 0) first_place = of_game[0] == "variations" ? reader.place_of_variations(record) : reader.place();
+    for (const std::string_view part : of_game) {
+      if (std::ranges::find(parts, part) == parts.end()) parts.push_back(part);
+    }
+  }
+
+  void warn(std::string_view out) const {
+    if (games == 0) return;
+    spdlog::warn("{}: the {} are left out{}, as {} cannot hold them", first_place, fmt::join(parts, " and "),
+                 games > 1 ? fmt::format(" of {} games from here on", games) : "", out);
+  }
+};
+
 }  // namespace
 
 void run_convert(Arguments arguments) {
@@ -57,10 +83,22 @@ void run_convert(Arguments arguments) {
   if (format_choice == "auto") format_choice = extension_of(without_compression(out));
   const RecordFormat format = output_format(out, format_choice);
   input.open("Converting", out);
+  input.keep_variations();
   const auto file = open_output(out);
+  // The games that could be read are written before this error is given.
+  std::optional<PartlyUnread> unread;
+  const auto read_next = [&](GameRecord& record) {
+    try {
+      return input.next(record);
+    } catch (const PartlyUnread& error) {
+      unread = error;
+      return false;
+    }
+  };
   ConvertCounts counts;
+  LeftOut left_out;
   std::string bytes;
-  for (GameRecord record; input.next(record);) {
+  for (GameRecord record; read_next(record);) {
     if (is_training_format(format) && !record.outcome && !unfinished_as_draw) {
       ++counts.unfinished;
       continue;
@@ -74,6 +112,7 @@ void run_convert(Arguments arguments) {
     }
     file->write(format_choice == "kif" || format_choice == "ki2" ? in_kif_encoding(bytes) : bytes);
     counts.add(record, format);
+    left_out.add(record, format, input.reader());
   }
   if (counts.unfinished > 0) {
     spdlog::warn("{} games without a result are left out; --unfinished-as-draw keeps them", counts.unfinished);
@@ -82,6 +121,7 @@ void run_convert(Arguments arguments) {
     throw Error("there is nothing to write to {}", out);
   }
   file->commit();
+  left_out.warn(out);
   if (is_japanese_format(format) && counts.games > 1) {
     spdlog::warn("{} holds {} games, and most programs read only one from such a file", out, counts.games);
   }
@@ -95,9 +135,12 @@ void run_convert(Arguments arguments) {
               {"filtered", input.filtered()},
               {"unfinished", counts.unfinished},
               {"positions_without_score", counts.unscored},
+              {"left_out", left_out.parts},
+              {"is_whole", !unread},
               {"seconds", input.seconds()}},
              fmt::format("Wrote {} games with {} positions to {}; {} skipped, {} filtered out\n", counts.games,
                          counts.positions, out, input.skipped(), input.filtered()));
+  if (unread) throw Error("{}; {} holds only the games that were read", unread->what(), out);
 }
 
 }  // namespace tokin::cli

@@ -6,12 +6,12 @@
 #include "engine/formats/record_reader.h"
 #include "engine/formats/sfen.h"
 #include "io/error.h"
-#include "io/text.h"
+#include "io/files.h"
 
 namespace tokin::cli {
 namespace {
 
-// The moves after a diagram are its solution. A whole game poses its problem at the end.
+// After a diagram the moves are the solution, so the diagram is the problem. In a whole game it is the last position.
 MateProblem problem_of(const GameRecord& record, const std::string& place) {
   const Position& start = record.start;
   if (!handicap_name(start).empty()) return {record.game(), place};
@@ -30,11 +30,16 @@ MateProblem::MateProblem(const Game& game, std::string place)
 
 std::vector<MateProblem> read_mate_problems(const std::string& path) {
   std::vector<MateProblem> problems;
-  const std::optional<RecordFormat> format = record_format_of_file(path);
+  std::optional<RecordFormat> format = record_format_of_file(path);
+  if (extension_of(path) == "txt") {
+    std::ifstream file = open_file(path);
+    ByteStream stream(file);
+    format = record_format_of_text(stream);
+  }
   if (format == RecordFormat::kCsa || (format && is_japanese_format(*format)) || std::filesystem::is_directory(path)) {
     RecordReader reader({path}, std::nullopt, [](const std::string& cause) { throw Error("{}", cause); });
     for (GameRecord record; reader.next(record);) {
-      problems.push_back(problem_of(record, without_control_codes(reader.place())));
+      problems.push_back(problem_of(record, reader.place()));
     }
   } else {
     read_list(path, [&](std::string_view line, std::uint64_t number) {

@@ -4,7 +4,6 @@
 
 #include "io/error.h"
 #include "io/file_lock.h"
-#include "io/text.h"
 
 namespace tokin::cli {
 namespace {
@@ -50,7 +49,7 @@ void RecordInput::open(const std::string& label, const std::filesystem::path& ou
   progress_ = std::make_unique<ProgressBar>(label);
 }
 
-bool RecordInput::next(GameRecord& record) {
+bool RecordInput::next(GameRecord& record) try {
   while (reader_->next(record)) {
     progress_->update(reader_->fraction(), "{} games", reader_->games());
     if (filter_->apply(record)) return true;
@@ -59,6 +58,9 @@ bool RecordInput::next(GameRecord& record) {
   progress_->clear();
   if (filtered_ == reader_->games()) throw Error("none of the {} games passed the filters", filtered_);
   return false;
+} catch (const Error&) {
+  progress_->clear();
+  throw;
 }
 
 void RecordInput::skip(std::string_view cause) {
@@ -72,9 +74,7 @@ void RecordInput::warn(std::uint64_t& count, std::string_view prefix, std::strin
   if (count == kMaxWarnings && !line_.given("verbose")) {
     spdlog::warn("more are {}; --verbose names them all", prefix.empty() ? "read with a warning" : "skipped");
   }
-  // The names in an archive can be any bytes.
-  spdlog::log(count++ < kMaxWarnings ? spdlog::level::warn : spdlog::level::debug, "{}{}", prefix,
-              without_control_codes(message));
+  spdlog::log(count++ < kMaxWarnings ? spdlog::level::warn : spdlog::level::debug, "{}{}", prefix, message);
 }
 
 }  // namespace tokin::cli

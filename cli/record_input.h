@@ -19,18 +19,20 @@ class RecordInput {
 
   // Call once the line is parsed. Throws if `output` is one of the inputs, or a file of a running match.
   void open(const std::string& label, const std::filesystem::path& output = {});
-  // The next game that passes the filters; false at the end. Throws if there was none.
+  // The next game that passes the filters; false at the end. Throws if there was none, or PartlyUnread.
   bool next(GameRecord& record);
+  // After open(), for a command that does not want the warning that variations are left out.
+  void keep_variations() { reader_->keep_variations(); }
   // Erases the progress bar, for a reader that stops before the end.
   void close() { progress_->clear(); }
   // Warns about the latest game, and counts it as skipped.
   void skip(std::string_view cause);
 
   const RecordReader& reader() const { return *reader_; }
-  // Broken, and left out by the filters.
+  // The games that were broken, and those that the filters left out.
   std::uint64_t skipped() const { return skipped_; }
   std::uint64_t filtered() const { return filtered_; }
-  // About games that were read.
+  // The warnings about games that were kept.
   std::uint64_t warnings() const { return warnings_; }
   double seconds() const { return progress_ ? progress_->seconds() : 0; }
 

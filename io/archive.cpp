@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <algorithm>
 #include <clocale>
 
 #include "io/encoding.h"
@@ -79,6 +80,8 @@ void ArchiveReader::open() {
     archive_read_support_format_tar(handle);
     archive_read_support_format_7zip(handle);
     archive_read_support_format_zip(handle);
+    // Otherwise two blocks of zeros end a tar, even if they are damage or more members follow.
+    archive_read_set_format_option(handle, "tar", "read_concatenated_archives", "1");
   } else {
     archive_read_support_format_raw(handle);
   }
@@ -89,6 +92,7 @@ void ArchiveReader::open() {
       *block = self.block_.data();
       const auto size = static_cast<la_ssize_t>(self.source_(self.block_.data(), self.block_.size()));
       self.offset_ += size;
+      if (size > 0) self.last_block_ = std::string_view(self.block_).substr(0, size);
       return size;
     } catch (const std::exception& error) {
       self.source_error_ = error.what();
@@ -110,7 +114,10 @@ std::optional<std::string> ArchiveReader::next_member() {
   while (!is_lost_) {
     archive_entry* entry = nullptr;
     const int status = read_header_in_utf8(archive_.get(), &entry);
-    if (status == ARCHIVE_EOF) break;
+    if (status == ARCHIVE_EOF) {
+      check_end();
+      break;
+    }
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail(ARCHIVE_FATAL);
     if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != nullptr) continue;
     const char* name = archive_entry_pathname(entry);
@@ -123,6 +130,29 @@ std::size_t ArchiveReader::read(char* buffer, std::size_t size) {
   const la_ssize_t result = archive_read_data(archive_.get(), buffer, size);
   if (result < 0) fail(result);
   return static_cast<std::size_t>(result);
+}
+
+// libarchive reports a normal end in two cases where bytes are missing or unread.
+void ArchiveReader::check_end() {
+  is_lost_ = true;
+  archive* handle = archive_.get();
+  const bool is_tar = (archive_format(handle) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
+  // A tar ends in blocks of zeros, which are missing if it was cut between two members.
+  if (is_tar && archive_filter_bytes(handle, 0) == archive_read_header_position(handle)) {
+    throw Error("the archive is cut short before byte {}", offset_);
+  }
+  // Decompression stops at bytes that do not begin another compressed stream.
+  if (archive_filter_count(handle) == 1 || (is_archive_ && !is_tar)) return;
+  const std::int64_t used = archive_filter_bytes(handle, -1);
+  const auto is_padding = [](std::string_view bytes) {
+    return bytes.find_first_not_of('\0') == std::string_view::npos;
+  };
+  const auto unused = static_cast<std::size_t>(std::max<std::int64_t>(0, offset_ - used));
+  bool is_whole = is_padding(last_block_.substr(last_block_.size() - std::min(unused, last_block_.size())));
+  while (const std::size_t size = is_whole ? source_(block_.data(), block_.size()) : 0) {
+    is_whole = is_padding({block_.data(), size});
+  }
+  if (!is_whole) throw Error("the compressed file is damaged at byte {}", used);
 }
 
 void ArchiveReader::fail(std::int64_t status) {

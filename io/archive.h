@@ -32,19 +32,22 @@ class ArchiveReader {
   std::optional<std::string> next_member();
   // A ByteStream::Source for that member.
   std::size_t read(char* buffer, std::size_t size);
-  // After an Error, whether there is no going on to the next member.
+  // After an Error, whether the remaining members cannot be read.
   bool is_lost() const { return is_lost_; }
   void abandon() { is_lost_ = true; }
 
  private:
   void open();
+  void check_end();
   [[noreturn]] void fail(std::int64_t status);
 
   bool is_archive_;
   ByteStream::Source source_;
   Seek seek_;
   std::string block_;
-  // Rather than that of libarchive, which hides the cause behind its own.
+  // The part of it that the source last filled.
+  std::string_view last_block_;
+  // The source's own error, which libarchive would replace by a vaguer one.
   std::string source_error_;
   std::int64_t offset_ = 0;
   bool is_lost_ = false;

@@ -84,7 +84,9 @@ std::string to_utf8(std::string_view bytes) {
   while (!bytes.empty()) {
     const std::string_view line = bytes.substr(0, std::min(bytes.size() - 1, bytes.find('\n')) + 1);
     const Utf8Reading reading(line);
-    text += reading.long_letters > reading.faults ? reading.text : recoded(line, CodePage::kShiftJis, CodePage::kUtf8);
+    const bool is_ascii = std::ranges::all_of(line, [](unsigned char byte) { return byte < 0x80; });
+    text += is_ascii || reading.long_letters > reading.faults ? reading.text
+                                                              : recoded(line, CodePage::kShiftJis, CodePage::kUtf8);
     bytes.remove_prefix(line.size());
   }
   return text;

@@ -13,7 +13,4 @@ std::string to_utf8(std::string_view bytes);
 // Shift_JIS as Windows writes it. A letter that it lacks becomes question marks, or on Windows a similar letter.
 std::string to_shift_jis(std::string_view text);
 
-constexpr const char* kUtf8 = "UTF-8";
-inline std::string to_utf8(std::string_view bytes, const char* /*encoding*/) { return to_utf8(bytes); }
-
 }  // namespace tokin

@@ -64,6 +64,22 @@ std::string_view ByteStream::peek_before_damage(std::size_t size) {
   }
 }
 
+std::string_view ByteStream::read_with_line_end(std::size_t length) {
+  return read(length + (peek_before_damage(length + 2).substr(length) == "\r\n" ? 2 : 1));
+}
+
+void ByteStream::skip_long_line() {
+  is_at_long_line_ = false;
+  for (std::string_view bytes = peek(chunk_); !bytes.empty(); bytes = peek(chunk_)) {
+    const std::size_t length = std::min(bytes.find('\n'), bytes.find('\r'));
+    if (length != std::string_view::npos) {
+      read_with_line_end(length);
+      return;
+    }
+    begin_ += bytes.size();
+  }
+}
+
 std::optional<std::string_view> ByteStream::read_line() {
   const auto is_line_end = [](char letter) { return letter == '\n' || letter == '\r'; };
   std::size_t length = 0;
@@ -73,8 +89,9 @@ std::optional<std::string_view> ByteStream::read_line() {
   } while (length == end_ - begin_ && length <= kMaxLineBytes && fill());
   if (begin_ == end_) return std::nullopt;
   ++line_number_;
-  if (length > kMaxLineBytes) throw Error("the line is longer than {} bytes", kMaxLineBytes);
-  const std::string_view line = read(length + (peek(length + 2).substr(length) == "\r\n" ? 2 : 1));
+  is_at_long_line_ = length > kMaxLineBytes;
+  if (is_at_long_line_) throw Error("the line is longer than {} bytes", kMaxLineBytes);
+  const std::string_view line = read_with_line_end(length);
   if (line_number_ == 1 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
     throw Error("the text is UTF-16; save it as UTF-8");
   }

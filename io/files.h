@@ -38,13 +38,19 @@ class ByteStream {
   // Reads on from the stream's present place, `chunk` bytes at a time.
   explicit ByteStream(std::istream& stream, std::size_t chunk = kChunk);
 
-  // Both give fewer bytes only at the end.
+  // peek() and read() give fewer bytes only at the end.
   std::string_view peek(std::size_t size) {
     while (end_ - begin_ < size && fill()) continue;
     return {buffer_.data() + begin_, std::min(size, end_ - begin_)};
   }
   // As peek(), but an Error from the source waits until the bytes before it have been read.
   std::string_view peek_before_damage(std::size_t size);
+  // The same, for the bytes that begin `start` bytes ahead.
+  std::string_view peek_at(std::size_t start, std::size_t size) {
+    if (start + size <= end_ - begin_) return {buffer_.data() + begin_ + start, size};
+    const std::string_view bytes = peek_before_damage(start + size);
+    return bytes.substr(std::min(start, bytes.size()));
+  }
   std::string_view read(std::size_t size) {
     const std::string_view bytes = peek(size);
     begin_ += bytes.size();
@@ -52,6 +58,9 @@ class ByteStream {
   }
   // The next line, which ends in LF, CRLF or CR, trimmed; empty at the end. Throws if it is longer than kMaxLineBytes.
   std::optional<std::string_view> read_line();
+  // Whether read_line() threw because of the line's length. skip_long_line() then goes on to the next line.
+  bool is_at_long_line() const { return is_at_long_line_; }
+  void skip_long_line();
 
   // How many bytes and lines have been read.
   std::uint64_t offset() const { return discarded_ + begin_; }
@@ -61,6 +70,7 @@ class ByteStream {
   static constexpr std::size_t kChunk = 1 << 16;
 
   bool fill();
+  std::string_view read_with_line_end(std::size_t length);
 
   Source source_;
   std::size_t chunk_ = kChunk;
@@ -69,6 +79,7 @@ class ByteStream {
   std::size_t end_ = 0;
   std::uint64_t discarded_ = 0;
   std::uint64_t line_number_ = 0;
+  bool is_at_long_line_ = false;
 };
 
 // Calls read() for each line of a text file, trimmed, but for blank ones and those that begin with #. An Error, from

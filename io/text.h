@@ -28,6 +28,9 @@ inline bool consume(std::string_view& text, std::string_view prefix) {
 // Removes the first line and its LF, and returns it trimmed.
 std::string_view consume_line(std::string_view& text);
 
+// The lines of a text in which each ends in LF, as they are.
+std::vector<std::string_view> split_lines(std::string_view text);
+
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 
 // As to_utf8(), and safe to show on a terminal: each control code but the tab becomes a question mark.

@@ -2,6 +2,12 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
+#include <vector>
+
 #include "engine/formats/kif/japanese_moves.h"
 #include "engine/formats/kif/kif_writer.h"
 #include "engine/formats/score.h"
@@ -16,20 +22,24 @@ constexpr std::string_view kEngineLine = "#エンジン=Tokin";
 struct Phrases {
   // By Mark.
   std::array<std::string_view, 5> marks;
-  // Of the mark, the two winning chances and the best move.
+  // Takes the mark, the two winning chances and the best move.
   std::string_view verdict;
   std::string_view hard_to_find;
   std::string_view allows_mate;
+  // On the last move of a variation, which shows that the variation is Tokin's.
+  std::string_view end_of_variation;
 };
 
 constexpr Phrases kJapanese = {{"", "緩手", "疑問手", "悪手", "詰み逃し"},
                                "{}（勝率 {:.0f}% → {:.0f}%）。最善は{}。",
                                "見つけにくい手です。",
-                               "この手で詰みが生じました。"};
+                               "この手で詰みが生じました。",
+                               "Tokin: 最善手順はここまで。\n"};
 constexpr Phrases kEnglish = {{"", "Inaccuracy", "Mistake", "Blunder", "Missed mate"},
                               "{}: the winning chance falls from {:.0f}% to {:.0f}%. Best was {}.",
                               " It was hard to find.",
-                              " The move played allows a mate."};
+                              " The move played allows a mate.",
+                              "Tokin: end of the better line.\n"};
 
 // `position` is the one after `ply` moves.
 std::string score_comment(const GameReview& game, std::size_t ply, const Position& position) {
@@ -39,8 +49,8 @@ std::string score_comment(const GameReview& game, std::size_t ply, const Positio
     text = fmt::format("#詰み={}勝ち:{}手\n", position.mover() == kBlack ? "先手" : "後手", assessment.line.size());
   }
   if (!assessment.line.empty()) {
-    const Move previous = ply > 0 ? game.record.moves[ply - 1].move : Move{};
-    text += fmt::format("#読み筋={}\n", fmt::join(japanese::to_ki2(position, assessment.line, previous), ""));
+    // Told of no previous move, so that the line never starts with 同, which ShogiHome cannot read here.
+    text += fmt::format("#読み筋={}\n", fmt::join(japanese::to_ki2(position, assessment.line), ""));
   }
   return fmt::format("{}{}\n", text, kEngineLine);
 }
@@ -52,14 +62,67 @@ std::string mark_comment(const MoveReview& move, const std::string& best, const 
                      move.allows_mate ? phrases.allows_mate : "");
 }
 
-void remove_own_lines(std::vector<std::string>& lines) {
-  auto end = std::ranges::find(lines, kEngineLine);
-  if (end == lines.end()) return;
-  auto begin = end++;
-  for (const std::string_view prefix : std::array<std::string_view, 4>{"#読み筋=", "#評価値=", "#詰み=", kMarkPrefix}) {
-    if (begin != lines.begin() && (begin - 1)->starts_with(prefix)) --begin;
+// Empty unless mark_comment() wrote the line. Otherwise what the user has added to it, which is usually "".
+std::optional<std::string_view> after_mark_comment(std::string_view line) {
+  if (!consume(line, kMarkPrefix)) return std::nullopt;
+  for (const Phrases& phrases : {kJapanese, kEnglish}) {
+    const auto is_named = [&](std::string_view mark) { return !mark.empty() && line.starts_with(mark); };
+    const std::string_view stop = phrases.verdict.substr(phrases.verdict.rfind('}') + 1);
+    const std::size_t end = line.find(stop, std::min(line.find("▲"), line.find("△")));
+    if (std::ranges::none_of(phrases.marks, is_named) || end == std::string_view::npos) continue;
+    line.remove_prefix(end + stop.size());
+    consume(line, phrases.hard_to_find);
+    consume(line, phrases.allows_mate);
+    return trimmed(line);
   }
-  lines.erase(begin, end);
+  return std::nullopt;
+}
+
+// The user may have written between Tokin's lines, and another engine's analysis may stand before them.
+void remove_own_lines(std::vector<std::string>& lines) {
+  std::vector<std::string> kept;
+  bool is_before_engine_line = false;
+  bool is_in_analysis = false;
+  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
+    if (line->starts_with("#エンジン=")) is_in_analysis = *line == kEngineLine;
+    is_before_engine_line = is_before_engine_line || is_in_analysis;
+    const bool is_score = line->starts_with("#評価値=") || line->starts_with("#詰み=");
+    if (is_in_analysis && (is_score || *line == kEngineLine || line->starts_with("#読み筋="))) {
+      is_in_analysis = !is_score;
+    } else if (const auto added = is_before_engine_line ? after_mark_comment(*line) : std::nullopt) {
+      if (!added->empty()) kept.emplace_back(*added);
+    } else {
+      kept.push_back(*line);
+    }
+  }
+  lines.assign(kept.rbegin(), kept.rend());
+}
+
+// Whether it is as annotated_kif() wrote it, without a move or a note of the user's.
+bool is_own_variation(const Variation& variation) {
+  const GameRecord& play = variation.play;
+  if (play.moves.empty() || variation.has_ending || !play.comments.empty() || !play.first_bookmarks.empty())
+    return false;
+  const std::string& last = play.moves.back().comment;
+  const auto is_bare = [&](const RecordedMove& move) {
+    return move.bookmarks.empty() && (move.comment.empty() || &move == &play.moves.back());
+  };
+  return (last == kJapanese.end_of_variation || last == kEnglish.end_of_variation) &&
+         std::ranges::all_of(play.moves, is_bare);
+}
+
+// Offers `line` instead of the game's move at `ply`, unless a variation there already starts with the same move.
+void add_better_line(GameRecord& record, std::size_t ply, const Position& position, const std::vector<Move>& line,
+                     const Phrases& phrases) {
+  // It must precede the variations that leave the game earlier, or it would branch off one of them.
+  auto place = record.variations.begin();
+  for (; place != record.variations.end() && place->ply >= ply; ++place) {
+    if (place->ply == ply && !place->play.moves.empty() && place->play.moves[0].move == line[0]) return;
+  }
+  Variation variation{ply, {.start = position}};
+  for (const Move move : line) variation.play.moves.push_back({.move = move});
+  variation.play.moves.back().comment = phrases.end_of_variation;
+  record.variations.insert(place, std::move(variation));
 }
 
 }  // namespace
@@ -67,35 +130,38 @@ void remove_own_lines(std::vector<std::string>& lines) {
 void remove_annotations(GameRecord& record) {
   remove_own_lines(record.comments);
   for (RecordedMove& move : record.moves) {
-    std::vector<std::string> lines;
-    for (std::string_view rest = move.comment; !rest.empty();) lines.emplace_back(consume_line(rest));
+    const std::vector<std::string_view> written = split_lines(move.comment);
+    std::vector<std::string> lines(written.begin(), written.end());
     remove_own_lines(lines);
     move.comment.clear();
     for (const std::string& line : lines) move.comment += line + '\n';
   }
+  std::vector<Variation> all = std::exchange(record.variations, {});
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    const bool has_branches = index + 1 < all.size() && all[index + 1].ply > all[index].ply;
+    if (has_branches || !is_own_variation(all[index])) record.variations.push_back(std::move(all[index]));
+  }
 }
 
 std::string annotated_kif(const GameReview& game, bool is_english) {
+  const Phrases& phrases = is_english ? kEnglish : kJapanese;
   GameRecord record = game.record;
   Position position = record.start;
   const std::string first_comment = score_comment(game, 0, position);
-  for (std::string_view lines = first_comment; !lines.empty();) record.comments.emplace_back(consume_line(lines));
+  for (const std::string_view line : split_lines(first_comment)) record.comments.emplace_back(line);
 
-  std::vector<Branch> branches;
   Move previous{};
   for (std::size_t ply = 0; ply < record.moves.size(); ++ply) {
     RecordedMove& played = record.moves[ply];
     if (const MoveReview& move = game.moves[ply]; move.mark != Mark::kNone) {
-      const std::string best = japanese::to_ki2(position, move.best_line[0], previous);
-      played.comment += mark_comment(move, best, is_english ? kEnglish : kJapanese);
-      branches.push_back({ply});
-      for (const Move better : move.best_line) branches.back().moves.push_back({.move = better});
+      played.comment += mark_comment(move, japanese::to_ki2(position, move.best_line[0], previous), phrases);
+      add_better_line(record, ply, position, move.best_line, phrases);
     }
     position.play(played.move);
     previous = played.move;
     played.comment += score_comment(game, ply + 1, position);
   }
-  return to_kif(record, branches);
+  return to_kif(record);
 }
 
 }  // namespace tokin::review

@@ -1,6 +1,7 @@
 #include "engine/formats/game_builder.h"
 
 #include "engine/formats/overrule.h"
+#include "engine/formats/ratings.h"
 #include "engine/formats/sfen.h"
 #include "engine/rules/movegen.h"
 
@@ -21,6 +22,11 @@ std::optional<std::int64_t> parse_thousandths(std::string_view text) {
   return std::int64_t{*whole} * 1000 + (text.starts_with('-') ? -1 : 1) * static_cast<int>(*part);
 }
 
+std::optional<double> parse_rating(std::string_view text) {
+  const auto thousandths = parse_thousandths(text);
+  return thousandths ? std::optional(static_cast<double>(*thousandths) / 1000) : std::nullopt;
+}
+
 void hand_over_the_rest(Setup& setup, Color color) {
   for (const PieceType type : kHandOrder) {
     const auto is_of_type = [&](Piece piece) { return unpromoted(type_of(piece)) == type; };
@@ -35,13 +41,18 @@ void GameBuilder::add_header(std::string_view key, std::string_view value) {
 }
 
 void GameBuilder::add_comment(std::string_view text) {
-  if (!record.moves.empty()) {
+  if (has_ended_ || !record.moves.empty()) {
     (has_ended_ ? record.ending_comment : record.moves.back().comment).append(text) += '\n';
   } else if (record.comments.size() < kMaxLeadingLines) {
     record.comments.emplace_back(text);
   } else {
     throw Error("more than {} comments come before the moves", kMaxLeadingLines);
   }
+}
+
+void GameBuilder::add_bookmark(std::string_view name) {
+  std::string& at_latest_move = record.moves.empty() ? record.first_bookmarks : record.moves.back().bookmarks;
+  (has_ended_ ? record.ending_bookmarks : at_latest_move).append(name) += '\n';
 }
 
 void GameBuilder::warn(std::string_view text) {
@@ -57,8 +68,12 @@ void GameBuilder::start(Game game) {
   has_started_ = true;
 }
 
-void GameBuilder::play(Move move, std::string_view text) {
-  if (has_foul()) throw Error("{}", foul_);
+void GameBuilder::play(Move move, std::string_view text, PieceType type, Square to) {
+  if (has_foul()) {
+    // Some sites allow an ignored check, and end the game when the king is taken.
+    if (has_ended_ || to == kNoSquare || to != king_after_foul_) throw Error("{}", foul_);
+    return end(mover_loses(Ending::kIllegalMove));
+  }
   if (has_ended_) throw Error("the move {} comes after the end of the game", in_quotes(text));
   if (record.moves.size() >= kMaxGamePlies) throw Error("the game has more than {} moves", kMaxGamePlies);
   if (is_legal(position(), move)) {
@@ -66,6 +81,7 @@ void GameBuilder::play(Move move, std::string_view text) {
     game_.play(move);
   } else {
     foul_ = with_line(fmt::format("{} is illegal in {}", in_quotes(text), to_sfen(position())));
+    king_after_foul_ = type == kKing ? to : position().king_square(position().mover());
   }
 }
 
@@ -75,6 +91,7 @@ void GameBuilder::end(std::optional<Outcome> outcome) {
 }
 
 void GameBuilder::end_in_unknown_way(std::string_view text) {
+  if (has_foul()) return end(mover_loses(Ending::kIllegalMove));
   warn(fmt::format("the ending {} is unknown; the moves are kept", in_quotes(text)));
   end(std::nullopt);
 }
@@ -86,7 +103,9 @@ GameRecord GameBuilder::finish(std::optional<Outcome> server_verdict) {
     if (warning) record.warnings.push_back(with_line(*warning));
   };
   if (has_foul()) {
-    if (!outcome || outcome->ending != Ending::kIllegalMove) throw Error("{}", foul_);
+    const bool is_unexplained_loss =
+        outcome == mover_loses(Ending::kUnknown) || outcome == mover_loses(Ending::kAbnormal);
+    if (!outcome || (outcome->ending != Ending::kIllegalMove && !is_unexplained_loss)) throw Error("{}", foul_);
     outcome = mover_loses(Ending::kIllegalMove);
     record.warnings.push_back(
         fmt::format("{}; it is left out, and {} loses by it", foul_, color_name(position().mover())));
@@ -96,6 +115,9 @@ GameRecord GameBuilder::finish(std::optional<Outcome> server_verdict) {
   pass_on(overrule_result(outcome, game_));
   if (!server_verdict) pass_on(overrule_declaration(outcome, position()));
   pass_on(overlooked_repetition(game_));
+  for (const Color color : {kBlack, kWhite}) {
+    if (!record.ratings[color]) record.ratings[color] = rating_in_text(record, color);
+  }
   return std::move(record);
 }
 

@@ -15,6 +15,8 @@ namespace tokin {
 // "12" or "12.345", times 1000.
 std::optional<std::int64_t> parse_thousandths(std::string_view text);
 
+std::optional<double> parse_rating(std::string_view text);
+
 // Puts into that hand every piece of a set that is nowhere else.
 void hand_over_the_rest(Setup& setup, Color color);
 
@@ -24,30 +26,22 @@ class GameBuilder {
  public:
   GameRecord record;
 
-  // Calls read(line) for each trimmed line that is not empty, and puts the line's number in front of an Error.
-  template <class Read>
-  void read_lines(std::string_view text, std::uint64_t first_line, Read&& read) {
-    for (std::uint64_t number = first_line; !text.empty(); ++number) {
-      const std::string_view line = consume_line(text);
-      if (line.empty()) continue;
-      line_ = number;
-      at_latest_line([&] { read(line); });
-    }
-  }
-
-  std::uint64_t line() const { return line_; }
+  // Calls action(), and puts the line's number in front of its warnings and of an Error.
   template <class Action>
-  void at_latest_line(Action&& action) {
+  void at_line(std::uint64_t number, Action&& action) {
+    line_ = number;
     try {
       action();
     } catch (const Error& error) {
       throw Error("{}", has_foul() ? foul_ : with_line(error.what()));
     }
   }
+  std::uint64_t line() const { return line_; }
 
   void add_header(std::string_view key, std::string_view value);
-  // To the latest move, or to what stands before the first or after the last.
+  // These go to the latest move, or else to the first position or the ending.
   void add_comment(std::string_view text);
+  void add_bookmark(std::string_view name);
   void warn(std::string_view text);
 
   void start(const Setup& setup) { start(Game(Position(setup))); }
@@ -57,20 +51,21 @@ class GameBuilder {
   const Game& game() const { return game_; }
   const Position& position() const { return game_.position(); }
 
-  // `text` is the move as it was written.
-  void play(Move move, std::string_view text);
+  // `text` is the move as it was written. `type` and `to` are what it names, as an illegal move may be Move{}.
+  void play(Move move, std::string_view text, PieceType type = kNoPieceType, Square to = kNoSquare);
   bool has_foul() const { return !foul_.empty(); }
   // Null before the first move and after a foul.
   RecordedMove* last_move() { return record.moves.empty() || has_foul() ? nullptr : &record.moves.back(); }
 
-  // The first outcome counts. A game that was broken off has none.
+  // Only the first outcome counts. A game that was broken off has none.
   void end(std::optional<Outcome> outcome);
+  // After an illegal move, any unknown word is taken to name that foul.
   void end_in_unknown_way(std::string_view text);
   bool has_ended() const { return has_ended_; }
   Outcome mover_loses(Ending ending) const { return {win_for(opponent(position().mover())), ending}; }
   Outcome mover_wins(Ending ending) const { return {win_for(position().mover()), ending}; }
 
-  // A server's verdict is on a declaration that it has checked under its own rule, so that is not checked again.
+  // A server's verdict replaces the outcome. It may rest on another rule for declarations, so they are not checked.
   GameRecord finish(std::optional<Outcome> server_verdict = std::nullopt);
 
  private:
@@ -81,8 +76,10 @@ class GameBuilder {
   bool has_ended_ = false;
   // 0 if no lines are read.
   std::uint64_t line_ = 0;
-  // The error that the illegal move would be.
+  // The error to give for the illegal move, unless it proves to be the foul that ended the game.
   std::string foul_;
+  // Where the side that made it then has its king.
+  Square king_after_foul_ = kNoSquare;
 };
 
 }  // namespace tokin

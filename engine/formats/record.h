@@ -27,17 +27,20 @@ struct RecordedMove {
   std::vector<Candidate> candidates;
   // False for a move that is replayed, but is not a training or test position.
   bool is_sample = true;
-  // Each line ends in LF.
+  // In both, each line ends in LF.
   std::string comment;
+  std::string bookmarks;
 
   bool operator==(const RecordedMove&) const = default;
 };
 
-// A fact about a game that Tokin only passes on, under KIF's name for it: 場所, 開始日時.
+// A fact about a game, under KIF's name for it: 場所, 開始日時. One that only CSA names keeps its $.
 struct Header {
   std::string key;
   std::string value;
 };
+
+struct Variation;
 
 // A game in any format. Its moves are legal and its text is UTF-8. An hcpe or psv entry is a game of one move.
 struct GameRecord {
@@ -59,6 +62,13 @@ struct GameRecord {
   bool has_move_numbers = true;
   // What the reader corrected, guessed or left out, for the user to see.
   std::vector<std::string> warnings;
+  // CSA tells comments for people from notes for programs. This is true if `comments` has one for people.
+  bool has_introduction = false;
+  // Those before the first move, and those of the ending.
+  std::string first_bookmarks;
+  std::string ending_bookmarks;
+  // In KIF's order: each branches off the moves that lead to the end of the one before it, and the first off the game.
+  std::vector<Variation> variations;
 
   // The side to move once `ply` moves have been played.
   Color mover_at(std::size_t ply) const { return ply % 2 == 0 ? start.mover() : opponent(start.mover()); }
@@ -86,6 +96,18 @@ struct GameRecord {
     for (const RecordedMove& move : moves) played.play(move.move);
     return played;
   }
+};
+
+// Another way that a game could have gone.
+struct Variation {
+  // How many moves, from the start of the game, come before its first.
+  std::size_t ply = 0;
+  // Starts from the position after those moves, and has no headers or variations of its own.
+  GameRecord play;
+  // Whether a word such as 投了 or 中断 closes it.
+  bool has_ending = false;
+  // Where it begins in its file.
+  std::uint64_t line = 0;
 };
 
 }  // namespace tokin

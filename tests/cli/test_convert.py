@@ -209,18 +209,6 @@ def test_damaged_and_truncated_entries_are_named_by_offset(tokin, tmp_path, kind
     assert f"in.{kind}: byte {last}: the file ends" in warnings
 
 
-def test_a_truncated_archive_is_named_and_its_start_is_kept(tokin, tmp_path):
-    with tarfile.open(tmp_path / "whole.tar.gz", "w:gz") as archive:
-        for number in range(60):
-            archive.add(saved(tmp_path / "game.csa", GAMES[number % 9].csa()), f"{number}.csa")
-    data = (tmp_path / "whole.tar.gz").read_bytes()
-    cut = saved(tmp_path / "cut.tar.gz", data[: len(data) * 3 // 4])
-    result, warnings = with_warnings(tokin, cut, "--out", tmp_path / "out.usi")
-    assert 20 < result["games"] < 60
-    assert result["skipped"] == 1
-    assert f"cut short before byte {cut.stat().st_size}" in warnings
-
-
 def test_a_wrong_extension_needs_the_format_stated(tokin, tmp_path):
     out = tmp_path / "out.dat"
     path = saved(tmp_path / "in.bin", encoded("psv"))

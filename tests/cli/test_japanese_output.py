@@ -5,7 +5,7 @@ import re
 import cshogi
 import pytest
 from cshogi import KI2, KIF
-from record_samples import CROWDED, HANDICAP, Sample
+from record_samples import CROWDED, HANDICAP, Sample, parse_csa, saved, with_warnings
 
 GAMES = [Sample.random(seed, 150 + seed) for seed in range(6)] + [Sample.random(1, 61, HANDICAP)]
 ANNOTATED = """開始日時：2024/05/06 07:08:09
@@ -23,6 +23,39 @@ ANNOTATED = """開始日時：2024/05/06 07:08:09
    4 投了   ( 0:30/00:00:32)
 *早い投了
 まで3手で先手の勝ち
+"""
+BRANCHED = """手合割：平手
+手数----指手---------消費時間--
+&初形
+   1 ７六歩(77)   ( 0:01/00:00:01)
+   2 ３四歩(33)   ( 0:02/00:00:02)
+*  字下げ
+*
+**星
+&しおり
+   3 ２二角成(88)   ( 0:03/00:00:04)
+   4 同　銀(31)   ( 0:04/00:00:06)
+   5 中断
+&最後
+まで4手で中断
+
+変化：4手
+   4 同　飛(82)   ( 0:05/00:00:07)
+   5 投了
+*形作り
+
+変化：2手
+   2 ８四歩(83)
+*居飛車
+   3 ２六歩(27)
+   4 ８五歩(84)
+&本線
+
+変化：3手
+   3 ６八銀(79)
+
+変化：1手
+   1 ５六歩(57)
 """
 
 
@@ -102,3 +135,44 @@ def test_csa_headers_and_comments_reach_kif(tokin, tmp_path):
     read = KIF.Parser.parse_file(str(converted(tokin, tmp_path, csa, "a.csa", "a.kif")))
     assert (read.var_info["場所"], read.starttime.year, read.comments) == ("Tokyo", 2024, ["good"])
     assert read.win == cshogi.BLACK_WIN
+
+
+def test_variations_and_bookmarks_survive(tokin, tmp_path):
+    assert converted(tokin, tmp_path, BRANCHED, "a.kifu", "b.kif").read_text("cp932") == BRANCHED
+    ki2 = converted(tokin, tmp_path, BRANCHED, "a.kifu", "b.ki2u").read_text("utf-8")
+    assert "変化：4手\n△同　飛\nまで4手で後手の勝ち\n*形作り\n" in ki2
+    assert converted(tokin, tmp_path, ki2, "b.ki2u", "c.kifu").read_text("utf-8") == re.sub(r" +\(.*/.*", "", BRANCHED)
+
+
+def test_kif_headers_and_comments_pass_through_csa(tokin, tmp_path):
+    text = ANNOTATED.replace("手合割", "持ち時間：各10分\n先手の囲い：矢倉\n手合割").replace("*二行目", "**解析 0")
+    csa = converted(tokin, tmp_path, text, "a.kifu", "b.csa").read_text("utf-8")
+    (read,) = parse_csa(csa.encode())
+    assert (read.var_info["START_TIME"], read.var_info["TIME_LIMIT"]) == ("2024/05/06 07:08:09", "各10分")
+    assert (len(read.moves), read.win, read.scores) == (3, cshogi.BLACK_WIN, [0, 0, 0])
+    assert "\n'*対局前：晴れ\n" in csa
+    assert converted(tokin, tmp_path, csa, "b.csa", "c.kifu").read_text("utf-8") == text
+
+
+def test_ratings_pass_through_kif(tokin, tmp_path):
+    kif = converted(tokin, tmp_path, GAMES[0].csa((3612.5, 1800)), "a.csa", "b.kifu").read_text("utf-8")
+    (read,) = parse_csa(converted(tokin, tmp_path, kif, "b.kifu", "c.csa").read_bytes())
+    assert read.ratings == [3612.5, 1800]
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "target", "parts"),
+    [
+        ("a.kifu", BRANCHED, "b.kif", []),
+        ("a.kifu", BRANCHED, "b.ki2", ["times"]),
+        ("a.kifu", BRANCHED, "b.csa", ["variations", "bookmarks"]),
+        ("a.kifu", ANNOTATED, "b.csa", []),
+        ("a.kifu", ANNOTATED, "b.usi", ["headers", "comments"]),
+        ("a.csa", GAMES[0].csa(), "b.kif", ["scores"]),
+    ],
+    ids=lambda value: value if len(value) < 9 and isinstance(value, str) else "",
+)
+def test_one_warning_names_what_the_format_cannot_hold(tokin, tmp_path, source, text, target, parts):
+    result, warnings = with_warnings(tokin, saved(tmp_path / source, text * 3), "--out", tmp_path / target)
+    assert (result["games"], result["left_out"]) == (3, parts)
+    assert warnings.count("left out") == warnings.count(f"the {' and '.join(parts)} are left out of 3") == bool(parts)

@@ -116,13 +116,12 @@ def test_a_psv_file_in_no_one_code_is_refused(tokin, tmp_path):
 def test_a_change_of_code_far_into_a_psv_file_is_found(tokin, tmp_path):
     good = GAMES[0].psv() * (2**16 // len(GAMES[0].moves) + 1)
     path = saved(tmp_path / "a.psv", good + psv_in_code(GAMES, 0) * 4)
-    result, warnings = with_warnings(tokin, path, "--out", tmp_path / "out.psv")
-    assert good.startswith((tmp_path / "out.psv").read_bytes()) and result["positions"] == 2**16
-    assert "no one move code fits" in warnings
+    assert "no one move code fits" in tokin.error("convert", path, "--out", tmp_path / "out.psv")
+    assert (tmp_path / "out.psv").read_bytes() == good[: 40 * 2**16]
 
 
 def test_looking_ahead_loses_nothing_of_a_truncated_psv_file(tokin, tmp_path):
     whole = b"".join(game.psv() for game in GAMES) * 8
     path = saved(tmp_path / "a.psv.xz", lzma.compress(whole) + lzma.compress(whole)[:100])
-    result, warnings = with_warnings(tokin, path, "--out", tmp_path / "out.psv")
-    assert result["positions"] > len(whole) // 80 and result["skipped"] == 1 and "cut short" in warnings
+    assert "cut short" in tokin.error("convert", path, "--out", tmp_path / "out.psv")
+    assert (tmp_path / "out.psv").stat().st_size > len(whole) // 2

@@ -1,5 +1,7 @@
 #include "engine/formats/csa/csa.h"
 
+#include <tuple>
+
 #include "engine/formats/sfen.h"
 #include "tests/support/errors.h"
 #include "tests/support/random_records.h"
@@ -43,6 +45,35 @@ TEST(Csa, DropsTheFoulThatEndedAGame) {
   const GameRecord record = csa_game("+7776FU\n-3335FU\nT1\n%ILLEGAL_MOVE\n");
   EXPECT_EQ(record.moves.size(), 1);
   EXPECT_EQ(record.outcome, (Outcome{Result::kBlackWins, Ending::kIllegalMove}));
+}
+
+TEST(Csa, AKingThatIsTakenOrAnUnknownEndingShowsAFoul) {
+  for (const char* rest : {"+3351UM\n", "+3351UM\n%TORYO", "%OUTE_HOUCHI"}) {
+    const GameRecord record = csa_game(fmt::format("+7776FU\n-3334FU\n+8833UM\n-8384FU\n{}", rest));
+    EXPECT_EQ(record.moves.size(), 3);
+    EXPECT_EQ(record.outcome, (Outcome{Result::kBlackWins, Ending::kIllegalMove})) << rest;
+  }
+}
+
+TEST(Csa, ReadsTheEndingsOfShogiWarsAnd81Dojo) {
+  for (const auto& [words, result, ending] : {std::tuple("SENTE_WIN_TIMEOUT", Result::kBlackWins, Ending::kTimeUp),
+                                              {"GOTE_WIN_DISCONNECT", Result::kWhiteWins, Ending::kAbnormal},
+                                              {"GOTE_WIN_ENTERINGKING", Result::kWhiteWins, Ending::kDeclaration},
+                                              {"DRAW_SENNICHI", Result::kDraw, Ending::kRepetition},
+                                              {"GOTE_WIN_NEW_WAY", Result::kWhiteWins, Ending::kUnknown},
+                                              {"#TIME_UP", Result::kBlackWins, Ending::kTimeUp},
+                                              {"#DISCONNECT\n#GOTE_WIN", Result::kWhiteWins, Ending::kAbnormal},
+                                              {"%TORYO\n#SENTE_WIN", Result::kBlackWins, Ending::kResignation},
+                                              {"#SENNICHITE\n#DRAW", Result::kDraw, Ending::kRepetition}}) {
+    EXPECT_EQ(csa_game(fmt::format("+7776FU\n{}", words)).outcome, (Outcome{result, ending})) << words;
+  }
+}
+
+TEST(Csa, ReadsShogiWarsGameOnOneLine) {
+  const GameRecord record = parse_csa("+7776FU,L600\t-3334FU,L598\t+2726FU,L593\tSENTE_WIN_TORYO");
+  EXPECT_EQ(to_usi(record.game()), "startpos moves 7g7f 3c3d 2g2f");
+  EXPECT_EQ(record.moves[2].milliseconds, 7000);
+  EXPECT_EQ(record.outcome, (Outcome{Result::kBlackWins, Ending::kResignation}));
 }
 
 TEST(Csa, NamesTheLineOfAFault) {

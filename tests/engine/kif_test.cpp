@@ -1,8 +1,13 @@
 #include "engine/formats/kif/kif.h"
 
+#include <random>
+#include <tuple>
+
 #include "engine/formats/kif/japanese_notation.h"
+#include "engine/formats/kif/kif_writer.h"
 #include "engine/formats/sfen.h"
 #include "tests/support/errors.h"
+#include "tests/support/random_records.h"
 
 namespace tokin {
 namespace {
@@ -12,7 +17,7 @@ GameRecord kif_game(const std::string& moves, const std::string& handicap = "平
   return parse_kif("手合割：" + handicap + "　　\n手数----指手---------消費時間--\n" + moves);
 }
 
-TEST(Kif, ReadsTheMainLineOnly) {
+TEST(Kif, ReadsTheMainLineApartFromItsVariations) {
   const GameRecord record = kif_game(
       "1 ７六歩(77) ( 1:05/00:01:05)\n*comment\n2 ３四歩(33)+\n3 ２二角成(88)\n4 同　銀(31)\n5 ４五角打\n6 投了\n\n"
       "変化：2手\n2 ８四歩(83)\n3 投了\n");
@@ -71,7 +76,10 @@ TEST(Kif, ReadsEndings) {
   EXPECT_EQ(outcome("△投了"), (Outcome{Result::kBlackWins, Ending::kResignation}));
   EXPECT_EQ(outcome("まで1手で後手の反則により先手の勝ち"), (Outcome{Result::kBlackWins, Ending::kIllegalMove}));
   EXPECT_EQ(outcome("まで１手で先手の時間切れ負け"), (Outcome{Result::kWhiteWins, Ending::kTimeUp}));
-  EXPECT_EQ(outcome("2 接続切れ\nまで1手で先手の勝ち"), (Outcome{Result::kBlackWins, Ending::kUnknown}));
+  EXPECT_EQ(outcome("2 接続切れ\nまで1手で先手の勝ち"), (Outcome{Result::kBlackWins, Ending::kAbnormal}));
+  EXPECT_EQ(outcome("2 接続切れ\nまで1手で後手の勝ち"), (Outcome{Result::kWhiteWins, Ending::kAbnormal}));
+  EXPECT_EQ(outcome("2 ３五歩(33)\n3 二歩"), (Outcome{Result::kBlackWins, Ending::kIllegalMove}));
+  EXPECT_EQ(outcome("2 ３五歩(33)\nまで2手で先手の勝ち"), (Outcome{Result::kBlackWins, Ending::kIllegalMove}));
   EXPECT_EQ(outcome("2 ３五歩(33)\n*反則手にて終局"), (Outcome{Result::kBlackWins, Ending::kIllegalMove}));
   EXPECT_EQ(outcome("*時間切れにて終局\n2 ３四歩(33)"), std::nullopt);
   EXPECT_EQ(outcome("まで1手で千日手"), (Outcome{Result::kDraw, Ending::kRepetition}));
@@ -79,6 +87,122 @@ TEST(Kif, ReadsEndings) {
   EXPECT_EQ(outcome("*時間切れ\n2 中断"), (Outcome{Result::kBlackWins, Ending::kTimeUp}));
   EXPECT_EQ(outcome("*時間切れが心配"), std::nullopt);
   EXPECT_EQ(outcome("2 中断"), std::nullopt);
+}
+
+std::optional<Result> result_of(const GameRecord& record) {
+  return record.outcome ? std::optional(record.outcome->result) : std::nullopt;
+}
+
+TEST(Kif, OnlyAWordThatSaysSoNamesTheWinner) {
+  const auto result = [](const std::string& sentence) {
+    return result_of(parse_kif("先手：上手投げ(800)\n後手：勝ち組 太郎\n▲７六歩\nまで1手で" + sentence));
+  };
+  for (const char* sentence :
+       {"後手・勝又の負け", "後手の勝又が投了", "後手が決勝で敗れた", "後手が勝勢のところ時間切れ",
+        "先手の勝ち（後手は決勝進出ならず）", "先手勝", "先手の快勝。次も負けない", "上手投げの勝ち", "勝ち組が投了",
+        "先手の勝ち（時間切れ）", "▲の勝利"}) {
+    EXPECT_EQ(result(sentence), Result::kBlackWins) << sentence;
+  }
+  for (const char* sentence : {"後手勝勢", "後手の勝ち筋", "後手は決勝", "後手の3勝2敗ペース"}) {
+    EXPECT_EQ(result(sentence), std::nullopt) << sentence;
+  }
+}
+
+TEST(Kif, AHeaderGivesTheResultThatTheMovesLack) {
+  const auto game = [](const std::string& headers, const char* ending = "2 中断") {
+    return parse_kif(fmt::format("先手：one 初段\n後手：two\n{}\n1 ７六歩(77)\n{}", headers, ending));
+  };
+  for (const char* header : {"勝者：△", "勝者：後手", "勝者：two", "敗者：one", "結果：後手の勝ち（投了）",
+                             "勝敗：後手勝ち", "勝敗：先手負け", "結果：0-1"}) {
+    EXPECT_EQ(result_of(game(header)), Result::kWhiteWins) << header;
+    EXPECT_THAT(game(header).warnings, testing::IsEmpty());
+  }
+  EXPECT_EQ(game("結末：時間切れ\n勝者：▲").outcome, (Outcome{Result::kBlackWins, Ending::kTimeUp}));
+  EXPECT_EQ(game("結末：千日手").outcome, (Outcome{Result::kDraw, Ending::kRepetition}));
+  EXPECT_EQ(game("結末：中断\n勝者：なし\n結果：勝ち").outcome, std::nullopt);
+  EXPECT_THAT(game("勝者：△", "2 投了").warnings, testing::ElementsAre(testing::HasSubstr("contradicts")));
+}
+
+TEST(Kif, AKingThatIsTakenEndsTheGameAtTheFoulBeforeIt) {
+  const std::string check = "▲７六歩 △３四歩 ▲３三角成 ";
+  for (const char* rest : {"△８四歩 ▲５一馬", "△４二玉 ▲同　馬\nまで5手で先手の勝ち", "△８四歩 ▲５一馬 △投了"}) {
+    const GameRecord record = kif_game(check + rest);
+    EXPECT_EQ(record.moves.size(), 3);
+    EXPECT_EQ(record.outcome, (Outcome{Result::kBlackWins, Ending::kIllegalMove})) << rest;
+  }
+  EXPECT_ERROR(kif_game(check + "△８四歩 ▲２六歩\nまで5手で先手の勝ち"), "'△８四歩' is illegal");
+}
+
+TEST(Kif, ReadsLishogisHandicaps) {
+  for (const auto& [name, ranks, hand] : {std::tuple("七枚落ち", "3gkgs2/9/ppppppppp", "-"),
+                                          {"歩三兵", "4k4/9/9", "3p"},
+                                          {"裸玉", "4k4/9/9", "-"},
+                                          {"トンボ", "4k4/1r5b1/ppppppppp", "-"},
+                                          {"トンボ＋桂香", "ln2k2nl/1r5b1/ppppppppp", "-"},
+                                          {"太閤将棋", "lnsgkgsnl/1r5b1/p1ppppppp", "-"},
+                                          {"香得", "lnsgkgsn1/1r5b1/ppppppppp", "L"},
+                                          {"飛車得", "lnsgkgsnl/7b1/ppppppppp", "R"},
+                                          {"三枚得", "1nsgkgsnl/9/ppppppppp", "RBL"},
+                                          {"九枚得", "4kg3/9/ppppppppp", "RBG2S2N2L"}}) {
+    const GameRecord record = kif_game("", name);
+    EXPECT_EQ(to_sfen(record.start), fmt::format("{}/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w {} 1", ranks, hand));
+    EXPECT_EQ(parse_kif(to_kif(record)).start.key(), record.start.key()) << name;
+  }
+}
+
+TEST(Kif, AnyKeyAndValueIsAHeader) {
+  for (const std::string key : {"備考", "先手番号", "変化手順", "先手の囲い", "81Dojo ID"}) {
+    for (const std::string value : {"▲７六歩 △３四歩", "金", "10:30"}) {
+      const GameRecord record = parse_kif(fmt::format("{}：{}\n▲７六歩", key, value));
+      ASSERT_EQ(record.headers.size(), 1) << key << value;
+      EXPECT_EQ(record.headers[0].key + record.headers[0].value, key + value);
+      EXPECT_THAT(record.warnings, testing::IsEmpty());
+    }
+  }
+}
+
+TEST(Kif, AFaultInAVariationCostsOnlyItsRest) {
+  const GameRecord record = kif_game(
+      "1 ７六歩(77)\n2 ３四歩(33)\n変化：2手\n2 ８四歩(83)\n3 ７四歩(76)\n4 ８五歩(84)\n変化：4手\n4 ９四歩(93)\n"
+      "変化：1手\n1 ２六歩(27)\n");
+  ASSERT_EQ(record.variations.size(), 2);
+  EXPECT_EQ(to_usi(record.variations[0].play.game().moves()), "8c8d");
+  EXPECT_EQ(to_usi(record.variations[1].play.game()), "startpos moves 2g2f");
+  EXPECT_THAT(record.warnings, testing::ElementsAre(testing::HasSubstr("line 7: '3 ７四歩(76)' is illegal")));
+}
+
+TEST(Kif, AStrayVariationAmongTheHeadersHidesNoMoves) {
+  EXPECT_EQ(parse_kif("変化：2手\n手合割：平手\n1 ７六歩(77)\n").moves.size(), 1);
+}
+
+TEST(Kif, RandomTreesOfVariationsSurviveWriting) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    std::mt19937 random(seed);
+    GameRecord record = test::random_record(seed, 30);
+    record.outcome = {static_cast<Result>(seed % 3), static_cast<Ending>(seed % 10)};
+    if (record.outcome->ending == Ending::kDeclaration) record.outcome.reset();
+    std::vector<Move> path = record.game().moves();
+    while (record.variations.size() < 8) {
+      path.resize(random() % path.size());
+      Position position;
+      for (const Move move : path) position.play(move);
+      record.variations.push_back({path.size(), {.start = position}});
+      for (int count = 0; count < 4; ++count, position.play(path.back())) {
+        const MoveList moves = legal_moves(position);
+        path.push_back(moves[static_cast<int>(random() % moves.size())]);
+        record.variations.back().play.moves.push_back({.move = path.back(), .comment = "c\n", .bookmarks = "b\n"});
+      }
+    }
+    for (const std::string& text : {to_kif(record), to_ki2(record)}) {
+      const GameRecord read = parse_kif(text);
+      EXPECT_EQ(result_of(read), result_of(record));
+      ASSERT_EQ(read.variations.size(), record.variations.size());
+      for (std::size_t index = 0; index < read.variations.size(); ++index) {
+        EXPECT_EQ(read.variations[index].play.start.key(), record.variations[index].play.start.key());
+        EXPECT_EQ(read.variations[index].play.moves, record.variations[index].play.moves);
+      }
+    }
+  }
 }
 
 TEST(Kif, NamesTheLineOfAFault) {

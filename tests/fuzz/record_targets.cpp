@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "engine/formats/record_stream.h"
 #include "io/encoding.h"
@@ -31,6 +33,11 @@ void check_record(const GameRecord& record) {
     position.play(move.move);
   }
   check_position(position);
+  for (const Variation& variation : record.variations) {
+    variation.play.replay([](const Position& before, const RecordedMove& move) {
+      require(is_legal(before, move.move), "a variation's moves are legal");
+    });
+  }
   const std::string text = fmt::format("{} {} {}", record.names[kBlack], record.names[kWhite], record.event);
   require(to_utf8(text) == text, "a record's text is UTF-8");
   for (const std::string& warning : record.warnings) {
@@ -59,6 +66,15 @@ void check_round_trip(const GameRecord& record, RecordFormat format) {
     return game.outcome ? std::optional(game.outcome->result) : std::nullopt;
   };
   require(result(copies[0]) == result(record), "the result survives writing");
+  if (is_training_format(format)) return;
+  require(copies.size() == 1, "one game is written as one");
+  require(copies[0].comments.size() == record.comments.size(), "the first comments survive writing");
+  const auto comment_lines = [](const RecordedMove& move) { return std::ranges::count(move.comment, '\n'); };
+  require(std::ranges::equal(moves, record.moves, {}, comment_lines, comment_lines), "comments survive writing");
+  if (format == RecordFormat::kCsa) return;
+  const auto branch = [](const Variation& variation) { return std::pair(variation.ply, variation.play.key()); };
+  require(std::ranges::equal(copies[0].variations, record.variations, {}, branch, branch),
+          "variations survive writing");
 }
 
 template <RecordFormat kFormat>
@@ -68,8 +84,19 @@ bool check_records(std::string_view bytes) {
     check_record(record);
     check_round_trip(record, kFormat);
     if (is_japanese_format(kFormat)) check_round_trip(record, RecordFormat::kCsa);
+    if (kFormat == RecordFormat::kCsa) check_round_trip(record, RecordFormat::kKif);
   }
   return !records.empty();
+}
+
+// A .txt file, whose content must show its format.
+bool check_text(std::string_view bytes) {
+  const std::string text = to_utf8(bytes);
+  require(to_utf8(text) == text, "any bytes become UTF-8");
+  std::istringstream file{std::string(bytes)};
+  ByteStream stream(file);
+  const std::optional<RecordFormat> format = record_format_of_text(stream);
+  return format && !usable_records(bytes, *format).empty();
 }
 
 // Short games from all stages of play.
@@ -111,6 +138,10 @@ std::vector<std::string> csa_seeds() {
   std::vector<std::string> seeds = written_seeds<RecordFormat::kCsa>();
   seeds.emplace_back("V2\nN+\x90\xe6\nPI82HI22KA\n-\n-3334FU,T1.5,+7775FU\n%ILLEGAL_MOVE\n/\nPI\n+\n%CHUDAN\n");
   seeds.emplace_back("P-51OU\nP+53TO00KI\nP-00AL\n+\n+0052KI\n%TSUMI\n");
+  seeds.emplace_back("+7776FU,L600\t-3334FU,L598\t+8833UM,L590\tGOTE_WIN_TIMEOUT\n+2726FU,L180\tDRAW_SENNICHI\n");
+  seeds.emplace_back(
+      "'*c\nN+a(1500)\nTo_Move:+\nI-1250,840\n$SITE:s\n$囲い:v\nPI\n+\n+7776FU\n'*c\n-3334FU\n+8833UM\n-8384FU\n"
+      "+3351UM\n#RESIGN\n#SENTE_WIN\n'$END_TIME:0\n'next\n$START_TIME:0\nV2\nPI\n+\n");
   return seeds;
 }
 
@@ -120,8 +151,13 @@ std::vector<std::string> kif_seeds() {
   diagram += "| 龍 ・ ・ ・ 王 ・ ・ ・ ・|九\n先手の持駒：金二\n後手番\n1 ５二歩打\n2 ９一龍(99)\n";
   const std::string with_variation =
       "棋戦：e\n先手：a\n後手：b\n手合割：平手\n手数----指手--\n*c\n1 ７六歩(77) ( 1:05/00:01:05)\n2 ３四歩(33)+\n"
-      "3 ２二角成(88)\n4 同　銀(31)\n5 ４五角打\n6 投了\n\n変化：2手\n2 ８四歩(83)\n";
+      "3 ２二角成(88)\n4 同　銀(31)\n5 ４五角打\n6 投了\n\n変化：4手\n4 同　飛(82)\n&b\n5 中断\n*c\n"
+      "変化：2手\n2 ８四歩(83)\n3 ２六歩(27)\n変化：3手\n3 ６八銀(79)\n";
   return {diagram, with_variation,
+          "場所：lishogi\n手合割：三枚得\n先手：one(800)\n結末：切断\n勝者：one\n1 ６二銀(71)\n2 "
+          "接続切れ\n場所：s\n先手：b\n"
+          "後手レート：9\n1 ７六歩(77)\n2 ３四歩(33)\n3 ３三角成(88)\n4 ４二玉(51)\n5 "
+          "同　馬(33)\nまで5手で後手・勝又の負け\n",
           "手合割：左七枚落ち\n上手：a\n1 △３四歩(33)\n2 ▲７五歩(77)\nまで1手で下手の反則負け\n",
           "手合割：平手\n1 76歩(77)\n2 34歩(33)\n3 22角不成(88)\nまで3手で千日手\n",
           // "手合割：平手" and "1 ７六歩(77)" in Shift_JIS.
@@ -140,6 +176,14 @@ std::vector<std::string> ki2_seeds() {
           "手合割：２枚落\n1 ６二銀（71）(0:1:2.5/0:0:2)\n*時間切れにて終局\n#KIF\n1.７六歩 2.３四歩 3 雨天\n"};
 }
 
+std::vector<std::string> text_seeds() {
+  std::vector<std::string> seeds;
+  for (const auto& group : {sfen_seeds(), csa_seeds(), kif_seeds(), ki2_seeds()}) {
+    seeds.insert(seeds.end(), group.end() - 3, group.end());
+  }
+  return seeds;
+}
+
 }  // namespace
 
 std::vector<Target> record_targets() {
@@ -148,6 +192,7 @@ std::vector<Target> record_targets() {
           {"csa", check_records<kCsa>, csa_seeds},
           {"kif", check_records<kKif>, kif_seeds},
           {"ki2", check_records<kKi2>, ki2_seeds},
+          {"txt", check_text, text_seeds},
           {"hcpe", check_records<kHcpe>, written_seeds<kHcpe>},
           {"hcpe3", check_records<kHcpe3>, written_seeds<kHcpe3>},
           {"psv", check_records<kPsv>, written_seeds<kPsv>}};

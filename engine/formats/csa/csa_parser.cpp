@@ -1,7 +1,10 @@
 #include <algorithm>
-#include <bitset>
+#include <array>
+#include <optional>
 
 #include "engine/formats/csa/csa.h"
+#include "engine/formats/csa/csa_board.h"
+#include "engine/formats/csa/csa_site_verdict.h"
 #include "engine/formats/csa/csa_words.h"
 #include "engine/formats/game_builder.h"
 #include "engine/rules/movegen.h"
@@ -12,111 +15,34 @@ namespace {
 
 constexpr std::size_t kCsaMoveLength = 7;
 
-using KeyPair = std::pair<std::string_view, std::string_view>;
-constexpr auto kKifKeys = std::to_array<KeyPair>({{"SITE", "場所"},
-                                                  {"START_TIME", "開始日時"},
-                                                  {"END_TIME", "終了日時"},
-                                                  {"TIME_LIMIT", "持ち時間"},
-                                                  {"OPENING", "戦型"},
-                                                  {"NOTE", "備考"}});
-
-bool is_csa_sign(char letter) { return letter == '+' || letter == '-'; }
-Color color_of_sign(char sign) { return sign == '+' ? kBlack : kWhite; }
-
-PieceType csa_piece_type(std::string_view name) {
-  const auto* found = std::ranges::find(kCsaPieces, name);
-  return found == kCsaPieces.end() ? kNoPieceType : static_cast<PieceType>(found - kCsaPieces.begin());
+// floodgate ends a record with the last position, as comments.
+bool is_commented_board(std::string_view comment) {
+  if (comment.size() == 1) return is_csa_sign(comment[0]);
+  return consume(comment, "P") && comment.find_first_of("123456789+-") == 0;
 }
-
-Square csa_square(std::string_view digits) {
-  const int file = digits[0] - '1';
-  const int rank = digits[1] - '1';
-  return on_board(file, rank) ? make_square(file, rank) : kNoSquare;
-}
-
-// The P lines.
-class CsaBoard {
- public:
-  void read(std::string_view line) {
-    is_given_ = true;
-    const char kind = line.size() > 1 ? line[1] : ' ';
-    if (kind >= '1' && kind <= '9') return read_rank(line, kind - '1');
-    if ((kind != 'I' && !is_csa_sign(kind)) || line.size() % 4 != 2) refuse(line);
-    if (kind == 'I') setup_.board = Position().setup().board;
-    for (std::size_t at = 2; at < line.size(); at += 4) {
-      const std::string_view item = line.substr(at, 4);
-      if (!(kind == 'I' ? remove(item) : add(color_of_sign(kind), item))) refuse(line);
-    }
-  }
-
-  Setup setup(Color mover) {
-    if (!is_given_) throw Error("the first position is missing: there is no PI or P1 line before this");
-    if (ranks_.any() && !ranks_.all()) throw Error("the board has only {} of its 9 ranks", ranks_.count());
-    setup_.mover = mover;
-    return setup_;
-  }
-
- private:
-  [[noreturn]] static void refuse(std::string_view line) { throw Error("cannot read the pieces {}", in_quotes(line)); }
-
-  // Editors trim and squeeze the spaces round an empty square's star, so columns cannot be counted.
-  void read_rank(std::string_view line, int rank) {
-    std::string_view cells = trimmed(line.substr(2));
-    for (int file = 8; file >= 0; --file, cells = trimmed(cells)) {
-      Piece& piece = setup_.board[make_square(file, rank)];
-      piece = kNoPiece;
-      if (consume(cells, "*")) continue;
-      const PieceType type = cells.size() >= 3 ? csa_piece_type(cells.substr(1, 2)) : kNoPieceType;
-      if (type == kNoPieceType || !is_csa_sign(cells[0])) refuse(line);
-      piece = make_piece(color_of_sign(cells[0]), type);
-      cells.remove_prefix(3);
-    }
-    if (!cells.empty()) refuse(line);
-    ranks_.set(rank);
-  }
-
-  bool remove(std::string_view item) {
-    const Square square = csa_square(item);
-    if (square == kNoSquare || kCsaPieces[type_of(setup_.board[square])] != item.substr(2)) return false;
-    setup_.board[square] = kNoPiece;
-    return true;
-  }
-
-  bool add(Color color, std::string_view item) {
-    const PieceType type = csa_piece_type(item.substr(2));
-    const Square square = csa_square(item);
-    if (item == "00AL") {
-      hand_over_the_rest(setup_, color);
-    } else if (type != kNoPieceType && type <= kGold && item.starts_with("00")) {
-      ++setup_.hands[color][type];
-    } else if (type != kNoPieceType && square != kNoSquare && setup_.board[square] == kNoPiece) {
-      setup_.board[square] = make_piece(color, type);
-    } else {
-      return false;
-    }
-    return true;
-  }
-
-  Setup setup_;
-  std::bitset<9> ranks_;
-  bool is_given_ = false;
-};
 
 class CsaParser {
  public:
   GameRecord parse(std::string_view text, std::uint64_t first_line) {
-    game_.read_lines(text, first_line, [this](std::string_view line) { read_line(line); });
+    for (std::uint64_t number = first_line; !text.empty(); ++number) {
+      if (const std::string_view line = consume_line(text); !line.empty()) {
+        game_.at_line(number, [&] { read_line(line); });
+      }
+    }
     if (!game_.has_started()) throw Error("line {}: the game has no position and no moves", first_line);
-    return game_.finish(summary_);
+    return game_.finish(summary_ ? summary_ : site_verdict_.outcome(game_));
   }
 
  private:
-  // Commas separate statements, except in free text.
+  // Commas separate statements, except in free text. Shogi Wars puts tabs between moves, and gives no even position.
   void read_line(std::string_view line) {
+    const bool has_moves = is_csa_sign(line[0]);
+    if (has_moves && !board_.is_given() && contains_any(line, {",L"})) board_.read("PI");
     while (!line.empty()) {
       if (consume(line, "'")) return read_comment(line);
       if (line[0] == 'N' || line[0] == '$') return read_header(line);
-      const std::string_view statement = line.substr(0, line.find(','));
+      if (!game_.has_started() && read_dojo_header(line)) return;
+      const std::string_view statement = line.substr(0, line.find_first_of(has_moves ? ",\t" : ","));
       line = trimmed(line.substr(std::min(line.size(), statement.size() + 1)));
       if (!statement.empty()) read_statement(trimmed(statement));
     }
@@ -129,18 +55,36 @@ class CsaParser {
       if (line.size() < 2 || !is_csa_sign(line[1])) throw Error("{} is not CSA", in_quotes(line));
       game_.record.names[color_of_sign(line[1])] = trimmed(line.substr(2));
     } else if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+      // A key in Japanese came from KIF, and needs no $ there.
+      const bool is_japanese = static_cast<unsigned char>(line[1]) >= 0x80;
       const std::string_view key = line.substr(1, colon - 1);
-      const auto* known = std::ranges::find(kKifKeys, key, &KeyPair::first);
-      game_.add_header(known == kKifKeys.end() ? fmt::format("${}", key) : std::string(known->second),
-                       trimmed(line.substr(colon + 1)));
+      const auto* known = std::ranges::find(kCsaKeys, key, &CsaKey::first);
+      const std::string_view kept = is_japanese ? key : line.substr(0, colon);
+      game_.add_header(known == kCsaKeys.end() ? kept : known->second, trimmed(line.substr(colon + 1)));
     }
+  }
+
+  // 81Dojo's own lines. "I+1300,392,x1|" begins with a rating, and To_Move repeats what the moves show.
+  bool read_dojo_header(std::string_view line) {
+    if (consume(line, "kifu_id:")) {
+      game_.add_header("$kifu_id", line);
+    } else if (line.size() > 1 && line[0] == 'I' && is_csa_sign(line[1])) {
+      game_.record.ratings[color_of_sign(line[1])] = parse_rating(line.substr(0, line.find(',')).substr(2));
+    } else {
+      return line.starts_with("To_Move:");
+    }
+    return true;
   }
 
   void read_statement(std::string_view text) {
     if (text.empty() || text == "/" || text[0] == 'V') return;
     if (text[0] == 'T') return read_time(text);
-    if (text[0] == '%') return read_special_move(text);
+    if (text[0] == 'L' && game_.has_started()) return read_time_left(text);
     if (text[0] == 'P' && !game_.has_started()) return board_.read(text);
+    if (text[0] == '%' || CsaSiteVerdict::is_word(text)) {
+      if (!game_.has_started()) game_.start(board_.setup(kBlack));
+      return text[0] == '%' ? read_special_move(text) : site_verdict_.read(text, game_);
+    }
     if (!is_csa_sign(text[0])) throw Error("{} is not CSA", in_quotes(text));
     if (!game_.has_started()) {
       game_.start(board_.setup(color_of_sign(text[0])));
@@ -148,7 +92,17 @@ class CsaParser {
     }
     const std::optional<Move> move = parse_csa_move(game_.position(), text);
     if (!move) throw Error("{} is not a CSA move", in_quotes(text));
-    game_.play(*move, text);
+    game_.play(*move, text, csa_piece_type(text.substr(5)), csa_square(text.substr(3)));
+  }
+
+  // Shogi Wars gives the seconds that are left after a move, and not those at the start.
+  void read_time_left(std::string_view text) {
+    const auto seconds = parse_integer<std::uint16_t>(text.substr(1));
+    if (!seconds) throw Error("{} is not a time", in_quotes(text));
+    std::optional<int>& before = seconds_left_[opponent(game_.position().mover())];
+    RecordedMove* move = annotated_move();
+    if (move != nullptr && before) move->milliseconds = std::max(0, *before - *seconds) * 1000;
+    before = *seconds;
   }
 
   void read_time(std::string_view text) {
@@ -160,7 +114,6 @@ class CsaParser {
   }
 
   void read_special_move(std::string_view text) {
-    if (!game_.has_started()) game_.start(board_.setup(kBlack));
     if (game_.has_ended()) return;
     const std::optional<Outcome> outcome = outcome_of(text);
     const bool is_broken_off = text == "%CHUDAN" || text == "%ERROR" || text == "%FUZUMI" || text == "%MATTA";
@@ -171,7 +124,8 @@ class CsaParser {
   std::optional<Outcome> outcome_of(std::string_view text) const {
     if (text == "%TORYO") return game_.mover_loses(Ending::kResignation);
     if (text == "%TSUMI") return game_.mover_loses(Ending::kCheckmate);
-    if (text == "%TIME_UP") return game_.mover_loses(Ending::kTimeUp);
+    if (text == "%TIME_UP" || text == "%TIMEOUT") return game_.mover_loses(Ending::kTimeUp);
+    if (text == "%DISCONNECT") return game_.mover_loses(Ending::kAbnormal);
     if (text == "%ILLEGAL_MOVE") return game_.mover_loses(Ending::kIllegalMove);
     if (text == "%KACHI") return game_.mover_wins(Ending::kDeclaration);
     if (text == "%+ILLEGAL_ACTION") return Outcome{Result::kWhiteWins, Ending::kIllegalMove};
@@ -194,16 +148,15 @@ class CsaParser {
     if (consume(text, "summary:")) return read_summary(text);
     for (const Color color : {kBlack, kWhite}) {
       if (!consume(text, kCsaRatingKeys[color])) continue;
-      const auto rating = parse_thousandths(text.substr(text.rfind(':') + 1));
-      if (rating) game_.record.ratings[color] = static_cast<double>(*rating) / 1000;
+      if (const auto rating = parse_rating(text.substr(text.rfind(':') + 1))) game_.record.ratings[color] = rating;
       return;
     }
     if (text.starts_with("CSA encoding=") || text.starts_with("encoding=")) return;
-    if (const bool is_for_readers = !game_.record.moves.empty() && consume(text, "*");
-        is_for_readers || !game_.has_ended()) {
-      // After the ending, the others are a server's picture of the board.
-      game_.add_comment(trimmed(text));
-    }
+    if (game_.has_ended() && is_commented_board(text)) return;
+    if (game_.has_ended() && text.starts_with("$END_TIME:")) return read_header(text);
+    const bool is_for_people = consume(text, "*");
+    if (is_for_people && game_.record.moves.empty() && !game_.has_ended()) game_.record.has_introduction = true;
+    game_.add_comment(trimmed(text));
   }
 
   // The server passes on whatever a player sent, so what cannot be read is left out.
@@ -243,6 +196,8 @@ class CsaParser {
   GameBuilder game_;
   CsaBoard board_;
   std::optional<Outcome> summary_;
+  CsaSiteVerdict site_verdict_;
+  std::array<std::optional<int>, 2> seconds_left_;
 };
 
 }  // namespace
@@ -264,15 +219,30 @@ GameRecord parse_csa(std::string_view text, std::uint64_t first_line) {
   return CsaParser().parse(to_utf8(text), first_line);
 }
 
-bool CsaGameBoundary::begins_next_game(std::string_view line) {
-  if (line.empty()) return false;
+LineOwner CsaGameBoundary::owner_of(std::string_view line) {
+  using enum LineOwner;
+  if (line.empty()) return kThisGame;
+  if (consume(line, "'")) {
+    if (line.starts_with("CSA encoding=") || line.starts_with("encoding="))
+      return has_position_ ? kNextGame : kThisGame;
+    const bool is_closing = line.starts_with('*') || line.starts_with("summary:") || line.starts_with("$END_TIME:");
+    return has_ending_ && !is_closing && !is_commented_board(line) ? kUndecided : kThisGame;
+  }
+  if (line[0] == '$') {
+    if (!has_moves_ || line.starts_with("$END_TIME:")) return kThisGame;
+    return line.starts_with("$EVENT:") ? kNextGame : kUndecided;
+  }
+  if (line[0] == 'V' || line[0] == 'N' || line[0] == 'P') return has_position_ ? kNextGame : kThisGame;
   if (is_csa_sign(line[0]) || line[0] == '%') {
+    // A game from Shogi Wars has nothing before its moves.
+    if (has_site_verdict_ && line[0] != '%') return kNextGame;
     has_position_ = true;
     has_moves_ = has_moves_ || line.size() > 1;
   }
-  if (line.starts_with("$EVENT:")) return has_moves_;
-  return has_position_ && (line[0] == 'V' || line[0] == 'N' || line[0] == 'P' || line.starts_with("'CSA encoding=") ||
-                           line.starts_with("'encoding="));
+  if (line.size() > kCsaMoveLength && CsaSiteVerdict::is_word(line.substr(line.rfind('\t') + 1)))
+    has_site_verdict_ = true;
+  has_ending_ = has_ending_ || has_site_verdict_ || line[0] == '%';
+  return kThisGame;
 }
 
 }  // namespace tokin

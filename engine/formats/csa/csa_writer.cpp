@@ -10,8 +10,8 @@
 namespace tokin {
 namespace {
 
-// Colons separate the fields of the rating and summary lines.
-std::string csa_field(const std::string& name) {
+// Without colons, as they separate the fields of a header, a rating and the summary.
+std::string csa_field(std::string_view name) {
   std::string text = on_one_line(name);
   std::ranges::replace(text, ':', '_');
   return text;
@@ -62,8 +62,33 @@ std::string_view csa_special_move(Outcome outcome, Color mover) {
   return outcome.result == Result::kWhiteWins ? "%+ILLEGAL_ACTION" : "%-ILLEGAL_ACTION";
 }
 
+// A comment that begins like one of floodgate's lines gets a space in front, so that it is not read as one.
+std::string csa_comment(std::string_view comment, bool is_for_people) {
+  const auto begins = [&](std::string_view start) { return comment.starts_with(start); };
+  const bool is_reserved =
+      begins("*") || (!is_for_people && (begins("summary:") || begins("CSA encoding=") || begins("encoding=") ||
+                                         std::ranges::any_of(kCsaRatingKeys, begins)));
+  return fmt::format("'{}{}{}\n", is_for_people ? "*" : "", is_reserved ? " " : "", on_one_line(comment));
+}
+
+std::string csa_comments(std::string_view lines) {
+  std::string text;
+  for (const std::string_view line : split_lines(lines)) text += csa_comment(line, true);
+  return text;
+}
+
+// A header that the standard lacks keeps its name from KIF. ShogiHome shows such headers, and cshogi passes them on.
+std::string csa_header(const Header& header) {
+  std::string_view key = header.key;
+  const auto* known = std::ranges::find(kCsaKeys, key, &CsaKey::second);
+  consume(key, "$");
+  return fmt::format("${}:{}\n", known == kCsaKeys.end() ? csa_field(key) : known->first, on_one_line(header.value));
+}
+
 std::string csa_ending(const GameRecord& record) {
-  if (!record.outcome) return "%CHUDAN\n";
+  const int milliseconds = record.ending_milliseconds.value_or(0);
+  const std::string notes = (milliseconds > 0 ? csa_time(milliseconds) : "") + csa_comments(record.ending_comment);
+  if (!record.outcome) return "%CHUDAN\n" + notes;
   const Outcome outcome = *record.outcome;
   const std::string_view special = csa_special_move(outcome, record.mover_at(record.moves.size()));
   std::string_view reason = std::ranges::find(kSummaryReasons, outcome.ending, &SummaryReason::ending)->text;
@@ -72,14 +97,7 @@ std::string csa_ending(const GameRecord& record) {
     const char* word = outcome.result == Result::kDraw ? "draw" : outcome.result == win_for(color) ? "win" : "lose";
     return fmt::format("{} {}", csa_field(record.names[color]), word);
   };
-  return fmt::format("{}\n'summary:{}:{}:{}\n", special, reason, fate(kBlack), fate(kWhite));
-}
-
-// A comment that begins like one of floodgate's lines gets a space in front, so that it is not read as one.
-std::string csa_comment(const std::string& comment) {
-  const bool is_reserved = comment.starts_with('*') || comment.starts_with("summary:") ||
-                           comment.starts_with(kCsaRatingKeys[kBlack]) || comment.starts_with(kCsaRatingKeys[kWhite]);
-  return fmt::format("'{}{}\n", is_reserved ? " " : "", on_one_line(comment));
+  return fmt::format("{}\n{}'summary:{}:{}:{}\n", special, notes, reason, fate(kBlack), fate(kWhite));
 }
 
 }  // namespace
@@ -107,7 +125,8 @@ std::string to_csa(const GameRecord& record) {
     text += fmt::format("N{}{}\n", kCsaSigns[color], on_one_line(record.names[color]));
   }
   if (!record.event.empty()) text += fmt::format("$EVENT:{}\n", on_one_line(record.event));
-  for (const std::string& comment : record.comments) text += csa_comment(comment);
+  for (const Header& header : record.headers) text += csa_header(header);
+  for (const std::string& comment : record.comments) text += csa_comment(comment, record.has_introduction);
   text += csa_position(record.start);
   for (const Color color : {kBlack, kWhite}) {
     if (const auto rating = record.ratings[color]) {
@@ -120,6 +139,7 @@ std::string to_csa(const GameRecord& record) {
     position.play(move.move);
     if (move.milliseconds) text += csa_time(std::max(0, *move.milliseconds));
     if (move.score) text += fmt::format("'** {}\n", to_csa_score(position, move));
+    text += csa_comments(move.comment);
   }
   return text + csa_ending(record);
 }

@@ -7,7 +7,7 @@
 
 namespace tokin {
 
-// The main line of one game in KIF or KI2, in Shift_JIS or UTF-8. An Error names the line, counting from `first_line`.
+// One game in KIF or KI2, in Shift_JIS or UTF-8. An Error names the line, counting from `first_line`.
 GameRecord parse_kif(std::string_view bytes, std::uint64_t first_line = 1);
 
 }  // namespace tokin

@@ -40,7 +40,8 @@ std::optional<KifLine> classify_side_line(std::string_view text) {
   if (!side) return std::nullopt;
   const bool says_turn = take_any(text, {"番", "手番"});
   const bool has_colon = take(text, ":");
-  if (names_mover || (says_turn && (!has_colon || text.empty()))) return KifLine{KifLine::kMover, {}, side};
+  if (names_mover || (says_turn && (has_colon ? text.empty() : !contains_any(text, {":"}))))
+    return KifLine{KifLine::kMover, {}, side};
   return has_colon ? std::optional(KifLine{KifLine::kName, trimmed(text), side}) : std::nullopt;
 }
 
@@ -61,7 +62,8 @@ bool is_hand(std::string_view text) {
 KifLine classify_header(std::string_view line) {
   const std::size_t colon = line.find(':');
   const std::string_view key = trimmed(line.substr(0, colon));
-  // A hand of nobody's is refused, rather than lost.
+  if (line.starts_with('$') && colon != std::string_view::npos) return {KifLine::kOtherHeader, line.substr(colon + 1)};
+  // A hand whose owner is not understood must give an error, or its pieces would be lost.
   if (contains_any(key, {"持駒", "持ち駒"})) return {KifLine::kHand, line};
   if (colon == std::string_view::npos || japanese::mentions_move(key)) return {KifLine::kUnknown, line};
   const std::string_view value = trimmed(line.substr(colon + 1));
@@ -73,9 +75,14 @@ KifLine classify_header(std::string_view line) {
     return {KifLine::kSignature, value};
   // A key is a word; a number in front makes the line a move or an ending.
   if (std::string_view rest = key; take_kif_entry(rest).number) return {KifLine::kUnknown, line};
-  // Nor is it a header if the colon is that of a move's time, or if play follows it.
+  // Nor is it a header if the colon is that of a move's time, or if key and value both suggest moves or a hand.
   const bool is_in_time = key.substr(0, key.find_last_not_of(" 0123456789") + 1).ends_with('(');
-  if (is_in_time || is_moves(value) || is_hand(value)) return {KifLine::kUnknown, line};
+  std::string_view after_number = key;
+  const bool names_moves = contains_any(key, {"指し手", "指手", "棋譜"}) ||
+                           (japanese::take_number(after_number) && take(after_number, "手"));
+  if (is_in_time || (names_moves && is_moves(value)) || (contains_any(key, {"持"}) && is_hand(value))) {
+    return {KifLine::kUnknown, line};
+  }
   return {KifLine::kOtherHeader, value};
 }
 
@@ -92,10 +99,15 @@ KifLine classify_kif_line(std::string_view line) {
   std::string_view rest = line;
   if (take_any(rest, {"*", "＊"})) return {KifLine::kComment, trimmed(rest)};
   if (take(rest, "#KIF") || take(rest, "#KI2")) return {KifLine::kSignature};
-  if (line.empty() || take_any(rest, {"#", "&", "+-", "盤面反転", "盤面回転"}) || is_file_row(line))
+  if (take(rest, "&")) return {KifLine::kBookmark, rest};
+  if (line.empty() || take_any(rest, {"#", "+-", "盤面反転", "盤面回転"}) || is_file_row(line))
     return {KifLine::kIgnored};
   if (take_any(rest, {"|", "｜"})) return {KifLine::kRank, rest};
-  if (take(rest, "変化")) return {KifLine::kVariation};
+  if (take(rest, "変化")) {
+    const bool has_colon = take(rest, ":");
+    if (has_colon || !contains_any(rest, {":"})) return {KifLine::kVariation, rest};
+    return classify_header(line);
+  }
   if (take(rest, "手数")) {
     if (take_any(rest, {"＝", "="})) return {KifLine::kMovesBefore, rest};
     if (take(rest, "-") || contains_any(rest, {"指手", "指し手"})) return {KifLine::kHeading};
@@ -122,23 +134,36 @@ KifEntry take_kif_entry(std::string_view& text) {
       return {number, move};
     }
   }
-  if (const auto move = japanese::take_move(text)) return {std::nullopt, move};
+  // "3 二歩" names a foul, and is not ３二歩.
+  const bool is_foul = is_apart && trimmed(rest).starts_with("二歩");
+  if (const auto move = is_foul ? std::nullopt : japanese::take_move(text)) return {std::nullopt, move};
   if (std::string_view ending = rest; !number || !(is_apart || take_kif_ending(ending, {}))) return {};
   text = rest;
   return {number};
 }
 
-bool KifGameBoundary::begins_next_game(std::string_view bytes) {
+LineOwner KifGameBoundary::owner_of(std::string_view bytes) {
   // Decoding is slow, and most lines are comments or moves after the first.
   const std::string_view digits = bytes.substr(0, bytes.find_first_not_of("0123456789"));
   const bool is_ascii = std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; });
-  if ((is_ascii && !bytes.starts_with("#KI")) || bytes[0] == '*') return false;
+  if ((is_ascii && !bytes.starts_with("#KI")) || bytes[0] == '*') return LineOwner::kThisGame;
   if (stage_ && parse_integer<int>(digits) > 1) {
     stage_ = KifLine::kMoves;
-    return false;
+    return LineOwner::kThisGame;
   }
   const std::string text = with_ascii_spaces_and_colons(to_utf8(bytes));
   const KifLine line = classify_kif_line(trimmed(text));
+  if (stage_ && line.kind == KifLine::kOtherHeader) {
+    // A header after the moves may already be the next game's, unless it tells how this one ended.
+    std::string_view key = text;
+    const bool is_closing = take_any(key, {"終", "勝", "敗", "結", "消費"});
+    return is_closing ? LineOwner::kThisGame : LineOwner::kUndecided;
+  }
+  return begins_next_game(line) ? LineOwner::kNextGame : LineOwner::kThisGame;
+}
+
+bool KifGameBoundary::begins_next_game(const KifLine& line) {
+  if (line.kind == KifLine::kVariation && !stage_) return false;
   if (line.kind < KifLine::kSignature || line.kind == KifLine::kUnknown) return false;
   if (line.kind < KifLine::kHeading) return stage_.has_value();
 

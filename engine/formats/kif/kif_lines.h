@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/formats/game_boundary.h"
 #include "engine/formats/kif/japanese_notation.h"
 
 // The kinds of line in KIF and KI2, and where one game ends and the next begins.
@@ -15,9 +16,10 @@ struct KifLine {
   enum Kind : std::uint8_t {
     kIgnored,
     kComment,
+    kBookmark,
     kOtherHeader,
     // What comes before the moves:
-    kSignature,
+    kSignature,  // #KIF, or a header that programs write first.
     kEvent,
     kName,
     kHandicap,
@@ -43,6 +45,13 @@ struct KifLine {
 // `line` is trimmed, and has ASCII spaces and colons.
 KifLine classify_kif_line(std::string_view line);
 
+// A line of a file in the form that is parsed, and as the user wrote it, with any wide spaces and colons.
+struct KifSourceLine : KifLine {
+  std::string_view text;
+  std::string_view written;
+  std::uint64_t number;
+};
+
 // A move with its number, or only a number, if what follows that is no move.
 struct KifEntry {
   std::optional<int> number;
@@ -55,9 +64,11 @@ KifEntry take_kif_entry(std::string_view& text);
 class KifGameBoundary {
  public:
   // Takes the line as it is in the file, trimmed.
-  bool begins_next_game(std::string_view bytes);
+  LineOwner owner_of(std::string_view bytes);
 
  private:
+  bool begins_next_game(const KifLine& line);
+
   // The latest kind of line from the heading on.
   std::optional<KifLine::Kind> stage_;
 };

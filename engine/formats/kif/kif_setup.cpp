@@ -1,70 +1,107 @@
 #include "engine/formats/kif/kif_setup.h"
 
 #include <algorithm>
+#include <string>
+#include <vector>
 
 #include "engine/formats/game_builder.h"
+#include "engine/formats/sfen.h"
 
 namespace tokin {
 namespace {
 
-// The squares, as file and rank, that White leaves empty. The names lack their 落ち, and count in ASCII.
-constexpr auto kKifHandicaps = std::to_array<japanese::Word<std::string_view>>({
-    {"香", "11"},
-    {"左香", "11"},
-    {"右香", "91"},
-    {"両香", "11 91"},
-    {"角", "22"},
-    {"飛", "82"},
-    {"飛香", "82 11"},
-    {"飛角", "82 22"},
-    {"2枚", "82 22"},
-    {"3枚", "82 22 11"},
-    {"4枚", "82 22 11 91"},
-    {"5枚", "82 22 11 91 81"},
-    {"右5枚", "82 22 11 91 81"},
-    {"左5枚", "82 22 11 91 21"},
-    {"6枚", "82 22 11 91 21 81"},
-    {"左7枚", "82 22 11 91 21 81 31"},
-    {"右7枚", "82 22 11 91 21 81 71"},
-    {"8枚", "82 22 11 91 21 81 31 71"},
-    {"10枚", "82 22 11 91 21 81 31 71 41 61"},
+struct Handicap {
+  std::string_view name;
+  // White's three ranks and hand, as in SFEN.
+  std::string_view ranks;
+  std::string_view hand = "-";
+};
+
+// Of two names for one position, the first is written.
+constexpr auto kKifHandicaps = std::to_array<Handicap>({
+    {"香落ち", "lnsgkgsn1/1r5b1/ppppppppp"},
+    {"左香落ち", "lnsgkgsn1/1r5b1/ppppppppp"},
+    {"右香落ち", "1nsgkgsnl/1r5b1/ppppppppp"},
+    {"両香落ち", "1nsgkgsn1/1r5b1/ppppppppp"},
+    {"角落ち", "lnsgkgsnl/1r7/ppppppppp"},
+    {"飛車落ち", "lnsgkgsnl/7b1/ppppppppp"},
+    {"飛香落ち", "lnsgkgsn1/7b1/ppppppppp"},
+    {"二枚落ち", "lnsgkgsnl/9/ppppppppp"},
+    {"飛角落ち", "lnsgkgsnl/9/ppppppppp"},
+    {"三枚落ち", "lnsgkgsn1/9/ppppppppp"},
+    {"左三枚落ち", "lnsgkgsn1/9/ppppppppp"},
+    {"右三枚落ち", "1nsgkgsnl/9/ppppppppp"},
+    {"四枚落ち", "1nsgkgsn1/9/ppppppppp"},
+    {"五枚落ち", "2sgkgsn1/9/ppppppppp"},
+    {"右五枚落ち", "2sgkgsn1/9/ppppppppp"},
+    {"左五枚落ち", "1nsgkgs2/9/ppppppppp"},
+    {"六枚落ち", "2sgkgs2/9/ppppppppp"},
+    {"左七枚落ち", "2sgkg3/9/ppppppppp"},
+    {"右七枚落ち", "3gkgs2/9/ppppppppp"},
+    {"七枚落ち", "3gkgs2/9/ppppppppp"},
+    {"八枚落ち", "3gkg3/9/ppppppppp"},
+    {"九枚落ち", "4kg3/9/ppppppppp"},
+    {"十枚落ち", "4k4/9/ppppppppp"},
+    {"歩三兵", "4k4/9/9", "3p"},
+    {"裸玉", "4k4/9/9"},
+    {"トンボ", "4k4/1r5b1/ppppppppp"},
+    {"トンボ＋香", "l3k3l/1r5b1/ppppppppp"},
+    {"トンボ＋桂香", "ln2k2nl/1r5b1/ppppppppp"},
+    {"太閤将棋", "lnsgkgsnl/1r5b1/p1ppppppp"},
 });
 
-// Empty if the name is unknown.
-std::optional<std::string_view> squares_of_handicap(std::string_view name) {
-  if (name.empty() || name.starts_with("平手")) return "";
-  // The side may also come last: "香落ち(右)".
+Setup setup_of(const Handicap& handicap) {
+  return parse_sfen(fmt::format("{}/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w {} 1", handicap.ranks, handicap.hand)).setup();
+}
+
+// The same for all spellings of a name: "五枚落ち（左）" and "左５枚落" both give "左5枚".
+std::string plain_handicap_name(std::string_view name) {
   std::string plain = contains_any(name, {"左"}) ? "左" : contains_any(name, {"右"}) ? "右" : "";
-  for (name = trimmed(name.substr(0, name.find("落"))); !name.empty();) {
+  for (name = trimmed(name.substr(0, std::min(name.find("落"), name.find("得")))); !name.empty();) {
     if (const auto count = japanese::take_count(name)) {
       plain += std::to_string(*count);
-    } else if (!japanese::take_any(name, {"左", "右", "車", "行"})) {  // 飛車, 香車 and 角行 are 飛, 香 and 角.
+    } else if (!japanese::take_any(name, {"左", "右", "車", "行", "＋", "+"})) {  // 飛車 is 飛, and 角行 is 角.
       plain += name[0];
       name = trimmed(name.substr(1));
     }
   }
-  const auto* found = std::ranges::find(kKifHandicaps, plain, &japanese::Word<std::string_view>::first);
-  return found == kKifHandicaps.end() ? std::nullopt : std::optional(found->second);
+  return plain;
 }
 
-void set_up_handicap(Setup& setup, std::string_view removed) {
-  setup.board = Position().setup().board;
-  setup.mover = removed.empty() ? kBlack : kWhite;
-  while (!removed.empty()) setup.board[japanese::take_square(removed)] = kNoPiece;
+// Empty if the name is unknown.
+std::optional<Setup> setup_of_handicap(std::string_view name, bool is_from_lishogi) {
+  if (name.empty() || name.starts_with("平手")) return Position().setup();
+  // Only lishogi has the names in 得, under which Black gets the pieces in hand.
+  const bool is_gift = contains_any(name, {"得"});
+  std::string plain = plain_handicap_name(name);
+  if (plain == "3枚" && (is_from_lishogi || is_gift)) plain = "右3枚";
+  const auto* found = std::ranges::find(kKifHandicaps, plain,
+                                        [](const Handicap& handicap) { return plain_handicap_name(handicap.name); });
+  if (found == kKifHandicaps.end()) return std::nullopt;
+  Setup setup = setup_of(*found);
+  if (is_gift) hand_over_the_rest(setup, kBlack);
+  return setup;
 }
 
 }  // namespace
 
 std::string_view handicap_name(const Position& start) {
-  // Those that every program knows.
-  for (const std::string_view name :
-       {"平手", "香落ち", "右香落ち", "角落ち", "飛車落ち", "飛香落ち", "二枚落ち", "三枚落ち", "四枚落ち", "五枚落ち",
-        "左五枚落ち", "六枚落ち", "八枚落ち", "十枚落ち"}) {
-    Setup setup{.move_number = start.move_number()};
-    set_up_handicap(setup, squares_of_handicap(name).value_or(""));
-    if (setup == start.setup()) return name;
-  }
-  return {};
+  static const std::vector<japanese::Word<Setup>> named = [] {
+    std::vector<japanese::Word<Setup>> all = {{"平手", Position().setup()}};
+    for (const Handicap& handicap : kKifHandicaps) all.emplace_back(handicap.name, setup_of(handicap));
+    return all;
+  }();
+  Setup setup = start.setup();
+  setup.move_number = 1;
+  const auto found = std::ranges::find(named, setup, &japanese::Word<Setup>::second);
+  return found == named.end() ? "" : found->first;
+}
+
+bool is_common_handicap(std::string_view name) {
+  constexpr auto kCommon =
+      std::to_array<std::string_view>({"平手", "香落ち", "右香落ち", "角落ち", "飛車落ち", "飛香落ち", "二枚落ち",
+                                       "四枚落ち", "六枚落ち", "八枚落ち", "十枚落ち"});
+  return std::ranges::find(kCommon, name) != kCommon.end();
 }
 
 void KifSetup::read(const KifLine& line) {
@@ -113,8 +150,8 @@ void KifSetup::read_hand(Color color, std::string_view text) {
 Color KifSetup::diagram_mover(const KifEntry& first, int move_number) const {
   if (first.move && first.move->from != kNoSquare) return color_of(setup_.board[first.move->from]);
   if (first.move && first.move->side) return *first.move->side;
-  const bool is_handicap = !squares_of_handicap(handicap_.value_or("")).value_or("").empty();
-  return is_handicap && move_number % 2 == 1 ? kWhite : kBlack;
+  const std::optional<Setup> named = setup_of_handicap(handicap_.value_or(""), is_from_lishogi_);
+  return named && named->mover == kWhite && move_number % 2 == 1 ? kWhite : kBlack;
 }
 
 // A diagram overrides the handicap, which is often left at 平手 beside one.
@@ -125,9 +162,12 @@ Setup KifSetup::setup(const KifEntry& first) const {
     setup.mover = diagram_mover(first, setup.move_number);
   } else if (ranks_ == 0) {
     const std::string_view name = handicap_.value_or("");
-    const auto removed = squares_of_handicap(name);
-    if (!removed) throw Error("the handicap {} is unknown, and there is no diagram", in_quotes(name));
-    set_up_handicap(setup, *removed);
+    const std::optional<Setup> named = setup_of_handicap(name, is_from_lishogi_);
+    if (!named) throw Error("the handicap {} is unknown, and there is no diagram", in_quotes(name));
+    setup.board = named->board;
+    setup.mover = named->mover;
+    // Hands that are written out override the name's.
+    if (setup.hands == Setup().hands) setup.hands = named->hands;
   } else {
     throw Error("the board has only {} of its 9 ranks", ranks_);
   }

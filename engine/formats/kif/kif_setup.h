@@ -7,8 +7,10 @@
 
 namespace tokin {
 
-// What 手合割 says of a game that starts here: 平手, 二枚落ち. Empty if it takes a diagram.
+// What 手合割 says of a game that starts here: 平手, 二枚落ち. Empty if the position has no name.
 std::string_view handicap_name(const Position& start);
+// Whether all programs know that name, and mean the same by it.
+bool is_common_handicap(std::string_view name);
 
 // The first position of a game in KIF or KI2, from its handicap or its diagram.
 class KifSetup {
@@ -19,6 +21,9 @@ class KifSetup {
   bool is_given() const { return ranks_ > 0 || handicap_; }
   // Where the move before the diagram went, which 同 can refer to; kNoSquare if it is not given.
   Square previous_square() const { return previous_square_; }
+
+  // lishogi means other pieces by 三枚落ち than other programs do.
+  void use_lishogi_names() { is_from_lishogi_ = true; }
 
   // The game's first entry gives the move number and the side to move, where a diagram does not state them.
   Setup setup(const KifEntry& first) const;
@@ -35,6 +40,7 @@ class KifSetup {
   std::optional<Color> holder_of_the_rest_;
   int moves_before_ = 0;
   Square previous_square_ = kNoSquare;
+  bool is_from_lishogi_ = false;
 };
 
 }  // namespace tokin

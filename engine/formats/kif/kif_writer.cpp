@@ -2,19 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <utility>
+#include <vector>
 
 #include "engine/formats/kif/japanese_moves.h"
 #include "engine/formats/kif/kif_setup.h"
+#include "engine/formats/ratings.h"
 #include "io/encoding.h"
 #include "io/text.h"
 
 namespace tokin {
 namespace {
 
-std::string kif_comment(std::string_view lines) {
+std::string kif_notes(std::string_view comment, std::string_view bookmarks) {
   std::string text;
-  while (!lines.empty()) text += fmt::format("*{}\n", on_one_line(consume_line(lines)));
+  for (const std::string_view line : split_lines(comment)) text += fmt::format("*{}\n", on_one_line(line));
+  for (const std::string_view line : split_lines(bookmarks)) text += fmt::format("&{}\n", on_one_line(line));
   return text;
 }
 
@@ -39,122 +44,138 @@ std::string kif_diagram(const Position& position) {
     }
     text += fmt::format("|{}\n", japanese::kanji_number(rank + 1));
   }
-  return fmt::format("{}{}{}{}", text, kEdge, kif_hand(position, kBlack), position.mover() == kWhite ? "後手番\n" : "");
+  text += fmt::format("{}{}", kEdge, kif_hand(position, kBlack));
+  return position.mover() == kWhite ? fmt::format("{}{}番\n", text, japanese_side_names(position)[kWhite]) : text;
+}
+
+std::string kif_header(std::string_view key, std::string_view value) {
+  return value.empty() ? "" : fmt::format("{}：{}\n", on_one_line(key), on_one_line(value));
 }
 
 std::string kif_headers(const GameRecord& record) {
-  std::string text;
-  const auto add = [&](std::string_view key, std::string_view value) {
-    if (!value.empty()) text += fmt::format("{}：{}\n", on_one_line(key), on_one_line(value));
-  };
-  add("棋戦", record.event);
-  for (const auto& [key, value] : record.headers) add(key, value);
+  const std::array<std::string_view, 2> sides = japanese_side_names(record.start);
+  std::string text = kif_header("棋戦", record.event);
+  for (const auto& [key, value] : record.headers) {
+    // A key from CSA could pass for a move or a part of the position. It then keeps its $.
+    const std::string line = kif_header(key, value);
+    const KifLine::Kind kind = classify_kif_line(trimmed(with_ascii_spaces_and_colons(line))).kind;
+    text += line.empty() || kind == KifLine::kOtherHeader || kind == KifLine::kSignature ? line : '$' + line;
+  }
+  for (const Color color : {kBlack, kWhite}) {
+    if (const auto rating = record.ratings[color]; rating && rating != rating_in_text(record, color)) {
+      text += fmt::format("{}レーティング：{}\n", sides[color], *rating);
+    }
+  }
   const std::string_view handicap = handicap_name(record.start);
-  add("手合割", handicap);
-  if (handicap.empty()) text += kif_diagram(record.start);
-  for (const Color color : {kBlack, kWhite}) add(japanese_side_names(record.start)[color], record.names[color]);
+  text += kif_header("手合割", handicap);
+  if (!is_common_handicap(handicap)) text += kif_diagram(record.start);
+  for (const Color color : {kBlack, kWhite}) text += kif_header(sides[color], record.names[color]);
   return text;
 }
 
-std::string kif_first_comments(const GameRecord& record) {
-  std::string text;
-  for (const std::string& comment : record.comments) text += kif_comment(comment + '\n');
-  return text;
-}
-
-// In place of a move. Empty if KIF has none for it.
+// The word in place of a move. Each gives the right winner to a reader that sees nothing else, as ShogiHome does.
 std::string_view kif_ending_word(const GameRecord& record) {
   if (!record.outcome) return "中断";
   const auto [result, ending] = *record.outcome;
   if (result == Result::kDraw) return ending == Ending::kRepetition ? "千日手" : "持将棋";
   const bool mover_wins = result == win_for(record.mover_at(record.moves.size()));
   if (ending == Ending::kIllegalMove || ending == Ending::kPerpetualCheck) return mover_wins ? "反則勝ち" : "反則負け";
-  if (mover_wins) return ending == Ending::kDeclaration ? "入玉勝ち" : "";
-  if (ending == Ending::kAbnormal) return "";
+  if (mover_wins) return ending == Ending::kDeclaration ? "入玉勝ち" : "不戦勝";
+  if (ending == Ending::kAbnormal) return "不戦敗";
   return ending == Ending::kCheckmate ? "詰み" : ending == Ending::kTimeUp ? "切れ負け" : "投了";
 }
 
-std::string kif_verdict(const GameRecord& record) {
-  std::string verdict(kif_ending_word(record));
-  if (record.outcome && record.outcome->result != Result::kDraw) {
-    const Color winner = record.outcome->result == Result::kBlackWins ? kBlack : kWhite;
-    const char* const how = verdict.starts_with("反則") ? "反則" : verdict == "入玉勝ち" ? "入玉" : "";
-    verdict = fmt::format("{}の{}勝ち{}", japanese_side_names(record.start)[winner], how,
-                          record.outcome->ending == Ending::kTimeUp ? "（時間切れ）" : "");
-  }
-  return fmt::format("まで{}手で{}\n", record.moves.size(), verdict);
-}
-
-// The numbered lines of KIF, from some point of a game on.
-class KifMoves {
+// Writes a game's main line, and then each of its variations.
+class KifPlayWriter {
  public:
-  KifMoves(const GameRecord& record, std::size_t ply) : position_(record.start) {
-    for (const RecordedMove& move : std::span(record.moves).first(ply)) play(move.move);
-  }
+  KifPlayWriter(const GameRecord& game, bool is_ki2)
+      : game_(game), is_ki2_(is_ki2), sides_(japanese_side_names(game.start)), path_{{game.start}} {}
 
-  std::string text_of(std::span<const RecordedMove> moves) {
-    std::string text;
-    for (const RecordedMove& move : moves) {
-      text += entry(japanese::to_kif(position_, move.move, previous_), move.milliseconds) + kif_comment(move.comment);
-      play(move.move);
+  std::string text() {
+    add_play(game_, true);
+    for (const Variation& variation : game_.variations) {
+      path_.resize(variation.ply + 1);
+      text_ += fmt::format("\n変化：{}手\n", path_.size());
+      add_play(variation.play, variation.has_ending);
     }
-    return text;
-  }
-
-  std::string entry(std::string_view words, std::optional<int> milliseconds) {
-    if (!milliseconds) return fmt::format("{:4} {}\n", number_, words);
-    const int seconds = std::max(0, *milliseconds) / 1000;
-    const std::int64_t total = (total_milliseconds_[position_.mover()] += std::max(0, *milliseconds)) / 1000;
-    return fmt::format("{:4} {}   ({:2}:{:02}/{:02}:{:02}:{:02})\n", number_, words, seconds / 60, seconds % 60,
-                       total / 3600, total / 60 % 60, total % 60);
+    return std::move(text_);
   }
 
  private:
-  void play(Move move) {
-    position_.play(move);
-    previous_ = move;
-    ++number_;
+  struct Step {
+    Position position;
+    Move previous{};
+    std::array<std::int64_t, 2> total_milliseconds{};
+  };
+
+  void add_play(const GameRecord& play, bool has_ending) {
+    for (const std::string& comment : play.comments) text_ += kif_notes(comment + '\n', {});
+    text_ += kif_notes({}, play.first_bookmarks);
+    for (const RecordedMove& move : play.moves) {
+      Step step = path_.back();
+      // KI2 gets one move to a line, as cshogi can read no more.
+      text_ += is_ki2_ ? japanese::to_ki2(step.position, move.move, step.previous) + '\n'
+                       : entry(japanese::to_kif(step.position, move.move, step.previous), move.milliseconds, step);
+      text_ += kif_notes(move.comment, move.bookmarks);
+      path_.push_back({step.position.after(move.move), move.move, step.total_milliseconds});
+    }
+    if (!has_ending) return;
+    const std::string notes = kif_notes(play.ending_comment, play.ending_bookmarks);
+    const std::string verdict = fmt::format("まで{}手で{}\n", path_.size() - 1, verdict_of(play));
+    Step last = path_.back();
+    text_ += is_ki2_ ? verdict + notes : entry(kif_ending_word(play), play.ending_milliseconds, last) + notes;
+    if (!is_ki2_ && &play == &game_) text_ += verdict;
   }
 
-  Position position_;
-  Move previous_{};
-  int number_ = 1;
-  std::array<std::int64_t, 2> total_milliseconds_{};
+  // A numbered line of KIF. Adds the time to the mover's total.
+  std::string entry(std::string_view words, std::optional<int> milliseconds, Step& step) const {
+    if (!milliseconds) return fmt::format("{:4} {}\n", path_.size(), words);
+    const int seconds = std::max(0, *milliseconds) / 1000;
+    const std::int64_t total = (step.total_milliseconds[step.position.mover()] += std::max(0, *milliseconds)) / 1000;
+    return fmt::format("{:4} {}   ({:2}:{:02}/{:02}:{:02}:{:02})\n", path_.size(), words, seconds / 60, seconds % 60,
+                       total / 3600, total / 60 % 60, total % 60);
+  }
+
+  // cshogi takes KIF's result from the side that this names. ShogiHome takes KI2's from the other words, and applies
+  // them to the side to move.
+  std::string verdict_of(const GameRecord& play) const {
+    const std::string_view word = kif_ending_word(play);
+    if (!play.outcome || play.outcome->result == Result::kDraw) return std::string(word);
+    const std::string_view winner = sides_[play.outcome->result == Result::kBlackWins ? kBlack : kWhite];
+    const bool is_time_up = play.outcome->ending == Ending::kTimeUp;
+    if (is_ki2_) {
+      if (word == "不戦勝") return std::string(word);
+      if (word == "反則負け") return fmt::format("{}の反則負け", sides_[path_.back().position.mover()]);
+      if (is_time_up) return fmt::format("時間切れにより{}の勝ち", winner);
+    }
+    const char* const how = word.starts_with("反則") ? "反則" : word == "入玉勝ち" ? "入玉" : "";
+    return fmt::format("{}の{}勝ち{}", winner, how, is_time_up ? "（時間切れ）" : "");
+  }
+
+  const GameRecord& game_;
+  bool is_ki2_;
+  std::array<std::string_view, 2> sides_;
+  // From the first position to the latest that was written.
+  std::vector<Step> path_;
+  std::string text_;
 };
 
 }  // namespace
 
 std::array<std::string_view, 2> japanese_side_names(const Position& start) {
-  if (handicap_name(start).ends_with("落ち")) return {"下手", "上手"};
+  const std::string_view handicap = handicap_name(start);
+  if (!handicap.empty() && handicap != "平手") return {"下手", "上手"};
   return {"先手", "後手"};
 }
 
-std::string to_kif(const GameRecord& record, std::span<const Branch> branches) {
-  KifMoves moves(record, 0);
-  std::string text = kif_headers(record) + "手数----指手---------消費時間--\n" + kif_first_comments(record);
-  text += moves.text_of(record.moves);
-  if (const std::string_view word = kif_ending_word(record); !word.empty()) {
-    text += moves.entry(word, record.ending_milliseconds);
-  }
-  text += kif_comment(record.ending_comment) + kif_verdict(record);
-  // A variation leaves the line that was written last, so the latest must come first.
-  for (auto branch = branches.rbegin(); branch != branches.rend(); ++branch) {
-    text += fmt::format("\n変化：{}手\n{}", branch->ply + 1, KifMoves(record, branch->ply).text_of(branch->moves));
-  }
-  return text;
+std::string to_kif(const GameRecord& record) {
+  return kif_headers(record) + "手数----指手---------消費時間--\n" + KifPlayWriter(record, false).text();
 }
 
-std::string to_ki2(const GameRecord& record) {
-  const std::vector<std::string> words = japanese::to_ki2(record.start, record.game().moves());
-  std::string text = kif_headers(record) + '\n' + kif_first_comments(record);
-  // One to a line, as cshogi can read no more.
-  for (std::size_t ply = 0; ply < words.size(); ++ply)
-    text += words[ply] + '\n' + kif_comment(record.moves[ply].comment);
-  return text + kif_verdict(record) + kif_comment(record.ending_comment);
-}
+std::string to_ki2(const GameRecord& record) { return kif_headers(record) + '\n' + KifPlayWriter(record, true).text(); }
 
 std::string in_kif_encoding(std::string_view text) {
-  // As the Windows programs write it that still need this encoding.
+  // The programs that still need this encoding run on Windows, and expect CRLF.
   const std::string lines = boost::replace_all_copy(std::string(text), "\n", "\r\n");
   std::string bytes = to_shift_jis(lines);
   return to_utf8(bytes) == lines ? bytes : "#KIF version=2.0 encoding=UTF-8\r\n" + lines;

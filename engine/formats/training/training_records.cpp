@@ -63,6 +63,10 @@ void reset_record(GameRecord& record, std::size_t moves, Outcome outcome, bool h
   record.ending_milliseconds.reset();
   record.ending_comment.clear();
   record.warnings.clear();
+  record.has_introduction = false;
+  record.first_bookmarks.clear();
+  record.ending_bookmarks.clear();
+  record.variations.clear();
   record.has_move_numbers = has_move_numbers;
 }
 
@@ -82,6 +86,7 @@ void reset_move(RecordedMove& recorded, Move move, const char* score) {
   recorded.score = load_integer<std::int16_t>(score);
   recorded.milliseconds.reset();
   recorded.comment.clear();
+  recorded.bookmarks.clear();
   recorded.continuation.clear();
   recorded.candidates.clear();
   recorded.is_sample = true;
@@ -148,15 +153,22 @@ void decode_psv(std::string_view bytes, PsvMoveCode& code, GameRecord& record) {
   if (auto warning = code.take_warning()) record.warnings.push_back(std::move(*warning));
 }
 
-std::size_t hcpe3_size(ByteStream& stream) {
+bool may_begin_hcpe3(std::string_view bytes) {
+  if (bytes.size() < kHcpe3HeaderBytes + kHcpe3MoveBytes) return false;
+  const int moves = load_integer<std::uint16_t>(&bytes[32]);
+  return moves > 0 && moves <= kMaxGamePlies && load_integer<std::uint8_t>(&bytes[35]) <= 2 &&
+         load_integer<std::uint16_t>(&bytes[kHcpe3HeaderBytes + 4]) <= kMaxLegalMoves;
+}
+
+std::size_t hcpe3_size(ByteStream& stream, std::size_t start) {
   std::size_t size = kHcpe3HeaderBytes;
-  std::string_view bytes = stream.peek(size);
+  std::string_view bytes = stream.peek_at(start, size);
   if (bytes.size() < size) return size;
   const int moves = load_integer<std::uint16_t>(&bytes[32]);
   if (moves > kMaxGamePlies) throw Error("a game has {} moves, more than {}", moves, kMaxGamePlies);
   for (int ply = 0; ply < moves; ++ply) {
     size += kHcpe3MoveBytes;
-    bytes = stream.peek(size);
+    bytes = stream.peek_at(start, size);
     if (bytes.size() < size) break;
     const int candidates = load_integer<std::uint16_t>(&bytes[size - 2]);
     if (candidates > kMaxLegalMoves)

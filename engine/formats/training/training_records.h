@@ -27,8 +27,11 @@ void append_hcpe3(std::string& bytes, const GameRecord& record);
 void decode_hcpe(std::string_view bytes, GameRecord& record);
 void decode_psv(std::string_view bytes, PsvMoveCode& code, GameRecord& record);
 
-// The size of the game that the stream is at, which may be more than it has left. Throws if the counts are impossible.
-std::size_t hcpe3_size(ByteStream& stream);
+// The size of the game that begins `start` bytes ahead, which may be more than the stream has left. Throws if the
+// counts are impossible.
+std::size_t hcpe3_size(ByteStream& stream, std::size_t start);
+// A quick test of the first bytes, which every hcpe3 game with a move passes and nearly all else fails.
+bool may_begin_hcpe3(std::string_view bytes);
 // `bytes` is one game, of the size that hcpe3_size() gave.
 void decode_hcpe3(std::string_view bytes, GameRecord& record);
 
