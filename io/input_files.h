@@ -14,7 +14,7 @@ namespace tokin {
 // files come in the order of their names, without the hidden ones.
 class InputFiles {
  public:
-  // A file may not unpack to more than both of these.
+  // A file may unpack to kMaxUnpackedBytes or to kMaxExpansion times its size, whichever is more.
   static constexpr std::uint64_t kMaxUnpackedBytes = 64 << 20;
   static constexpr std::uint64_t kMaxExpansion = 1000;
   // Archives and compressions inside each other.

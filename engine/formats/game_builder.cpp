@@ -110,7 +110,7 @@ GameRecord GameBuilder::finish(std::optional<Outcome> server_verdict) {
     record.warnings.push_back(
         fmt::format("{}; it is left out, and {} loses by it", foul_, color_name(position().mover())));
   }
-  // A record that just stops says nothing that the rules could contradict.
+  // If the record has no ending, the rules supply the result without a warning.
   if (!outcome && !has_ended_) outcome = game_.outcome();
   pass_on(overrule_result(outcome, game_));
   if (!server_verdict) pass_on(overrule_declaration(outcome, position()));

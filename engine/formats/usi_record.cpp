@@ -42,7 +42,7 @@ std::string_view without_usi_ending(std::string_view line) {
 GameRecord parse_usi_record(std::string_view line) {
   line = trimmed(line);
   const std::string_view word = last_word_of(line);
-  // Every move has a digit, and so has what is left of one.
+  // A word without a digit is an unknown ending: every move has one, even if it was cut short.
   const bool has_ending =
       is_usi_ending(word) || (ends_among_moves(line) && word.find_first_of("0123456789*") == word.npos);
   const std::string ending = has_ending ? boost::to_lower_copy(std::string(word)) : "";

@@ -34,7 +34,7 @@ struct EveryCheck {
 class MatingChecks {
  public:
   explicit MatingChecks(const Position& position) : ring_(position) {
-    // Two squares rule out nearly as much as all would. Without any, the king's own rules out nothing.
+    // Testing two open squares is nearly as good as all. If none is open, the king's square stands in: all pass.
     const Square king = position.king_square(opponent(position.mover()));
     first_open_ = ring_.open ? ring_.open.first() : king;
     last_open_ = ring_.open ? last_of(ring_.open) : king;
@@ -141,7 +141,7 @@ class CheckGenerator {
     });
   }
 
-  // A square that a piece gives check from is never one that it could not move on from.
+  // A checking piece can move to the king's square, so it is never on a rank where it would be stuck.
   template <PieceType kType>
   void drops_of() {
     if (!position_.hand(kUs).has(kType)) return;

@@ -10,7 +10,7 @@
 namespace tokin::mate {
 namespace {
 
-// Shortening may take this many nodes, and this many times those of the first mate.
+// The search for a shorter mate may take kShorteningNodes, plus kShorteningFactor times the first mate's nodes.
 constexpr std::uint64_t kShorteningNodes = 4'000'000;
 constexpr std::uint64_t kShorteningFactor = 2;
 

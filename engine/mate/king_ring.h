@@ -4,17 +4,17 @@
 
 namespace tokin::mate {
 
-// How the side to move bears on the squares next to the other king.
+// How the side to move attacks the squares next to the other king.
 struct KingRing {
   // The other side must have a king.
   explicit KingRing(const Position& position);
 
   // Where the king could step now.
   Bitboard open;
-  // Those squares that fewer than one, and fewer than two, of our pieces attack.
+  // The squares next to the king that none of our pieces attacks, and those that at most one does.
   Bitboard unattacked;
   Bitboard unsupported;
-  // Among others, each of our pieces that uncovers an attack on the king or next to it by moving.
+  // Includes each of our pieces that would, by moving, uncover an attack on the king or next to it.
   Bitboard screens;
 };
 

@@ -38,14 +38,14 @@ inline Hand hand_before_check(const Position& position, Move check, Hand hand) {
   return hand;
 }
 
-// The least that leaves the defender, who is in check, no new kind of piece to interpose.
+// The smallest attacker's hand that leaves the defender, who is in check, no new kind of piece to interpose.
 inline Hand hand_without_new_blocks(const Position& checked) {
   if (!blocking_squares(checked)) return {};
   const Hand attacker = checked.hand(opponent(checked.mover()));
   return make_hand([&](PieceType type) { return checked.hand(checked.mover()).has(type) ? 0 : attacker.count(type); });
 }
 
-// The most that gives the attacker, who is to move, no new kind of piece to drop.
+// The largest hand that gives the attacker, who is to move, no new kind of piece to drop.
 inline Hand hand_without_new_checks(const Position& position) {
   const Hand attacker = position.hand(position.mover());
   const Hand defender = position.hand(opponent(position.mover()));
@@ -53,7 +53,7 @@ inline Hand hand_without_new_checks(const Position& position) {
       [&](PieceType type) { return attacker.has(type) ? attacker.count(type) + defender.count(type) : 0; });
 }
 
-// The most that still leaves the defender the evasion.
+// The largest attacker's hand with which the defender can still play this evasion.
 inline Hand hand_allowing_evasion(const Position& checked, Move evasion) {
   Hand hand = pooled_hands(checked);
   if (evasion.is_drop()) hand.remove(evasion.dropped());

@@ -89,7 +89,7 @@ ProofSearch::Costs ProofSearch::costs_of(const ProofState& state, const Position
 }
 
 NodeKey ProofSearch::key_of(const Position& position, int plies_left) const {
-  // With another hand the same moves reach other keys, so that keys to avoid make hands incomparable.
+  // Keys to avoid include the hands, so while there are any, a result for one hand says nothing of another.
   return {(avoid_.empty() ? position.board_key() : position.key()) ^ salt_, position.hand(attacker_), plies_left};
 }
 
@@ -130,7 +130,7 @@ std::optional<ProofState> ProofSearch::find_repetition(const NodeKey& key, int p
   return std::nullopt;
 }
 
-// Of a position that would stand at `ply` of the path.
+// The best known state of a position, if it came at `ply` of the path.
 ProofState ProofSearch::evaluate(const Position& position, int ply) {
   count_node();
   const Frame& parent = frames_[ply - 1];
@@ -171,7 +171,7 @@ void ProofSearch::expand(int ply) {
   }
 }
 
-// Sums up the children, waking those whose turn has come.
+// Sums the children's costs and picks the next. A waiting child joins in once the one before it has failed.
 ProofSearch::Selection ProofSearch::select_child(int ply) {
   Frame& frame = frames_[ply];
   Selection selection = {{kInfinite, 0}, nullptr, kInfinite};
@@ -284,7 +284,7 @@ ProofState ProofSearch::conclude(int ply, const Selection& selection, std::uint6
     state.cycle_ply = ProofState::kNoCycle;
     table_.store_fact(frame.key.board, state, work);
   } else {
-    // Cycles are looked for only behind an estimate.
+    // evaluate() looks for a stored cycle only where it finds an estimate, so store one too.
     table_.store_estimate(frame.key, table_.find_estimate(frame.key).value_or(ProofState{}), work);
     table_.store_cycle(frame.path, state);
   }

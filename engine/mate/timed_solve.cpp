@@ -11,7 +11,7 @@ double seconds_since(std::clock_t start) { return static_cast<double>(std::clock
 }  // namespace
 
 std::function<bool(std::uint64_t nodes)> stop_after(double seconds) {
-  // Reading that clock is a system call.
+  // Reading the processor's clock is a system call, so it is done seldom.
   constexpr std::uint64_t kNodesPerReading = 1024;
   return [=, start = std::clock(), next_reading = kNodesPerReading](std::uint64_t nodes) mutable {
     if (nodes < next_reading) return false;

@@ -121,7 +121,7 @@ class MoveGenerator {
     if (hand.has(kPawn))
       sink_.add(pawn_drop_targets(position_, empty), [](Square to) { return Move::drop(kPawn, to); });
 
-    // From the far rank inwards, more and more types have room to move on.
+    // Pawns and lances cannot be dropped on the last rank, nor knights on the last two.
     Drops held;
     const auto hold = [&](PieceType type) {
       if (hand.has(type)) held.bits[held.count++] = Move::drop(type, 0).bits();

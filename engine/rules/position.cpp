@@ -101,7 +101,7 @@ Position::Position(const Setup& setup) : move_number_(setup.move_number), board_
   }
   find_checkers();
   if (checkers_.count() > 2) throw Error("{} is in check from {} pieces", color_name(mover_), checkers_.count());
-  // One of two checks was uncovered, so it comes from a distance.
+  // In a double check one check is discovered, so it must come from a distance.
   if (checkers_.more_than_one() &&
       !(checkers_ & aligned_sliders(waiting, kings_[mover_]) & ~king_attacks(kings_[mover_]))) {
     throw Error("{} is in a double check that no move can have given", color_name(mover_));

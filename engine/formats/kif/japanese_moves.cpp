@@ -47,7 +47,7 @@ std::string relative_words(const Position& position, Move move, const std::vecto
   std::string motion_word(letter_at("上引寄", motion(move.from()) - WrittenMove::kForward));
   if (std::ranges::count(rivals, motion(move.from()), motion) == 0) return motion_word;
 
-  // Horses and dragons are left or right of each other, and the rest of the square.
+  // A horse or dragon is left or right of the other one. Other pieces are left or right of the destination.
   const Square centre = moved_type(position, move) >= kHorse ? rivals[0] : move.to();
   const auto side = [&](Square from) {
     return std::clamp(file_of(relative_square(mover, from)) - file_of(relative_square(mover, centre)), -1, 1);

@@ -119,13 +119,13 @@ std::vector<Square> origins_that_fit(const WrittenMove& written, const Position&
   });
   if (written.lane != WrittenMove::kLeft && written.lane != WrittenMove::kRight) return origins;
 
-  // The left one of two long-range pieces may come from the right of the square; the left one of others may not.
+  // For long-range pieces 左 means left of the other piece. For the rest it means left of the destination.
   const auto reach = [&](Square from) { return written.lane == WrittenMove::kLeft ? leftward(from) : -leftward(from); };
   const PieceType base = unpromoted(written.type);
   int furthest = base == kBishop || base == kRook ? -8 : 0;
   for (const Square from : origins) furthest = std::max(furthest, reach(from));
   std::erase_if(origins, [&](Square from) { return reach(from) < furthest; });
-  // Of several on that side, one that 上, 引 or 寄 alone would name is not meant.
+  // If 上, 引 or 寄 alone would single out a piece, the writer would not have called it 左 or 右.
   const auto shares_motion = [&](Square from) { return by_motion[motion_of(mover, from, to)] > 1; };
   if (std::ranges::any_of(origins, shares_motion)) std::erase_if(origins, std::not_fn(shares_motion));
   return origins;
@@ -155,7 +155,7 @@ std::optional<PieceType> take_piece(std::string_view& text) { return take_word(t
 std::optional<int> take_number(std::string_view& text) {
   constexpr int kTooLarge = 100'000'000;
   std::string_view rest = after_spaces(text);
-  // One script to a number, so that "1７六歩" is move 1.
+  // A number's digits are all ASCII or all wide, so that "1７六歩" is move 1.
   for (const std::string_view digits : {kAsciiDigits, kWideDigits}) {
     std::optional<int> number;
     while (const auto digit = consume_digit(rest, {digits}))

@@ -12,7 +12,7 @@
 // it reads from the front of the text. If that is not there, it leaves the text alone.
 namespace tokin::japanese {
 
-// A table has a word before those that begin it.
+// In a table, a word must come before any shorter word that it starts with.
 template <class Value>
 using Word = std::pair<std::string_view, Value>;
 
@@ -38,7 +38,7 @@ std::optional<Color> take_mark(std::string_view& text);
 std::optional<PieceType> take_piece(std::string_view& text);
 // 12 or １２.
 std::optional<int> take_number(std::string_view& text);
-// Those, or up to 十九.
+// As take_number(), or in kanji up to 十九.
 std::optional<int> take_count(std::string_view& text);
 // ７六 or 76; kNoSquare if there is none.
 Square take_square(std::string_view& text);

@@ -28,7 +28,7 @@ class PsvMoveCode {
   static constexpr std::size_t kCodes = 3;
   using Codes = std::bitset<kCodes>;
 
-  // Those in which the entry's move is legal. Empty if it says nothing: all agree on it, or its position is damaged.
+  // The codes in which the entry's move is legal. Empty if all codes read it alike, or its position is damaged.
   static std::optional<Codes> codes_that_fit(std::string_view entry);
 
   Codes possible_ = Codes().set();
