@@ -1,5 +1,6 @@
 """Models that only ONNX Runtime can run. The library is the one in Python's package, which is also the oracle."""
 
+import json
 import os
 import re
 import subprocess
@@ -43,8 +44,9 @@ def test_eval_agrees_with_python(tokin, tmp_path, layout):
     assert_agrees_with_onnx_runtime(evaluate, saved(tmp_path, **layout))
 
 
-def test_it_searches_over_usi(tokin, tmp_path):
-    options = f"setoption name DNN_Model value {saved(tmp_path)}\nsetoption name DNN_Runtime_File value {LIBRARY}\n"
+def search_over_usi(tokin, model, library):
+    """Returns the engine's lines up to its bestmove."""
+    options = f"setoption name DNN_Model value {model}\nsetoption name DNN_Runtime_File value {library}\n"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(tokin.path, encoding="utf-8", **pipes) as engine:
         print(options + "isready\ngo nodes 100", file=engine.stdin, flush=True)
@@ -52,6 +54,11 @@ def test_it_searches_over_usi(tokin, tmp_path):
         while lines[-1] and not lines[-1].startswith("bestmove"):
             lines.append(engine.stdout.readline())
         assert engine.communicate() == ("", "")
+    return lines
+
+
+def test_it_searches_over_usi(tokin, tmp_path):
+    lines = search_over_usi(tokin, saved(tmp_path), LIBRARY)
     assert "attention.onnx on ONNX Runtime" in lines[0] and " nodes 100 " in lines[-2]
     assert lines[-1].split()[1] in map(cshogi.move_to_usi, cshogi.Board().legal_moves)
 
@@ -96,9 +103,16 @@ def test_only_functions_of_1_14_are_called(build):
 def test_a_refusal_says_what_to_do(tokin, tmp_path):
     model = ["eval", "--model", saved(tmp_path)]
     error = tokin.error(*model, "--runtime-file", tmp_path / "none.so")
-    assert "unsupported operator" in error and "cannot be loaded" in error and "onnxruntime-cpp" in error
+    assert "unsupported layout" in error and "cannot be loaded" in error and "onnxruntime-cpp" in error
     assert "the onnxruntime back end may run it" in tokin.error(*model, "--backend", "cpu")
     assert "on directml: this build of it lacks" in tokin.error(*model, *RUNTIME, "--provider", "directml")
     assert "no input2 of 57 or 119" in tokin.error("eval", "--model", saved(tmp_path, flags=5), *RUNTIME)
     model[-1].write_bytes(b"damaged")
     assert "ONNX Runtime" not in tokin.error(*model, *RUNTIME)
+
+
+def test_a_gui_and_the_doctor_also_say_how_to_install_it(tokin, tmp_path):
+    model, missing = saved(tmp_path), tmp_path / "none.so"
+    assert re.match("info string .*cannot be loaded.*onnxruntime-cpp", search_over_usi(tokin, model, missing)[0])
+    checks = json.loads(tokin.run("doctor", "--json", "--model", model, "--runtime-file", missing).stdout)["checks"]
+    assert "onnxruntime-cpp" in checks["evaluator"]["remedy"]

@@ -23,11 +23,11 @@ constexpr const char* kLibraryName = "libonnxruntime.so.1";
 // The interface of ONNX Runtime 1.14, which every later library also offers. The header's own may be newer.
 constexpr std::uint32_t kApiVersion = 14;
 
-std::string how_to_install_runtime() {
-  return fmt::format(
+Remedy how_to_install_runtime() {
+  return {fmt::format(
       "Take ONNX Runtime 1.{} or later from onnxruntime.ai, and put {} beside Tokin or name it in DNN_Runtime_File "
       "(--runtime-file). Or install conda-forge's onnxruntime-cpp, and add its lib folder to LD_LIBRARY_PATH.",
-      kApiVersion, kLibraryName);
+      kApiVersion, kLibraryName)};
 }
 
 SharedLibrary load_runtime(const std::filesystem::path& file) try {
@@ -35,7 +35,7 @@ SharedLibrary load_runtime(const std::filesystem::path& file) try {
   const std::filesystem::path beside = shipped_file(kLibraryName);
   return SharedLibrary(std::filesystem::exists(beside) ? beside : kLibraryName);
 } catch (const Error& error) {
-  throw Error("its library cannot be loaded ({}). {}", error.what(), how_to_install_runtime());
+  throw Error(how_to_install_runtime(), "its library cannot be loaded ({})", error.what());
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ Api::Api(const std::filesystem::path& file) : library_(load_runtime(file)) {
   const OrtApiBase* const base = library_.function<decltype(OrtGetApiBase)>("OrtGetApiBase")();
   version_ = base->GetVersionString();
   functions_ = base->GetApi(kApiVersion);
-  if (functions_ == nullptr) throw Error("its version, {}, is too old. {}", version_, how_to_install_runtime());
+  if (functions_ == nullptr) throw Error(how_to_install_runtime(), "its version, {}, is too old", version_);
 }
 
 void Api::check(OrtStatus* status) const {
