@@ -89,7 +89,7 @@ PackedNetwork pack(const Tower& tower, Format format) {
   const int value_channels = tower.value_features->outputs;
   PackedNetwork packed{
       .shape = {.format = format,
-                .slices = slices_of(tower.stem->outputs),
+                .slices = tower.padded_channels() / kSliceChannels,
                 .input_slices = parts(tower.stem->inputs, kSliceChannels),
                 .blocks = static_cast<int>(tower.convolutions.size() / 2 + tower.attention_blocks.size()),
                 .activation = tower.activation,

@@ -73,7 +73,7 @@ void recognise_attention(std::span<const Operation> after_stem, Tower& tower) {
   const int hidden = tower.attention_blocks[0].down->inputs;
   for (const AttentionBlock& block : tower.attention_blocks)
     require_that(block.projection->inputs == inner && block.down->inputs == hidden, "blocks of different widths");
-  const int channels = slices_of(tower.stem->outputs) * kSliceChannels;
+  const int channels = tower.padded_channels();
   const int most_hidden = attention::most_hidden_channels(channels);
   require_that(inner <= channels, fmt::format("more than {} heads", channels / Attention::kHeadChannels));
   require_that(hidden <= most_hidden, fmt::format("feed-forward layers wider than {}", most_hidden));
@@ -92,6 +92,12 @@ void recognise_heads(const Heads& heads, Tower& tower) {
 }
 
 }  // namespace
+
+int Tower::padded_channels() const {
+  const int slices = (stem->outputs + kSliceChannels - 1) / kSliceChannels;
+  return std::max(slices * kSliceChannels,
+                  has_attention() ? attention::kFewestChannels : kFewestSlices * kSliceChannels);
+}
 
 Tower recognise(const Network& network) {
   constexpr int kMostChannels = kMostSlices * kSliceChannels;

@@ -35,6 +35,8 @@ struct Tower {
   const Layer* value_output;
 
   bool has_attention() const { return !attention_blocks.empty(); }
+  // The trunk's, as the kernel has them.
+  int padded_channels() const;
 };
 
 // Throws Error, with the reason, unless the network belongs to either family and fits the kernels' limits.

@@ -21,11 +21,6 @@ constexpr int kMostSlices = 4;
 // The board's planes fill the first slice of the stem's input, but for two flags.
 constexpr int kMostInputSlices = (kBoardPlanes + kEnteringKingFlags + kSliceChannels - 1) / kSliceChannels;
 
-constexpr int slices_of(int channels) {
-  const int slices = (channels + kSliceChannels - 1) / kSliceChannels;
-  return slices < kFewestSlices ? kFewestSlices : slices;
-}
-
 // A channel's result is activation(sum * scale + bias + skip). In 8 bits it is stored as result * stored_scale +
 // zero_point, and the zero point is the same for a whole layer.
 struct alignas(16) ChannelTerms {

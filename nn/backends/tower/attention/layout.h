@@ -6,6 +6,9 @@
 // that reads them. docs/tower.md has the picture.
 namespace tokin::nn::tower::attention {
 
+// Narrower trunks are padded: each width takes long to compile, and smaller networks are too weak to be worth it.
+constexpr int kFewestChannels = 192;
+
 // One warp computes a whole head.
 constexpr int kHeadChannels = 32;
 constexpr int kHeadTiles = kHeadChannels / mma::kTileChannels;
