@@ -18,7 +18,7 @@ class Control {
     bool is_stopped = false;
     // Pondering and infinite analysis end only when the caller says so.
     bool may_answer = true;
-    // From the request, and from the request or the ponder hit, whichever started our clock.
+    // The time since the request, and the time since our clock started, which after pondering is at the ponder hit.
     std::int64_t milliseconds = 0;
     std::int64_t clock_milliseconds = 0;
   };
@@ -31,7 +31,7 @@ class Control {
         clock_start_(start) {}
 
   void stop();
-  // An empty clock leaves that of the request.
+  // With an empty clock, the request's clock still holds.
   void ponder_hit(const ClockTimes& clock);
   // Ends the present or the next wait().
   void wake();

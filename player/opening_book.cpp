@@ -3,12 +3,21 @@
 #include "io/error.h"
 
 namespace tokin::player {
+namespace {
+
+std::filesystem::file_time_type time_written(const std::string& file) {
+  std::error_code ignored;
+  return std::filesystem::last_write_time(file, ignored);
+}
+
+}  // namespace
 
 void OpeningBook::prepare(const book::Settings& settings) {
   settings_ = settings;
   const std::pair source(settings.file, settings.format);
   if (!settings.own_book || source_ == source) return;
   source_ = source;
+  written_ = time_written(settings.file);
   try {
     book_.emplace(settings.file, settings.format);
   } catch (const Error& error) {
@@ -16,8 +25,8 @@ void OpeningBook::prepare(const book::Settings& settings) {
   }
 }
 
-void OpeningBook::forget_failure() {
-  if (!book_) source_.reset();
+void OpeningBook::forget_if_stale() {
+  if (!book_ || (source_ && time_written(source_->first) != written_)) source_.reset();
 }
 
 std::optional<book::Entry> OpeningBook::probe(const Game& game, std::mt19937_64& random,

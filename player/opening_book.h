@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <random>
 
 #include "book/book.h"
@@ -12,9 +13,10 @@ class OpeningBook {
  public:
   explicit OpeningBook(const Listener& listener) : listener_(listener) {}
 
-  // Tries each file once, unless forget_failure() is called.
+  // Tries each file once.
   void prepare(const book::Settings& settings);
-  void forget_failure();
+  // Makes prepare() try again if the file could not be opened, or has changed since.
+  void forget_if_stale();
 
   std::optional<book::Entry> probe(const Game& game, std::mt19937_64& random, const book::Book::GivesUp& gives_up);
 
@@ -24,6 +26,7 @@ class OpeningBook {
   std::optional<book::Book> book_;
   // The file and format of the last try at opening it.
   std::optional<std::pair<std::string, std::string>> source_;
+  std::filesystem::file_time_type written_;
 };
 
 }  // namespace tokin::player

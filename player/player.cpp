@@ -20,8 +20,7 @@ void Player::prepare(const Options& options) {
   if (owes_answer_ && !control_->state().is_stopped) return;
   wait();
   options_ = options;
-  // A file that was missing may be there now.
-  book_.forget_failure();
+  book_.forget_if_stale();
   load();
 }
 

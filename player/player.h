@@ -24,13 +24,13 @@ class Player {
 
   // Returns at once, after stopping an earlier go.
   void go(Request request, const Options& options);
-  // An empty clock leaves that of the request.
+  // With an empty clock, the request's clock still holds.
   void ponder_hit(const ClockTimes& clock);
   void stop();
-  // Until the answer is given and the threads have ended.
+  // Returns when the answer is given and the threads have ended.
   void wait();
 
-  // Of the latest search; these need wait().
+  // Those of the latest search. Call wait() first.
   const Statistics& statistics() const { return statistics_; }
   const Resources& resources() const { return resources_; }
 

@@ -57,7 +57,8 @@ void Resources::drop_batches() {
 }
 
 bool Resources::recover_after_search(bool has_failed) {
-  // One bad position spoils one search, but after most CUDA errors the GPU stays lost to this process.
+  // One fault may be due to one position. Two in a row suggest a CUDA error, after which this process cannot use the
+  // GPU.
   faults_in_a_row_ = has_failed ? faults_in_a_row_ + 1 : 0;
   if (faults_in_a_row_ < 2 || !backend_->attributes().may_be_lost) return false;
   return fall_back("the GPU has failed twice in a row");

@@ -19,7 +19,7 @@ class Resources {
  public:
   Resources(EvaluatorFactory factory, Notify notify) : factory_(std::move(factory)), notify_(std::move(notify)) {}
 
-  // Builds what the settings have changed, for that many cores, or all if 0. Returns whether the network is a new one.
+  // Rebuilds the parts whose settings have changed. `cores` is 0 for all. Returns whether it has loaded a network.
   bool prepare(nn::Settings network, const ResourceSettings& sizes, int cores);
   // Hears how each search ended. If the GPU seems lost, it loads the network anew on the CPU, where that stays until
   // the settings change, and returns true.

@@ -15,13 +15,13 @@ struct Statistics {
 // The search for one request, while its threads run. It keeps references to the arguments.
 class SearchRun {
  public:
-  // The search has been started.
+  // Call Search::start() first.
   SearchRun(mcts::Search& search, const mcts::ThreadPool::Config& config, const Request& request,
             const Options& options, Control& control);
 
   // Reports until it is time to answer. It does not wait for the batches under way, which would make the move late.
   Answer think(const Listener& listener, std::mt19937_64& random);
-  // Waits for them. `start` is when the search was started.
+  // Waits for those batches. `start` is when the search was started.
   Statistics finish(Control::Clock::time_point start);
   bool has_failed() const { return !threads_.fault().empty(); }
 

@@ -6,6 +6,7 @@
 
 #include "engine/formats/sfen.h"
 #include "tests/support/fake_evaluator.h"
+#include "tests/support/scratch_folder.h"
 
 namespace tokin::player {
 namespace {
@@ -24,6 +25,18 @@ class Players : public ::testing::Test {
   Player player{[](const nn::Settings&, const Notify&) { return std::make_unique<test::FakeEvaluator>(); },
                 {.on_answer = [this](const Answer& answer) { answers.push_back(answer); }}};
 };
+
+TEST_F(Players, ABookThatWasEditedIsOpenedAgain) {
+  const test::ScratchFolder folder;
+  const std::string start = "sfen " + to_sfen({});
+  const std::filesystem::path path = folder.write("book.db", start + "\n1g1f\n");
+  std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) - std::chrono::hours(1));
+  options.book = {.own_book = true, .file = path.string()};
+  EXPECT_EQ(to_usi(ask({.playouts = 1}).move), "1g1f");
+  folder.write("book.db", "sfen 4k4/9/9/9/9/9/9/9/4K4 b -\n5i5h\n" + start + "\n9g9f\n");
+  player.prepare(options);
+  EXPECT_EQ(to_usi(ask({.playouts = 1}).move), "9g9f");
+}
 
 TEST_F(Players, AnAnswerCarriesTheSearchThatItRestsOn) {
   options.play = {.multi_pv = 3, .ponder = true};
