@@ -128,9 +128,8 @@ class GameReader {
  public:
   GameReader(const std::vector<std::filesystem::path>& paths, const std::string& format)
       : reader_(
-            paths, known_format(format),
-            [this](const std::string& text) { skips_.push_back(without_control_codes(text)); },
-            [this](const std::string& text) { warnings_.push_back(without_control_codes(text)); }) {}
+            paths, known_format(format), [this](const std::string& text) { skips_.push_back(text); },
+            [this](const std::string& text) { warnings_.push_back(text); }) {}
 
   // The skips and warnings since the last call, and the game, which is None at the end.
   nb::tuple next() {
@@ -158,7 +157,7 @@ class GameReader {
     return nb::make_tuple(to_sfen(record_.start), moves,
                           outcome ? std::optional(points_for(kBlack, outcome->result)) : std::nullopt,
                           outcome ? ending_name(outcome->ending) : kEndingNames.back(), record_.names, record_.ratings,
-                          record_.event, without_control_codes(reader_.place()));
+                          record_.event, reader_.place());
   }
 
   std::vector<std::string> skips_;

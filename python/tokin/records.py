@@ -43,7 +43,8 @@ class Game:
 def read_games(*paths: str | os.PathLike[str], format: str = "auto", skip_broken: bool = False) -> Iterator[Game]:
     """Streams whatever `tokin convert` reads: records, training files, folders and archives.
 
-    A broken game raises Error, or under `skip_broken` gives a warning.
+    A broken game raises Error, or under `skip_broken` gives a warning. A file that cannot be read to its end always
+    raises Error, under `skip_broken` after the last game.
     """
     with native_call():
         reader = _core.GameReader(list(paths), format)
