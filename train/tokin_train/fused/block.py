@@ -24,12 +24,12 @@ class Tiling(NamedTuple):
 
 TILINGS = {
     "normed_product": Tiling(64, 32, 4, 3),
-    "normed_product_backward": Tiling(64, 32, 4, 3),
-    "project_and_feed_forward": Tiling(64, 32, 4, 2),
-    "swiglu_backward": Tiling(64, 16, 4, 2),
+    "normed_product_backward": Tiling(64, 64, 4, 3),
+    "project_and_feed_forward": Tiling(64, 32, 4, 3),
+    "swiglu_backward": Tiling(64, 16, 4, 3),
 }
-ATTEND = {"QUERIES": 64, "num_warps": 4, "num_stages": 2}
-ATTEND_BACKWARD = {"QUERIES": 64, "num_warps": 4, "num_stages": 2}
+ATTEND = {"QUERIES": 32, "num_warps": 1, "num_stages": 2}
+ATTEND_BACKWARD = {"QUERIES": 128, "num_warps": 4, "num_stages": 1}
 
 
 def _run_dense(name: str, x: Tensor, *tensors: Tensor, by_square: bool, **constants: Any) -> None:
