@@ -16,6 +16,7 @@ struct AgreeSettings {
   nn::Settings network;
   std::vector<std::string> models;
   std::vector<std::string> precisions;
+  std::vector<std::string> cpu_precisions;
   mcts::Settings search;
   int playouts = 0;
   int threads = 0;
@@ -35,8 +36,11 @@ void add_agree_flags(CommandLine& line, AgreeSettings& settings) {
   line.add_options()("model", po::value(&settings.models)->value_name("FILE"),
                      "The ONNX network. Repeat it to compare several.")(
       "precision", po::value(&settings.precisions)->value_name("NAME"),
-      fmt::format("One of {}. Repeat it to compare several.", fmt::join(nn::kPrecisions, "|")).c_str());
-  line.add_settings(settings.network, {"DNN_Model", "DNN_Precision"});
+      fmt::format("One of {}. Repeat it to compare several.", fmt::join(nn::kPrecisions, "|")).c_str())(
+      "cpu-precision", po::value(&settings.cpu_precisions)->value_name("NAME"),
+      fmt::format("One of {}; auto is fp32 here. Repeat it to compare several.", fmt::join(nn::kCpuPrecisions, "|"))
+          .c_str());
+  line.add_settings(settings.network, {"DNN_Model", "DNN_Precision", "DNN_CPU_Precision"});
   line.add_settings(settings.search, {"Virtual_Loss", "Batch_Growth"});
 }
 
@@ -44,17 +48,21 @@ void add_agree_flags(CommandLine& line, AgreeSettings& settings) {
 LoadedModels load_models(AgreeSettings settings, std::vector<AgreementResult>& results) {
   if (settings.models.empty()) settings.models = {settings.network.model};
   if (settings.precisions.empty()) settings.precisions = {settings.network.precision};
+  if (settings.cpu_precisions.empty()) settings.cpu_precisions = {settings.network.cpu_precision};
   LoadedModels models;
   for (const std::string& model : settings.models) {
     settings.network.model = model;
     const nn::Model network = nn::read_model(settings.network);
     for (const std::string& precision : settings.precisions) {
       settings.network.precision = CommandLine::choose("precision", precision, nn::kPrecisions);
-      auto evaluator = make_evaluator(network, settings.network);
-      auto predictor = measure::make_predictor(*evaluator, settings.threads, settings.playouts, settings.search);
-      results.push_back({path_text(model_file(settings.network)), evaluator->description(), evaluator->batch_size()});
-      models.evaluators.push_back(std::move(evaluator));
-      models.predictors.push_back(std::move(predictor));
+      for (const std::string& cpu_precision : settings.cpu_precisions) {
+        settings.network.cpu_precision = CommandLine::choose("cpu-precision", cpu_precision, nn::kCpuPrecisions);
+        auto evaluator = make_evaluator(network, settings.network.for_inspection());
+        auto predictor = measure::make_predictor(*evaluator, settings.threads, settings.playouts, settings.search);
+        results.push_back({path_text(model_file(settings.network)), evaluator->description(), evaluator->batch_size()});
+        models.evaluators.push_back(std::move(evaluator));
+        models.predictors.push_back(std::move(predictor));
+      }
     }
   }
   return models;

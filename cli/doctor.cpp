@@ -15,6 +15,7 @@
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
+#include "nn/quantization.h"
 
 namespace tokin::cli {
 namespace {
@@ -151,15 +152,17 @@ std::vector<float> probabilities_of(nn::Evaluator& evaluator, std::span<const Po
   return numbers;
 }
 
-void check_outputs(Checkup& checkup, const nn::Network& network, nn::Evaluator& evaluator, std::string_view precision,
+void check_outputs(Checkup& checkup, const nn::Network& network, nn::Evaluator& evaluator, const nn::Settings& settings,
                    std::span<const Position> positions) {
   constexpr std::string_view kRemedy =
-      "Try --precision fp16-tc --sums fp32. If that fails too, update the driver, or use --backend cpu.";
-  const double limit = evaluator.attributes().shares_cores || precision == "fp32" ? 1e-3
-                       : precision.ends_with("8-tc")                              ? 0.15
-                                                                                  : 0.02;
+      "Try --precision fp16-tc --sums fp32. If that fails too, update the driver, or use --backend cpu "
+      "--cpu-precision fp32.";
+  const std::string precision =
+      evaluator.attributes().shares_cores ? nn::cpu_precision_for(network, settings) : settings.precision;
+  const double limit = precision == "fp32" ? 1e-3 : precision == "int8" || precision.ends_with("8-tc") ? 0.15 : 0.02;
   try {
-    const auto reference = nn::make_evaluator(network, {.backend = "cpu", .batch_size = 1}, {});
+    const auto reference =
+        nn::make_evaluator(network, {.backend = "cpu", .batch_size = 1, .cpu_precision = "fp32"}, {});
     const std::vector<float> expected = probabilities_of(*reference, positions);
     double difference = 0;
     // Several GPUs take batches in turn.
@@ -169,7 +172,7 @@ void check_outputs(Checkup& checkup, const nn::Network& network, nn::Evaluator& 
         difference = std::max<double>(difference, std::abs(actual[index] - expected[index]));
     }
     const std::string finding = fmt::format(
-        "values and move probabilities of {} positions differ by up to {:.2g} from the CPU's, one at a time "
+        "values and move probabilities of {} positions differ by up to {:.2g} from the CPU's in fp32, one at a time "
         "(limit {})",
         positions.size(), difference, limit);
     if (difference > limit) throw Error("{}", finding);
@@ -200,7 +203,7 @@ void run_doctor(Arguments arguments) {
   const std::vector<Position> positions = check_openings(checkup);
   if (const auto model = check_model(checkup, settings)) {
     if (const auto evaluator = check_evaluator(checkup, *model, settings); evaluator && model->network)
-      check_outputs(checkup, *model->network, *evaluator, settings.precision, positions);
+      check_outputs(checkup, *model->network, *evaluator, settings, positions);
   }
   checkup.report(line);
 }

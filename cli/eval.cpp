@@ -24,7 +24,7 @@ void run_eval(Arguments arguments) {
   std::vector<Position> positions;
   positions.reserve(sfens.size());
   for (const std::string& sfen : sfens) positions.push_back(parse_game(sfen).position());
-  const auto evaluator = load_evaluator(settings);
+  const auto evaluator = load_evaluator(settings.for_inspection());
   const auto batch = evaluator->make_batch();
 
   Json results = Json::array();

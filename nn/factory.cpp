@@ -18,6 +18,7 @@
 #include "nn/backends/tower/backends.h"
 #include "nn/device_group.h"
 #include "nn/onnx/import.h"
+#include "nn/quantization.h"
 
 namespace tokin::nn {
 namespace {
@@ -130,7 +131,7 @@ std::unique_ptr<Evaluator> make_on_gpu(const Network& network, const Settings& s
 }
 
 std::unique_ptr<Evaluator> make_on_cpu(const Network& network, const Settings& settings) {
-  if (const std::string reason = cpu_support().refusal(network, "fp32"); !reason.empty())
+  if (const std::string reason = cpu_support().refusal(network, cpu_precision_for(network, settings)); !reason.empty())
     throw Error("the CPU back end cannot be used: {}", reason);
   return make_cpu_evaluator(network, settings);
 }

@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "nn/backends/cpu/instruction_set.h"
 #include "nn/calibration.h"
 #include "nn/fp8.h"
 
@@ -142,6 +143,14 @@ class Quantizer {
 Network quantized(Network network, Format format) {
   Quantizer(calibrate(network), format).walk(network.trunk, false);
   return network;
+}
+
+std::string cpu_precision_for(const Network& network, const Settings& settings) {
+  if (settings.cpu_precision != "auto") return settings.cpu_precision;
+  // Plain vectors have no dot products, and in FP32 a ResNet saves most of its products by Winograd's method.
+  const bool has_dot_products =
+      cpu::choose_instruction_set(settings.cpu_instructions) != cpu::InstructionSet::kBaseline;
+  return has_dot_products && network.operations().contains(Attention::kName) ? "int8" : "fp32";
 }
 
 }  // namespace tokin::nn

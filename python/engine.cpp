@@ -10,6 +10,7 @@
 #include "io/error.h"
 #include "io/text.h"
 #include "mcts/separate_searches.h"
+#include "nn/quantization.h"
 #include "player/configuration.h"
 
 namespace tokin::python {
@@ -74,7 +75,13 @@ Engine::Engine(const OptionValues& values, const std::string& default_model, con
   const nn::Model model = nn::read_model(options.network);
   backend_ = nn::make_evaluator(model, options.network, notify);
   announcement_ = nn::announcement(model, *backend_);
-  bulk_ = std::make_unique<nn::BulkEvaluator>(*backend_, /*threads=*/0);
+  if (model.network && backend_->attributes().shares_cores) {
+    nn::Settings exact = options.network.for_inspection();
+    exact.backend = "cpu";
+    if (exact.cpu_precision != nn::cpu_precision_for(*model.network, options.network))
+      exact_backend_ = nn::make_evaluator(model, exact, notify);
+  }
+  bulk_ = std::make_unique<nn::BulkEvaluator>(exact_backend_ ? *exact_backend_ : *backend_, /*threads=*/0);
 }
 
 Evaluations Engine::evaluate(std::span<const std::string> positions, const IsInterrupted& is_interrupted) {

@@ -51,6 +51,8 @@ class Engine {
   bool may_extend_ = false;
   std::string announcement_;
   std::unique_ptr<nn::Evaluator> backend_;
+  // For evaluate(), if searches take INT8 on the CPU without being told to.
+  std::unique_ptr<nn::Evaluator> exact_backend_;
   std::unique_ptr<nn::BulkEvaluator> bulk_;
   // Made by the first search.
   std::unique_ptr<nn::CachedEvaluator> cache_;

@@ -1,10 +1,15 @@
 #include <gtest/gtest.h>
 
+#include <future>
+
 #include "engine/formats/sfen.h"
 #include "nn/backends/cpu/cpu_evaluator.h"
+#include "nn/backends/cpu/instruction_set.h"
+#include "nn/backends/cpu/workers.h"
 #include "nn/cache.h"
 #include "nn/encoding.h"
 #include "nn/logit_codes.h"
+#include "nn/quantization.h"
 #include "tests/support/errors.h"
 #include "tests/support/evaluations.h"
 #include "tests/support/random_games.h"
@@ -39,14 +44,66 @@ TEST(Encoding, FlagsAreDlshogis) {
                                           45, 48, 49, 57, 58, 88, 105));
 }
 
-TEST(Cpu, AResultDoesNotDependOnItsBatch) {
-  const auto positions = test::random_positions(1, 40);
-  const auto evaluator = make_cpu_evaluator(test::random_network({.activation = Activation::kSwish, .gated = true}),
-                                            {.batch_size = 40, .cpu_threads = 3});
-  const auto batch = evaluator->make_batch();
-  const auto together = test::evaluate_all(*batch, positions, 40);
-  EXPECT_NE(together[0].value, together[1].value);
-  for (const int size : {1, 7}) EXPECT_TRUE(test::evaluate_all(*batch, positions, size) == together);
+TEST(Cpu, AResultDependsOnNeitherItsBatchNorTheThreads) {
+  const auto positions = test::random_positions(1, 19);
+  for (const Network& network : {test::random_network({.activation = Activation::kSwish, .gated = true}),
+                                 test::random_attention_network({.blocks = 1})}) {
+    for (const char* precision : {"fp32", "int8"}) {
+      const auto alone = make_cpu_evaluator(network, {.batch_size = 19, .cpu_threads = 1, .cpu_precision = precision});
+      const auto together = test::evaluate_all(*alone->make_batch(), positions, 19);
+      EXPECT_NE(together[0].value, together[1].value);
+      const auto shared = make_cpu_evaluator(network, {.cpu_threads = 3, .cpu_precision = precision});
+      const auto batch = shared->make_batch();
+      for (const int size : {1, 12}) EXPECT_TRUE(test::evaluate_all(*batch, positions, size) == together) << precision;
+    }
+  }
+}
+
+TEST(Cpu, AutoTakesInt8OnlyToPlayWithAttention) {
+  const Network attention = test::random_attention_network({.blocks = 1});
+  const Network resnet = test::random_network({});
+  const bool has_dot_products = cpu::is_available(cpu::InstructionSet::kAvx2);
+  EXPECT_EQ(cpu_precision_for(attention, {}), has_dot_products ? "int8" : "fp32");
+  EXPECT_EQ(cpu_precision_for(attention, Settings().for_inspection()), "fp32");
+  EXPECT_EQ(cpu_precision_for(attention, {.cpu_instructions = "baseline"}), "fp32");
+  EXPECT_EQ(cpu_precision_for(resnet, {}), "fp32");
+  const Settings forced{.cpu_threads = 2, .cpu_precision = "int8", .cpu_instructions = "baseline"};
+  EXPECT_EQ(make_cpu_evaluator(resnet, forced.for_inspection())->description(),
+            "CPU (2 threads, 128-bit vectors), int8");
+}
+
+TEST(Cpu, BatchesInFlightShareTheThreadsAndMayBeAbandoned) {
+  const auto positions = test::random_positions(1, 4);
+  const auto evaluator = make_cpu_evaluator(test::random_attention_network({.blocks = 1}), {.cpu_threads = 3});
+  const auto expected = test::evaluate_all(*evaluator->make_batch(), positions, 4);
+  std::vector<std::future<void>> callers;
+  for (const int size : {1, 2, 4}) {
+    callers.push_back(std::async(std::launch::async, [&, size] {
+      const auto abandoned = evaluator->make_batch();
+      EXPECT_TRUE(test::evaluate_all(*evaluator->make_batch(), positions, size) == expected);
+      abandoned->add(positions[0], legal_moves(positions[0]));
+      abandoned->submit();
+    }));
+  }
+}
+
+TEST(Cpu, WorkersOutliveTheirTasks) {
+  int tasks_of_its_thread = 0;
+  {
+    cpu::Workers workers(1);
+    for (int round = 0; round < 3; ++round) {
+      std::vector<std::packaged_task<void()>> tasks;
+      std::future<void> done = tasks
+                                   .emplace_back([&] {
+                                     thread_local int count = 0;
+                                     tasks_of_its_thread = ++count;
+                                   })
+                                   .get_future();
+      workers.post(std::move(tasks));
+      done.get();
+    }
+  }
+  EXPECT_EQ(tasks_of_its_thread, 3);
 }
 
 TEST(Cpu, ANonFiniteOutputIsAnError) {

@@ -2,11 +2,19 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
+#include <random>
 
 #include "nn/backends/cpu/activation.h"
+#include "nn/backends/cpu/cpu_network.h"
+#include "nn/backends/cpu/int8_product.h"
 #include "nn/backends/cpu/winograd.h"
+#include "nn/quantization.h"
+#include "nn/settings.h"
+#include "tests/support/plain_network.h"
+#include "tests/support/random_games.h"
 #include "tests/support/random_network.h"
 
 namespace tokin::nn::cpu {
@@ -14,7 +22,7 @@ namespace {
 
 class OnInstructionSet : public ::testing::TestWithParam<InstructionSet> {
   void SetUp() override {
-    if (GetParam() > best_instruction_set()) GTEST_SKIP() << "this processor lacks " << name_of(GetParam());
+    if (!is_available(GetParam())) GTEST_SKIP() << "this processor lacks " << name_of(GetParam());
   }
 };
 
@@ -70,9 +78,88 @@ TEST_P(OnInstructionSet, ActivationsMatchTheirDefinitionsAnywhereInASpan) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cpu, OnInstructionSet,
-                         ::testing::Values(InstructionSet::kBaseline, InstructionSet::kAvx2, InstructionSet::kAvx512),
-                         [](const auto& set) { return std::to_string(128 << set.index) + "Bits"; });
+// The inputs pass through an Output, which rounds and clips them.
+TEST_P(OnInstructionSet, AnInt8LayerIsExactEvenAtTheEndsOfTheRange) {
+  constexpr int kInputs = 32;
+  constexpr float kZeroPoint = 100;
+  std::mt19937 random(1);
+  // A third lie at or beyond either end, where sums of two products exceed 16 bits.
+  const auto draw = [&](float low, float high) {
+    return std::uniform_real_distribution<float>(2 * low - high, 2 * high - low)(random);
+  };
+  for (const int taps : {1, 9}) {
+    Layer layer = Layer::zeros(2 * kStrip, taps, kInputs);
+    for (float& weight : layer.weights) weight = std::rint(std::clamp(draw(-127, 127), -127.0F, 127.0F));
+    layer.bias.assign(layer.outputs, 3);
+    layer.quantization = {std::vector<float>(kInputs, 4), kZeroPoint, std::vector<float>(layer.outputs, 0.5F)};
+    std::vector<float> in(kSquares * kInputs);
+    for (float& value : in) value = draw(-25, 39);
+
+    Tensor codes;
+    Tensor sums;
+    Scratch scratch;
+    const Output before{
+        .set = GetParam(), .dimensions = {kSquares, kInputs}, .tensor = &codes, .reader = &*layer.quantization};
+    const Output after{GetParam(), {kSquares, layer.outputs}, &sums};
+    before.reserve(1);
+    after.reserve(1);
+    before.put_all(in.data(), 1);
+    make_step(layer, before.dimensions, GetParam())(codes, after, 1, scratch);
+
+    for (float& value : in) value = std::clamp(std::rint(4 * value + kZeroPoint), 0.0F, 255.0F) - kZeroPoint;
+    test::plain::Tensor rounded;
+    for (auto row = in.begin(); row != in.end(); row += kInputs) rounded.emplace_back(row, row + kInputs);
+    for (float& weight : layer.weights) weight /= 2;
+    const test::plain::Tensor expected = test::plain::apply(layer, rounded);
+    for (int index = 0; index < after.dimensions.size(); ++index)
+      ASSERT_EQ(sums.floats[index], expected[index / layer.outputs][index % layer.outputs]) << taps << " taps";
+  }
+}
+
+std::vector<test::Outputs> outputs_on(InstructionSet set, const Network& network, std::span<const Position> positions) {
+  std::vector<Request> requests;
+  for (const Position& position : positions) requests.push_back(test::request_of(position));
+  std::vector<Response> responses(requests.size());
+  CpuNetwork::Workspace workspace;
+  CpuNetwork(network, set).run(requests, responses, workspace);
+  std::vector<test::Outputs> outputs;
+  for (std::size_t index = 0; index < requests.size(); ++index)
+    outputs.push_back(test::outputs_of(requests[index], responses[index]));
+  return outputs;
+}
+
+TEST_P(OnInstructionSet, AnAttentionNetworkMatchesItsDefinitionInBothPrecisions) {
+  const Network network = test::random_attention_network({.blocks = 1, .channels = 40, .heads = 2, .hidden = 50});
+  const auto positions = test::random_positions(4, 2);
+  static const std::vector expected = {test::plain::evaluate(network, positions[0]),
+                                       test::plain::evaluate(network, positions[1])};
+  test::expect_close(outputs_on(GetParam(), network, positions), expected, {1e-5, 2e-5});
+  const auto rounded = outputs_on(GetParam(), quantized(network, Format::kInt8), positions);
+  test::expect_close(rounded, expected, {0.01, 0.04});
+  EXPECT_GT(std::abs(rounded[0].value - expected[0].value) + std::abs(rounded[1].value - expected[1].value), 2e-5);
+}
+
+TEST_P(OnInstructionSet, ResNetsInInt8StayCloseToFp32) {
+  const auto positions = test::random_positions(4, 2);
+  for (const test::Layout& layout : {test::Layout{.blocks = 1, .channels = 20},
+                                     {.blocks = 1, .activation = Activation::kSwish, .gated = true},
+                                     {.blocks = 1, .pre_activation = true}}) {
+    const Network network = test::random_network(layout);
+    test::expect_close(outputs_on(GetParam(), quantized(network, Format::kInt8), positions),
+                       outputs_on(GetParam(), network, positions), {0.01, 0.04});
+  }
+}
+
+TEST_P(OnInstructionSet, ASettingForcesIt) {
+  EXPECT_EQ(choose_instruction_set(kCpuInstructions[1 + static_cast<int>(GetParam())]), GetParam());
+  EXPECT_GE(choose_instruction_set("auto"), GetParam());
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, OnInstructionSet, ::testing::ValuesIn(kInstructionSets), [](const auto& set) {
+  std::string name(kCpuInstructions[1 + set.index]);
+  std::ranges::replace(name, '-', '_');
+  return name;
+});
 
 }  // namespace
 }  // namespace tokin::nn::cpu

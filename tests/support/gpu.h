@@ -11,7 +11,7 @@ namespace tokin::test {
 
 // The reference, in FP32.
 inline std::unique_ptr<nn::Evaluator> on_cpu(const nn::Network& network) {
-  return nn::make_evaluator(network, {.backend = "cpu", .batch_size = 16}, {});
+  return nn::make_evaluator(network, {.backend = "cpu", .batch_size = 16, .cpu_precision = "fp32"}, {});
 }
 
 inline std::unique_ptr<nn::Evaluator> on_gpu(const nn::Network& network, nn::Settings settings, int batch_size) {

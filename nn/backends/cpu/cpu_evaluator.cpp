@@ -6,10 +6,12 @@
 #include <boost/scope_exit.hpp>
 #include <future>
 #include <thread>
+#include <utility>
 
-#include "io/error.h"
 #include "nn/backend_batch.h"
 #include "nn/backends/cpu/cpu_network.h"
+#include "nn/backends/cpu/workers.h"
+#include "nn/quantization.h"
 
 namespace tokin::nn {
 namespace {
@@ -23,34 +25,38 @@ constexpr int kMostThreadsPerBoard = 4;
 
 class CpuBatch final : public BackendBatch {
  public:
-  CpuBatch(const cpu::CpuNetwork& network, int capacity, int threads)
-      : network_(network), requests_(capacity), responses_(capacity), workspaces_(threads) {
+  CpuBatch(const cpu::CpuNetwork& network, cpu::Workers& workers, int capacity, int threads)
+      : network_(network), workers_(workers), requests_(capacity), responses_(capacity), workspaces_(threads) {
     use_memory(requests_, responses_);
   }
+  ~CpuBatch() override { wait_for_shares(); }
 
  private:
-  void start(int size) override try {
+  // Each leader takes a share of the boards, and any threads beyond them help the leaders. The leaders' tasks come
+  // first, so no helper waits for one that has no thread.
+  void start(int size) override {
+    wait_for_shares();
     const int threads = std::min(size * kMostThreadsPerBoard, static_cast<int>(workspaces_.size()));
     const int leaders = std::min(size, threads);
-    shares_.clear();
+    std::vector<std::packaged_task<void()>> tasks;
     for (int thread = 0; thread < leaders; ++thread) {
       workspaces_[thread].fork_join.assemble();
-      shares_.push_back(std::async(std::launch::async, [=, this] {
-        run_share(size * thread / leaders, size * (thread + 1) / leaders, workspaces_[thread]);
-      }));
+      tasks.emplace_back(
+          [=, this] { run_share(size * thread / leaders, size * (thread + 1) / leaders, workspaces_[thread]); });
     }
-    for (int thread = leaders; thread < threads; ++thread) {
-      shares_.push_back(std::async(std::launch::async, &cpu::ForkJoin::help, &workspaces_[thread % leaders].fork_join));
-    }
-  } catch (const std::system_error& error) {
-    // Waits for those that did start, since they use the requests.
-    shares_.clear();
-    throw Error("cannot start a thread: {}", error.what());
+    for (int thread = leaders; thread < threads; ++thread)
+      tasks.emplace_back([=, this] { workspaces_[thread % leaders].fork_join.help(); });
+    for (auto& task : tasks) shares_.push_back(task.get_future());
+    workers_.post(std::move(tasks));
   }
 
   void finish() override {
+    for (auto& share : wait_for_shares()) share.get();
+  }
+
+  std::vector<std::future<void>> wait_for_shares() {
     for (auto& share : shares_) share.wait();
-    for (auto& share : shares_) share.get();
+    return std::exchange(shares_, {});
   }
 
   void run_share(int begin, int end, cpu::CpuNetwork::Workspace& workspace) {
@@ -63,38 +69,49 @@ class CpuBatch final : public BackendBatch {
   }
 
   const cpu::CpuNetwork& network_;
+  cpu::Workers& workers_;
   std::vector<Request> requests_;
   std::vector<Response> responses_;
   std::vector<cpu::CpuNetwork::Workspace> workspaces_;
-  // Last, so that destruction waits for the threads before it frees what they use.
   std::vector<std::future<void>> shares_;
 };
 
 class CpuEvaluator final : public Evaluator {
  public:
   CpuEvaluator(const Network& network, const Settings& settings)
-      : network_(network),
+      : set_(cpu::choose_instruction_set(settings.cpu_instructions)),
+        precision_(cpu_precision_for(network, settings)),
+        network_(precision_ == "int8" ? cpu::CpuNetwork(quantized(network, Format::kInt8), set_)
+                                      : cpu::CpuNetwork(network, set_)),
         threads_(settings.cpu_threads > 0 ? settings.cpu_threads
                                           : std::max<int>(1, std::thread::hardware_concurrency())),
-        batch_size_(settings.batch_size > 0 ? settings.batch_size : kDefaultBoardsPerThread * threads_) {}
+        batch_size_(settings.batch_size > 0 ? settings.batch_size : kDefaultBoardsPerThread * threads_),
+        workers_(threads_) {}
 
-  std::unique_ptr<Batch> make_batch() override { return std::make_unique<CpuBatch>(network_, batch_size_, threads_); }
+  std::unique_ptr<Batch> make_batch() override {
+    return std::make_unique<CpuBatch>(network_, workers_, batch_size_, threads_);
+  }
   Attributes attributes() const override {
     const int one_round = std::min(batch_size_, kDefaultBoardsPerThread * threads_);
     return {.batch_size = batch_size_, .smallest_batch = one_round, .most_under_way = one_round};
   }
-  std::string description() const override { return fmt::format("CPU ({} threads), fp32", threads_); }
+  std::string description() const override {
+    return fmt::format("CPU ({} threads, {}), {}", threads_, cpu::name_of(set_), precision_);
+  }
 
  private:
+  cpu::InstructionSet set_;
+  std::string precision_;
   cpu::CpuNetwork network_;
   int threads_;
   int batch_size_;
+  cpu::Workers workers_;
 };
 
 }  // namespace
 
 Support cpu_support() {
-  return {.precisions = {"fp32"},
+  return {.precisions = {"fp32", "int8"},
           .operations = {Layer::kName, Norm::kName, RmsNorm::kName, SquareBias::kName, SqueezeExcitation::kName,
                          Attention::kName, SwiGlu::kName, BoardMean::kName, Residual::kName}};
 }

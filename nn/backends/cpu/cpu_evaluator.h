@@ -6,7 +6,7 @@ namespace tokin::nn {
 
 Support cpu_support();
 
-// Computes in fp32, with each batch shared out among threads.
+// Each batch is shared out among threads that all batches have in common.
 std::unique_ptr<Evaluator> make_cpu_evaluator(const Network& network, const Settings& settings);
 
 }  // namespace tokin::nn

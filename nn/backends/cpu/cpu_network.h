@@ -9,14 +9,17 @@
 
 namespace tokin::nn::cpu {
 
-// The forward pass. Any number of threads may share it, each with its own Workspace.
+// The forward pass. Layers that have a Quantization run in INT8, and all else in FP32. Any number of threads may share
+// it, each with its own Workspace.
 class CpuNetwork {
  public:
   struct Workspace : Scratch {
     // Two for each depth of blocks, which a chain of operations writes in turn.
-    std::deque<AlignedFloats> tensors;
+    std::deque<Tensor> tensors;
+    // What the value head has made of each board when it reduces it to a vector.
+    Tensor value_features;
     // If set, it sees the result of each operation before its activation, as [board][square][padded channel]. That is
-    // once for each operation, in order, with a block after its branch.
+    // once for each operation, in order, with a block after its branch. Only for a network in FP32.
     std::function<void(std::span<const float>)> observe;
   };
 
@@ -24,7 +27,7 @@ class CpuNetwork {
 
   void run(std::span<const Request> requests, std::span<Response> responses, Workspace& workspace) const;
   // Returns its result, which lies in the workspace.
-  const float* run_trunk(std::span<const Request> requests, Workspace& workspace) const;
+  const Tensor& run_trunk(std::span<const Request> requests, Workspace& workspace) const;
 
  private:
   // An operation that is ready to run: a Step, or a block.
@@ -32,19 +35,31 @@ class CpuNetwork {
     Step step;
     std::vector<Stage> branch;
     Dimensions result;
-    Activation activation;
+    Activation activation = Activation::kNone;
+    // That of the next stage's input.
+    std::optional<Quantization> reader;
   };
+  using Stages = std::vector<Stage>;
 
-  std::vector<Stage> prepare(Operations operations, Dimensions input) const;
+  // Adds the operations to `stages`.
+  Stages prepare(std::span<Operation> operations, Dimensions input, Stages stages = {}) const;
   // Returns the result, which lies in a tensor of that depth. The input stays as it is.
-  const float* run(const std::vector<Stage>& stages, const float* in, int boards, int depth,
-                   Workspace& workspace) const;
+  const Tensor& run(std::span<const Stage> stages, const Tensor& input, int boards, int depth,
+                    Workspace& workspace) const;
+  void run_stage(const Stage& stage, const Tensor& in, const Output& out, int boards, int depth,
+                 Workspace& workspace) const;
 
   InstructionSet set_;
-  int input_channels_;
-  std::vector<Stage> trunk_;
-  std::vector<Stage> policy_;
-  std::vector<Stage> value_;
+  // Winograd's products have only nine rows a board, so they take all boards together to share the cost of reading the
+  // weights. Other networks take one board at a time, whose tensors then stay in the cache.
+  bool has_winograd_;
+  Stages trunk_;
+  Stages policy_;
+  // The value head in two parts. The second begins where the board is reduced to a vector, and always takes all boards
+  // together, since it uses each weight only once a board.
+  Stages value_by_square_;
+  Stages value_;
+  int value_feature_count_;
 };
 
 }  // namespace tokin::nn::cpu

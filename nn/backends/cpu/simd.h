@@ -16,28 +16,32 @@ using Floats16 [[gnu::vector_size(64)]] = float;
 template <class Floats>
 constexpr int kLanes = sizeof(Floats) / sizeof(float);
 
+// As many 32-bit integers.
 template <class Floats>
-[[gnu::always_inline]] inline Floats load(const float* from) {
-  Floats values;
+using IntsLike = decltype(Floats{} < Floats{});
+
+template <class Vector>
+[[gnu::always_inline]] inline Vector load(const void* from) {
+  Vector values;
   std::memcpy(&values, from, sizeof values);
   return values;
 }
 
-template <class Floats>
-[[gnu::always_inline]] inline void store(Floats values, float* to) {
+template <class Vector>
+[[gnu::always_inline]] inline void store(Vector values, void* to) {
   std::memcpy(to, &values, sizeof values);
 }
 
 #ifdef __x86_64__
 [[gnu::flatten, gnu::target("avx2,fma")]] void with_avx2(auto kernel) { kernel.template operator()<Floats8>(); }
-[[gnu::flatten, gnu::target("avx512f,fma")]] void with_avx512(auto kernel) { kernel.template operator()<Floats16>(); }
+[[gnu::flatten, gnu::target("avx512bw,fma")]] void with_avx512(auto kernel) { kernel.template operator()<Floats16>(); }
 #endif
 
 // Runs a lambda of the form []<class Floats>() {} on the set's widest vectors.
 void vectorize([[maybe_unused]] InstructionSet set, auto kernel) {
 #ifdef __x86_64__
-  if (set == InstructionSet::kAvx512) return with_avx512(kernel);
-  if (set == InstructionSet::kAvx2) return with_avx2(kernel);
+  if (set >= InstructionSet::kAvx512) return with_avx512(kernel);
+  if (set >= InstructionSet::kAvx2) return with_avx2(kernel);
 #endif
   kernel.template operator()<Floats4>();
 }

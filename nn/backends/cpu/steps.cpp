@@ -1,9 +1,13 @@
 #include "nn/backends/cpu/steps.h"
 
 #include <Eigen/Core>
+#include <cmath>
 
 #include "io/error.h"
 #include "nn/backends/cpu/activation.h"
+#include "nn/backends/cpu/attention.h"
+#include "nn/backends/cpu/int8_product.h"
+#include "nn/backends/cpu/sparse_stem.h"
 #include "nn/backends/cpu/winograd.h"
 
 namespace tokin::nn::cpu {
@@ -23,55 +27,122 @@ void run_dense(const Layer& layer, const float* in, float* out) {
   }
 }
 
+// The Step of a function that reads and writes whole tensors of floats.
+Step plain(std::function<void(const float* in, float* out, int boards, Scratch& scratch)> function) {
+  return [compute = std::move(function)](const Tensor& in, const Output& out, int boards, Scratch& scratch) {
+    float* const results =
+        grow_to(boards * out.dimensions.size(), out.skip != nullptr ? scratch.results : out.tensor->floats);
+    compute(in.floats.data(), results, boards, scratch);
+    out.put_all(results, boards);
+  };
+}
+
+// A layer on every square, in either precision. It gives one strip of one board.
+using StripLayer = std::function<void(const Tensor& in, int board, int strip, Strip& out)>;
+
+StripLayer by_strips(const Layer& layer, InstructionSet set) {
+  if (layer.quantization) {
+    return [matrix = Int8Matrix(layer, set)](const Tensor& in, int board, int strip, Strip& out) {
+      matrix.multiply_strip(strip, &in.codes[board * matrix.board_bytes()], out);
+    };
+  }
+  return [matrix = PackedMatrix(layer), size = kSquares * layer.inputs, set](const Tensor& in, int board, int strip,
+                                                                             Strip& out) {
+    matrix.multiply_strip(strip, &in.floats[board * size], kSquares, out.data(), kStrip, set);
+  };
+}
+
+// The Step that calls compute(in, board, strip, out) for each strip of its result, shared among the threads.
+Step for_each_strip(auto compute) {
+  return [compute = std::move(compute)](const Tensor& in, const Output& out, int boards, Scratch& scratch) {
+    const int strips = out.dimensions.channels / kStrip;
+    scratch.fork_join.for_each(boards * strips, [&](int task) { compute(in, task / strips, task % strips, out); });
+  };
+}
+
+void put_strip(const Strip& values, int board, int strip, const Output& out) {
+  out.put({values.data(), board * kSquares, kSquares, strip * kStrip, kStrip});
+}
+
+// Adds them up in the same order with vectors of any width.
+template <class Floats>
+[[gnu::always_inline]] inline float sum_of_squares(const float* values, int count) {
+  constexpr int kVectors = 16 / kLanes<Floats>;
+  std::array<Floats, kVectors> sums{};
+  for (const float* const end = values + count; values != end;) {
+    for (Floats& sum : sums) {
+      sum += load<Floats>(values) * load<Floats>(values);
+      values += kLanes<Floats>;
+    }
+  }
+  const auto quarters = load<std::array<Floats4, 4>>(&sums);
+  const Floats4 sum = (quarters[0] + quarters[2]) + (quarters[1] + quarters[3]);
+  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
 // Has one case for each kind of operation.
 struct StepMaker {
   Dimensions input;
   InstructionSet set;
 
   Step operator()(Layer& layer) const {
-    if (layer.taps == 9) {
-      return [convolution = Convolution(layer, set)](const float* in, float* out, int boards, Scratch& scratch) {
-        convolution.run(in, boards, out, scratch.floats, scratch.fork_join);
-      };
-    }
     if (layer.taps == input.squares) {
-      return [*this, layer = std::move(layer)](const float* in, float* out, int boards, Scratch&) {
-        for (int board = 0; board < boards; ++board)
-          run_dense(layer, in + board * input.size(), out + board * layer.outputs);
-      };
+      return plain([*this, matrix = PackedMatrix(layer)](const float* in, float* out, int boards, Scratch&) {
+        matrix.multiply(in, boards, out, set);
+      });
     }
-    return [*this, matrix = PackedMatrix(layer), bias = layer.bias](const float* in, float* out, int boards, Scratch&) {
-      matrix.multiply(in, boards * kSquares, out, set);
-      columns(out, static_cast<int>(bias.size()), boards * kSquares).colwise() += as_column(bias);
+    if (layer.taps == 9 && !layer.quantization) {
+      return plain([convolution = Convolution(layer, set)](const float* in, float* out, int boards, Scratch& scratch) {
+        convolution.run(in, boards, out, scratch.spare.floats, scratch.fork_join);
+      });
+    }
+    Step product =
+        for_each_strip([multiply = by_strips(layer, set)](const Tensor& in, int board, int strip, const Output& out) {
+          Strip sums;
+          multiply(in, board, strip, sums);
+          put_strip(sums, board, strip, out);
+        });
+    if (layer.taps == 1) return product;
+    return [*this, multiply = std::move(product), zero_point = layer.quantization.value().zero_point](
+               const Tensor& in, const Output& out, int boards, Scratch& scratch) {
+      const int bytes = input.size() * code_bytes(set);
+      std::byte* const windows = grow_to(9 * boards * bytes, scratch.spare.codes);
+      for (int board = 0; board < boards; ++board)
+        gather_windows(&in.codes[board * bytes], input.channels, zero_point, set, windows + 9 * board * bytes);
+      multiply(scratch.spare, out, boards, scratch);
     };
   }
 
   Step operator()(Norm& norm) const {
-    return [*this, norm](const float* in, float* out, int boards, Scratch&) {
+    return plain([*this, norm](const float* in, float* out, int boards, Scratch&) {
       const int squares = boards * input.squares;
       columns(out, input.channels, squares) =
           (columns(in, input.channels, squares).colwise() * as_column(norm.scale)).colwise() + as_column(norm.shift);
-    };
+    });
   }
 
   Step operator()(RmsNorm& norm) const {
-    return [*this, norm](const float* in, float* out, int boards, Scratch&) {
-      for (int square = 0; square < boards * input.squares; ++square) {
-        const auto channels = Eigen::ArrayXf::Map(in + square * input.channels, input.channels);
-        Eigen::ArrayXf::Map(out + square * input.channels, input.channels) =
-            channels / std::sqrt(channels.square().sum() / static_cast<float>(norm.channels) + norm.epsilon);
-      }
+    return [*this, norm](const Tensor& in, const Output& out, int boards, Scratch& scratch) {
+      const int rows = boards * input.squares;
+      float* const factors = grow_to(rows, scratch.spare.floats);
+      vectorize(set, [&]<class Floats>() {
+        for (int row = 0; row < rows; ++row)
+          factors[row] = sum_of_squares<Floats>(&in.floats[row * input.channels], input.channels);
+        for (int row = 0; row < rows; ++row)
+          factors[row] = 1 / std::sqrt(factors[row] / static_cast<float>(norm.channels) + norm.epsilon);
+      });
+      out.put({.values = in.floats.data(), .rows = rows, .channels = input.channels, .factors = factors});
     };
   }
 
   Step operator()(SquareBias& bias) const {
-    return [*this, bias](const float* in, float* out, int boards, Scratch&) {
+    return plain([*this, bias](const float* in, float* out, int boards, Scratch&) {
       columns(out, input.size(), boards) = columns(in, input.size(), boards).colwise() + as_column(bias.bias);
-    };
+    });
   }
 
   Step operator()(SqueezeExcitation& both) const {
-    return [*this, both](const float* in, float* out, int boards, Scratch&) {
+    return plain([*this, both](const float* in, float* out, int boards, Scratch&) {
       Eigen::ArrayXf squeezed(both.squeeze.outputs);
       Eigen::ArrayXf gate(input.channels);
       for (int first = 0; first < boards * input.size(); first += input.size()) {
@@ -83,62 +154,41 @@ struct StepMaker {
         gate = (1 + (-gate).exp()).inverse();
         columns(out + first, input.channels, kSquares) = board.colwise() * gate;
       }
-    };
+    });
   }
 
   Step operator()(Attention& all) const {
-    const int inner = all.values.outputs;
-    Eigen::ArrayXXf angles(inner / 2, kSquares);
-    for (int index = 0; index < angles.size(); ++index)
-      angles(index) =
-          all.angle(index / (inner / 2), index % (inner / 2) / Attention::kPairs, index % Attention::kPairs);
-    return [*this, inner, layers = std::array{(*this)(all.queries), (*this)(all.keys), (*this)(all.values)},
-            cos = angles.cos().eval(),
-            sin = angles.sin().eval()](const float* in, float* out, int boards, Scratch& scratch) {
-      constexpr int kPairs = Attention::kPairs;
-      std::array<Eigen::ArrayXXf, 3> parts;
-      for (int board = 0; board < boards; ++board) {
-        for (int part = 0; part < 3; ++part) {
-          parts[part].resize(inner, kSquares);
-          layers[part](in + board * input.size(), parts[part].data(), 1, scratch);
-        }
-        for (int first = 0; first < inner; first += 2 * kPairs) {
-          for (int part = 0; part < 2; ++part) {
-            const Eigen::ArrayXXf head = parts[part].middleRows(first, 2 * kPairs);
-            const auto c = cos.middleRows(first / 2, kPairs);
-            const auto s = sin.middleRows(first / 2, kPairs);
-            parts[part].middleRows(first, kPairs) = head.topRows(kPairs) * c - head.bottomRows(kPairs) * s;
-            parts[part].middleRows(first + kPairs, kPairs) = head.bottomRows(kPairs) * c + head.topRows(kPairs) * s;
-          }
-          const auto head = [&](int part) { return parts[part].middleRows(first, 2 * kPairs).matrix(); };
-          Eigen::ArrayXXf scores = (head(1).transpose() * head(0)).array() / std::sqrt(2.0F * kPairs);
-          scores = (scores.rowwise() - scores.colwise().maxCoeff()).eval().exp();
-          scores = (scores.rowwise() / scores.colwise().sum()).eval();
-          columns(out + board * inner * kSquares, inner, kSquares).middleRows(first, 2 * kPairs) =
-              head(2) * scores.matrix();
-        }
-      }
-    };
+    return for_each_strip(
+        [layers = std::array{by_strips(all.queries, set), by_strips(all.keys, set), by_strips(all.values, set)},
+         heads = AttentionHeads(all)](const Tensor& in, int board, int head, const Output& out) {
+          std::array<Strip, 3> parts;
+          for (int part = 0; part < 3; ++part) layers[part](in, board, head, parts[part]);
+          heads.run(board, head, parts[0], parts[1], parts[2], out);
+        });
   }
 
   Step operator()(SwiGlu& both) const {
-    return [*this, width = both.up.outputs, gate = (*this)(both.gate), up = (*this)(both.up)](
-               const float* in, float* out, int boards, Scratch& scratch) {
-      Eigen::ArrayXXf gates(width, boards * kSquares);
-      gate(in, gates.data(), boards, scratch);
-      activate(span_of(gates), Activation::kSwish, set);
-      up(in, out, boards, scratch);
-      columns(out, width, boards * kSquares) *= gates;
-    };
+    return for_each_strip([gate = by_strips(both.gate, set), up = by_strips(both.up, set)](
+                              const Tensor& in, int board, int strip, const Output& out) {
+      Strip gates;
+      Strip values;
+      gate(in, board, strip, gates);
+      up(in, board, strip, values);
+      vectorize(out.set, [&]<class Floats>() {
+        for (int at = 0; at < kSquares * kStrip; at += kLanes<Floats>)
+          store(activated(load<Floats>(&gates[at]), Activation::kSwish) * load<Floats>(&values[at]), &values[at]);
+      });
+      put_strip(values, board, strip, out);
+    });
   }
 
   Step operator()(BoardMean& /*mean*/) const {
-    return [*this](const float* in, float* out, int boards, Scratch&) {
+    return plain([*this](const float* in, float* out, int boards, Scratch&) {
       for (int board = 0; board < boards; ++board) {
         columns(out, input.channels, boards).col(board) =
             columns(in + board * input.size(), input.channels, kSquares).rowwise().mean();
       }
-    };
+    });
   }
 
   template <class Kind>
@@ -151,6 +201,35 @@ struct StepMaker {
 
 Step make_step(Operation operation, Dimensions input, InstructionSet set) {
   return std::visit(StepMaker{input, set}, operation);
+}
+
+Step make_stem_step(const Layer& stem, bool is_sparse, InstructionSet set) {
+  if (is_sparse) {
+    return [sparse = SparseStem(stem)](const Tensor&, const Output& out, int boards, Scratch& scratch) {
+      float* const sums = grow_to(boards * out.dimensions.size(), out.tensor->floats);
+      for (int board = 0; board < boards; ++board)
+        sparse.run(scratch.requests[board].features, sums + board * out.dimensions.size(), out.set);
+      out.put_all(sums, boards);
+    };
+  }
+  return plain([convolution = Convolution(stem, set), channels = stem.inputs](const float*, float* out, int boards,
+                                                                              Scratch& scratch) {
+    float* const inputs = grow_to(boards * kSquares * channels, scratch.results);
+    for (int row = 0; row < boards * kSquares; ++row) {
+      const Features& features = scratch.requests[row / kSquares].features;
+      for (int channel = 0; channel < channels; ++channel)
+        inputs[row * channels + channel] = static_cast<float>(features.at(row % kSquares, channel));
+    }
+    convolution.run(inputs, boards, out, scratch.spare.floats, scratch.fork_join);
+  });
+}
+
+std::optional<Quantization> input_quantization(const Operation& operation) {
+  return std::visit(Overloaded{[](const Layer& layer) { return layer.quantization; },
+                               [](const Attention& all) { return all.queries.quantization; },
+                               [](const SwiGlu& both) { return both.gate.quantization; },
+                               [](const auto&) { return std::optional<Quantization>(); }},
+                    operation);
 }
 
 }  // namespace tokin::nn::cpu

@@ -1,7 +1,6 @@
 #include "nn/backends/cpu/winograd.h"
 
 #include <Eigen/Core>
-#include <algorithm>
 #include <array>
 
 #include "nn/backends/cpu/simd.h"
@@ -91,52 +90,7 @@ template <class Floats>
   }
 }
 
-// The part of a matrix product whose sums fit in registers.
-template <class Floats, int kRows, int kVectors>
-[[gnu::always_inline]] inline void multiply_block(const float* strip, const float* in, int inputs, float* out,
-                                                  int outputs) {
-  std::array<Floats, kRows * kVectors> sums{};
-  for (int input = 0; input < inputs; ++input) {
-#pragma GCC unroll 18
-    for (int sum = 0; sum < kRows * kVectors; ++sum) {
-      sums[sum] +=
-          load<Floats>(strip + input * kStrip + sum / kRows * kLanes<Floats>) * in[sum % kRows * inputs + input];
-    }
-  }
-#pragma GCC unroll 18
-  for (int sum = 0; sum < kRows * kVectors; ++sum)
-    store(sums[sum], out + sum % kRows * outputs + sum / kRows * kLanes<Floats>);
-}
-
 }  // namespace
-
-PackedMatrix::PackedMatrix(int outputs, int inputs)
-    : outputs_(outputs), inputs_(inputs), weights_(static_cast<std::size_t>(outputs) * inputs) {}
-
-PackedMatrix::PackedMatrix(const Layer& layer) : PackedMatrix(layer.outputs, layer.inputs) {
-  for (int output = 0; output < outputs_; ++output) {
-    for (int input = 0; input < inputs_; ++input) at(output, input) = layer.weights[layer.index(output, 0, input)];
-  }
-}
-
-float& PackedMatrix::at(int output, int input) {
-  return weights_[(output / kStrip * inputs_ + input) * kStrip + output % kStrip];
-}
-
-void PackedMatrix::multiply(const float* in, int rows, float* out, InstructionSet set) const {
-  vectorize(set, [=, weights = weights_.data(), outputs = outputs_, inputs = inputs_]<class Floats>() {
-    // The sums fill 18 of AVX-512's 32 registers, or 12 of the others' 16.
-    constexpr int kRows = kLanes<Floats> == 16 ? 9 : 3;
-    constexpr int kVectors = std::min(4, kStrip / kLanes<Floats>);
-    for (int output = 0; output < outputs; output += kVectors * kLanes<Floats>) {
-      const float* strip = weights + output / kStrip * kStrip * inputs + output % kStrip;
-      for (int row = 0; row < rows; row += kRows) {
-        multiply_block<Floats, kRows, kVectors>(strip, in + row * inputs, inputs, out + row * outputs + output,
-                                                outputs);
-      }
-    }
-  });
-}
 
 Convolution::Convolution(const Layer& layer, InstructionSet set)
     : set_(set),
@@ -162,8 +116,7 @@ void Convolution::run(const float* in, int boards, float* out, AlignedFloats& sc
   // Both are [point][tile][channel]. The gap keeps a tile's 25 points out of one cache set.
   const int in_stride = tiles * inputs_ + 16;
   const int out_stride = tiles * outputs_ + 16;
-  scratch.resize(std::max<std::size_t>(scratch.size(), kPoints * (in_stride + out_stride)));
-  float* transformed = scratch.data();
+  float* transformed = grow_to(kPoints * (in_stride + out_stride), scratch);
   float* products = transformed + kPoints * in_stride;
 
   vectorize(set_, [&]<class Floats>() {
