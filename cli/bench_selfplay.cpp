@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/pool_options.h"
 #include "cli/shipped_files.h"
+#include "mcts/short_search.h"
 #include "measure/benchmarks/selfplay.h"
 
 namespace tokin::cli {

@@ -5,7 +5,7 @@
 #include "cli/pool_options.h"
 #include "cli/record_input.h"
 #include "io/error.h"
-#include "io/text.h"
+#include "io/files.h"
 #include "review/annotated_kif.h"
 #include "review/folder.h"
 #include "review/page.h"
@@ -34,7 +34,7 @@ ReviewQueue read_review_queue(RecordInput& input, const review::ReviewFolder& fo
     if (queue.games.size() == kMostGames) throw Error("the input has more than {} games", kMostGames);
     review::remove_annotations(record);
     queue.games.push_back({record});
-    queue.sources.push_back(without_control_codes(input.reader().place()));
+    queue.sources.push_back(input.reader().place());
     queue.files.emplace_back(input.reader().file());
   }
   if (queue.games.empty()) throw Error("the input has no game to review");
@@ -68,6 +68,7 @@ void run_review(Arguments arguments) {
   if (!line.parse(arguments)) return;
 
   input.open("Reading");
+  input.keep_variations();
   review::ReviewFolder folder(out);
   ReviewQueue queue = read_review_queue(input, folder);
   mcts::SearchPool& pool = options.open();

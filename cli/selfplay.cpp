@@ -14,6 +14,7 @@
 #include "io/error.h"
 #include "io/files.h"
 #include "match/teacher_job.h"
+#include "mcts/short_search.h"
 #include "selfplay/generator.h"
 #include "selfplay/shard.h"
 

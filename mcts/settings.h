@@ -69,19 +69,4 @@ struct Settings {
   bool operator==(const Settings&) const = default;
 };
 
-// A search of a few hundred playouts, one at a time, does better with less exploration than play needs. It makes
-// training data, where the visits are the answer and the CPU is scarce. Stored jobs resume only with the values that
-// they began with, so these do not follow the defaults.
-constexpr Settings kShortSearch = {.c_init = 50,
-                                   .c_fpu_reduction = 15,
-                                   .c_init_root = 65,
-                                   .softmax_temperature = 230,
-                                   .variance_scaling = false,
-                                   .value_sharpness = 0,
-                                   .virtual_loss = 6,
-                                   .tree_mate_visits = 24,
-                                   .tree_mate_nodes = 0,
-                                   .lcb_least_visits = 100,
-                                   .lcb_deviations = 70};
-
 }  // namespace tokin::mcts

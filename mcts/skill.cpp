@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "mcts/short_search.h"
+
 namespace tokin::mcts {
 namespace {
 

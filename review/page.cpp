@@ -82,7 +82,7 @@ std::string review_page(const GameReview& game, std::string_view language) {
     previous = played.move;
     data["chances"].push_back(rounded(game.value_for_black(++ply)));
   });
-  return page_with_data(kReviewHtml, data.dump(-1, ' ', false, Json::error_handler_t::replace));
+  return page_with_data(kReviewHtml, data.dump());
 }
 
 }  // namespace tokin::review

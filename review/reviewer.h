@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mcts/short_search.h"
 #include "review/assessor.h"
 
 namespace tokin::review {

@@ -83,7 +83,7 @@ def test_a_changed_review_is_kept_and_only_one_more_is_made(review, source, tmp_
     assert len(contents(out)) == 4 and changed.items() <= contents(out).items()
 
 
-@pytest.mark.parametrize("other", [KIF.replace("佐藤", "鈴木"), KIF + "*a note\n"])
+@pytest.mark.parametrize("other", [KIF.replace("佐藤", "鈴木"), KIF + "*a note\n", KIF + "変化：2手\n2 ８四歩(83)\n"])
 def test_the_same_moves_with_other_words_are_another_record(review, source, other):
     for text, stem in [(other, "a"), (KIF, "a-2"), (other, "a")]:
         source.write_text(text, "cp932")
