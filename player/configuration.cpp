@@ -1,5 +1,7 @@
 #include "player/configuration.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 
@@ -31,6 +33,14 @@ void Configuration::receive_from_gui(std::string_view name, std::string_view val
 void Configuration::read_model_settings(const Notify& notify) {
   model_ = options_.network.model;
   model_settings_ = player::read_model_settings(model_, notify);
+  std::vector<std::string> applied;
+  for (const auto& [name, value] : model_settings_) {
+    if (!chosen_.contains(name)) applied.push_back(fmt::format("{}={}", name, value));
+  }
+  // Constants fitted for dlshogi apply too. In duels they did as well as the defaults in Tokin's own search, and worse
+  // in a search made to resemble dlshogi's (docs/engine.md).
+  if (!applied.empty())
+    notify({Level::kInfo, fmt::format("{}.ini sets {} in Tokin's own search", model_, fmt::join(applied, ", "))});
 }
 
 Options Configuration::options() const {

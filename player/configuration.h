@@ -23,6 +23,7 @@ class Configuration {
   // A GUI sends every option, defaults included, so only a value that changes something counts as the user's choice.
   void receive_from_gui(std::string_view name, std::string_view value);
 
+  // `notify` hears what the .ini sets, and what is left out of it.
   void read_model_settings(const Notify& notify);
   // Whether the .ini that was read last is that of the present network.
   bool has_model_settings() const { return model_ == options_.network.model; }

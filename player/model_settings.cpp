@@ -1,7 +1,5 @@
 #include "player/model_settings.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
@@ -17,21 +15,30 @@ namespace {
 
 using ModelValues = std::map<std::string, std::string>;
 
-// An option that is in none of these three lists cannot be set by an .ini.
-// dlshogi has these too, but its search wants other values than Tokin's.
-constexpr auto kPuctConstants =
-    std::to_array<std::string_view>({"C_init", "C_base", "C_fpu_reduction", "C_init_root", "C_base_root",
-                                     "C_fpu_reduction_root", "Softmax_Temperature"});
-// A file that has one of these was written for Tokin.
-constexpr auto kTokinConstants = std::to_array<std::string_view>(
-    {"Variance_Scaling", "Value_Sharpness", "Virtual_Loss", "Batch_Growth", "Leaf_Mate_Plies", "Tree_Mate_Visits",
-     "Tree_Mate_Nodes", "LCB_Least_Visits", "LCB_Deviations", "Search_Extension", "Search_Extension_Ratio",
-     "Search_Extension_Factor"});
-// These mean the same for any search.
-constexpr auto kCommonConstants =
-    std::to_array<std::string_view>({"Eval_Coef", "Draw_Value_Black", "Draw_Value_White", "Root_Mate_Search"});
-
-bool is_among(Words names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
+// The only options that an .ini may set.
+constexpr auto kModelConstants = std::to_array<std::string_view>({"C_init",
+                                                                  "C_base",
+                                                                  "C_fpu_reduction",
+                                                                  "C_init_root",
+                                                                  "C_base_root",
+                                                                  "C_fpu_reduction_root",
+                                                                  "Softmax_Temperature",
+                                                                  "Variance_Scaling",
+                                                                  "Value_Sharpness",
+                                                                  "Virtual_Loss",
+                                                                  "Batch_Growth",
+                                                                  "Leaf_Mate_Plies",
+                                                                  "Tree_Mate_Visits",
+                                                                  "Tree_Mate_Nodes",
+                                                                  "LCB_Least_Visits",
+                                                                  "LCB_Deviations",
+                                                                  "Search_Extension",
+                                                                  "Search_Extension_Ratio",
+                                                                  "Search_Extension_Factor",
+                                                                  "Root_Mate_Search",
+                                                                  "Draw_Value_Black",
+                                                                  "Draw_Value_White",
+                                                                  "Eval_Coef"});
 
 std::string_view without_ini_comment(std::string_view line) {
   for (const std::string_view mark : {";", "#", "//"}) line = line.substr(0, line.find(mark));
@@ -53,7 +60,7 @@ std::string take_ini_line(std::string_view line, ModelValues& values) {
   const std::optional<Setting> setting = find_setting(settings_of(trial), name);
   if (!setting) return "there is no option " + in_quotes(name);
   name = setting->name();
-  if (!is_among(kPuctConstants, name) && !is_among(kTokinConstants, name) && !is_among(kCommonConstants, name))
+  if (std::ranges::count(kModelConstants, name) == 0)
     return fmt::format("{} is ignored, as an .ini may set only constants of the search and the score", name);
   setting->set(value);
   values[setting->name()] = setting->value();
@@ -80,29 +87,12 @@ ModelValues read_ini(const std::filesystem::path& path, const Notify& notify) {
   return values;
 }
 
-// Returns the names of those that it removes.
-std::vector<std::string_view> drop_constants_for_dlshogi(ModelValues& values) {
-  std::vector<std::string_view> dropped;
-  if (std::ranges::any_of(values, [](const auto& item) { return is_among(kTokinConstants, item.first); })) return {};
-  for (const std::string_view name : kPuctConstants) {
-    if (values.erase(std::string(name)) > 0) dropped.push_back(name);
-  }
-  return dropped;
-}
-
 }  // namespace
 
 ModelValues read_model_settings(const std::string& model, const Notify& notify) try {
   const std::filesystem::path path = model + ".ini";
   if (std::error_code ignored; model.empty() || !std::filesystem::exists(path, ignored)) return {};
-  ModelValues values = read_ini(path, notify);
-  if (const auto dropped = drop_constants_for_dlshogi(values); !dropped.empty()) {
-    notify({Level::kWarning,
-            fmt::format("{}: not using {}, as dlshogi's values do not suit Tokin's search; if they were fitted for "
-                        "Tokin, add the line Variance_Scaling=true",
-                        path_text(path), fmt::join(dropped, ", "))});
-  }
-  return values;
+  return read_ini(path, notify);
 } catch (const Error& error) {
   notify(message_of(error));
   return {};

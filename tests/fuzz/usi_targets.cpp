@@ -112,7 +112,8 @@ bool check_model_settings(std::string_view bytes) {
   configuration.choose("Eval_Coef", "7");
   const player::Options before = configuration.options();
   bool is_clean = true;
-  configuration.read_model_settings([&](const Message& /*message*/) { is_clean = false; });
+  configuration.read_model_settings(
+      [&](const Message& message) { is_clean = is_clean && message.level == Level::kInfo; });
   const player::Options after = configuration.options();
   require(after.play.eval_coef == 7, "the user's choice stands");
   require(after.network == before.network && after.log_file.empty() && !after.book.own_book, "no file is named");

@@ -8,7 +8,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
 
 std::map<std::string, std::string> values_of(Options options) {
   std::map<std::string, std::string> values;
@@ -62,20 +61,14 @@ TEST_F(ModelIni, GivesWayToTheUserButNotToTheDefaultsThatAGuiSends) {
   const Options options = with_ini("C_init=10\nC_base=20\nValue_Sharpness=30\nVirtual_Loss=40\nEval_Coef=50\n");
   EXPECT_EQ(options.search, (mcts::Settings{.c_init = 77, .c_base = 20}));
   EXPECT_EQ(options.play.eval_coef, 50);
-  EXPECT_THAT(messages, IsEmpty());
+  EXPECT_THAT(messages, ElementsAre(HasSubstr("sets C_base=20, Eval_Coef=50 in")));
 }
 
-TEST_F(ModelIni, ConstantsFittedForDlshogiAreLeftOutWithANotice) {
-  const std::string text = "C_init=144\nSoftmax_Temperature=140\nEval_Coef=285\nMate_Root_Search=0\n";
-  const Options options = with_ini(text);
-  EXPECT_EQ(options.search, mcts::Settings());
-  EXPECT_EQ(options.play.eval_coef, 285);
+TEST_F(ModelIni, DlshogisConstantsAreAnnouncedAndKeepTokinsSearch) {
+  const Options options = with_ini("C_init=144\nSoftmax_Temperature=140\nMate_Root_Search=0\n");
+  EXPECT_EQ(options.search, (mcts::Settings{.c_init = 144, .softmax_temperature = 140}));
   EXPECT_FALSE(options.resources.root_mate_search);
-  EXPECT_THAT(messages, ElementsAre(HasSubstr("net.onnx.ini: not using C_init, Softmax_Temperature, as")));
-
-  EXPECT_EQ(with_ini(text + "Variance_Scaling=true").search,
-            (mcts::Settings{.c_init = 144, .softmax_temperature = 140}));
-  EXPECT_THAT(messages, IsEmpty());
+  EXPECT_THAT(messages, ElementsAre(HasSubstr("net.onnx.ini sets C_init=144, Root_Mate_Search=false, Softmax_Temp")));
 }
 
 TEST_F(ModelIni, IsReadAsPeopleWriteIt) {
@@ -84,7 +77,8 @@ TEST_F(ModelIni, IsReadAsPeopleWriteIt) {
       "few\r\n\r\nC_base=many\r\nC_init 100");
   EXPECT_EQ(options.play.eval_coef, 7);
   EXPECT_THAT(messages, ElementsAre(HasSubstr("net.onnx.ini: line 4: there is no option 'C_inti'"),
-                                    HasSubstr("line 8: C_base must be"), HasSubstr("line 9: 'C_init 100' is not")));
+                                    HasSubstr("line 8: C_base must be"), HasSubstr("line 9: 'C_init 100' is not"),
+                                    HasSubstr("sets Eval_Coef=7 in")));
 }
 
 TEST(ListedSettings, HaveEveryOptionOnceFromThePlayersToTheTests) {

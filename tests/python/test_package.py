@@ -128,8 +128,8 @@ def test_a_networks_ini_applies_unless_the_caller_chose(package, engine, tiny_mo
         return max(move.prior for move in searcher.search("startpos", 1))
 
     path = shutil.copy(tiny_model, tmp_path / "net.onnx")
-    (tmp_path / "net.onnx.ini").write_text("Variance_Scaling=true\nSoftmax_Temperature=20\nDNN_Batch_Size=1\n")
-    with pytest.warns(package.TokinWarning, match="line 3: DNN_Batch_Size is ignored"):
+    (tmp_path / "net.onnx.ini").write_text("Softmax_Temperature=20\nDNN_Batch_Size=1\n")
+    with pytest.warns(package.TokinWarning, match="line 2: DNN_Batch_Size is ignored|sets Softmax_Temperature=20"):
         from_ini, chosen = (package.Engine(path, backend="cpu", **more) for more in ({}, {"softmax_temperature": 175}))
     assert top_prior(from_ini) > top_prior(chosen) == top_prior(engine)
 
