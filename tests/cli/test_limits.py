@@ -40,8 +40,9 @@ def zeros(path, size):
         *((name, ["selfplay", "--games", "1", "--out", "out.hcpe3", "--openings"]) for name in ["a.sfen", "a.db"]),
     ],
 )
-def test_a_line_of_a_gigabyte(refusal, tmp_path, name, command):
-    assert f"{name}: line 1: the line is longer than 1048576 bytes" in refusal(*command, zeros(tmp_path / name, 10**9))
+def test_a_line_larger_than_the_memory(refusal, tmp_path, name, command):
+    path = zeros(tmp_path / name, 250_000_000)
+    assert f"{name}: line 1: the line is longer than 1048576 bytes" in refusal(*command, path)
 
 
 def test_the_engine_goes_on_after_a_line_larger_than_its_memory(tokin, tmp_path):
