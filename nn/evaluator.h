@@ -59,9 +59,6 @@ struct Attributes {
   bool shares_cores = true;
   // Whether a fault can leave it unusable for the rest of the process.
   bool may_be_lost = false;
-
-  // A larger cache would take hours to fill.
-  std::size_t largest_cache_bytes() const { return std::size_t{128 << 10} * rough_rate; }
 };
 
 // Thread-safe, and any number of its batches may be in flight.

@@ -97,9 +97,6 @@ Dimensions result_of(const Operation& operation, Dimensions input) {
                                [&](const SwiGlu& both) {
                                  return common_result(SwiGlu::kName, {&both.gate, &both.up}, input);
                                },
-                               [&](const BoardMean&) {
-                                 return Dimensions{1, unchanged(kSquares, input.channels).channels};
-                               },
                                [&](const Residual& block) {
                                  const Dimensions branch = result_of(block.branch, input);
                                  if (branch != input) {

@@ -117,14 +117,8 @@ struct SwiGlu {
   Layer up;
 };
 
-// Each channel's mean over the squares.
-struct BoardMean {
-  static constexpr std::string_view kName = "mean over the board";
-};
-
 struct Residual;
-using Operation =
-    std::variant<Layer, Norm, RmsNorm, SquareBias, SqueezeExcitation, Attention, SwiGlu, BoardMean, Residual>;
+using Operation = std::variant<Layer, Norm, RmsNorm, SquareBias, SqueezeExcitation, Attention, SwiGlu, Residual>;
 // Each takes the result of the one before it.
 using Operations = std::vector<Operation>;
 

@@ -56,7 +56,6 @@ bool skip_change_of_form(Cursor& cursor) {
 }
 
 bool is_flattening(const Node& node) { return node.is("Flatten") || node.is("Reshape"); }
-bool is_mean(const Node& node) { return node.is("ReduceMean") || node.is("GlobalAveragePool"); }
 
 // A dense layer on flattened planes becomes a layer with a tap for each square.
 Found<Layer> read_layer_in_form(const Node& node, Form& form) {
@@ -66,7 +65,6 @@ Found<Layer> read_layer_in_form(const Node& node, Form& form) {
   if (form == Form::kPlanes || !is_flattening(*found.input)) return found;
   Layer& layer = found.part;
   const Node& planes = read_flatten(*found.input, layer.inputs);
-  if (is_mean(planes)) return found;
   if (layer.inputs % kSquares != 0) refuse(node, "a dense layer over whole planes");
   for (auto row = layer.weights.begin(); row != layer.weights.end(); row += layer.inputs)
     std::ranges::copy(channels_last({row, row + layer.inputs}), row);
@@ -113,9 +111,6 @@ Step read_step(Cursor& cursor, int depth) {
     if (node.is("Div")) return take(read_rms_norm(node));
     if (node.is("Reshape")) return take(read_attention(node));
     if (node.is("Mul") && &core == &node) return take(read_swiglu(node));
-  } else if (is_flattening(node)) {
-    cursor.form = Form::kPlanes;
-    return take(Found<BoardMean>{{}, &read_board_mean(node.operand(0))});
   }
   refuse(core, "a layer, a norm or a residual block");
 }

@@ -35,11 +35,6 @@ std::vector<Network> networks_with(std::string_view name) {
   if (name == SqueezeExcitation::kName) return {in_block(random.excitation(kOddChannels, kSwish))};
   if (name == Attention::kName) return {around(random, {random.attention(3, kOddChannels)}, 96), attention};
   if (name == SwiGlu::kName) return {in_block(random.swiglu(kOddChannels, kOddChannels)), attention};
-  if (name == BoardMean::kName) {
-    Network network = around(random, {});
-    network.heads.value = {BoardMean{}, random.layer(9, 1, kOddChannels, kSwish), random.layer(1, 1, 9)};
-    return {network};
-  }
   if (name == Residual::kName) {
     const Residual narrow{{random.layer(8, 9, 8, kRelu), random.layer(8, 9, 8)}, kSwish};
     const Residual nested{{random.layer(8, 1, kOddChannels), narrow, random.layer(kOddChannels, 1, 8)}, kRelu};

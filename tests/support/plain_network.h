@@ -65,7 +65,7 @@ inline Tensor apply(const nn::SquareBias& bias, const Tensor& in) {
   });
 }
 
-inline Tensor apply(const nn::BoardMean& /*mean*/, const Tensor& in) {
+inline Tensor means_of(const Tensor& in) {
   return mapped({in[0]}, {}, [&](double, int, int channel) {
     double sum = 0;
     for (const std::vector<double>& square : in) sum += square[channel];
@@ -74,7 +74,7 @@ inline Tensor apply(const nn::BoardMean& /*mean*/, const Tensor& in) {
 }
 
 inline Tensor apply(const nn::SqueezeExcitation& both, const Tensor& in) {
-  const Tensor gate = plain::apply(both.excite, plain::apply(both.squeeze, plain::apply(nn::BoardMean{}, in)));
+  const Tensor gate = plain::apply(both.excite, plain::apply(both.squeeze, means_of(in)));
   return mapped(in, {}, [&](double value, int, int channel) { return value * sigmoid(gate[0][channel]); });
 }
 

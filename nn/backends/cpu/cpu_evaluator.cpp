@@ -113,7 +113,7 @@ class CpuEvaluator final : public Evaluator {
 Support cpu_support() {
   return {.precisions = {"fp32", "int8"},
           .operations = {Layer::kName, Norm::kName, RmsNorm::kName, SquareBias::kName, SqueezeExcitation::kName,
-                         Attention::kName, SwiGlu::kName, BoardMean::kName, Residual::kName}};
+                         Attention::kName, SwiGlu::kName, Residual::kName}};
 }
 
 std::unique_ptr<Evaluator> make_cpu_evaluator(const Network& network, const Settings& settings) {

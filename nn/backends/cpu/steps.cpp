@@ -182,15 +182,6 @@ struct StepMaker {
     });
   }
 
-  Step operator()(BoardMean& /*mean*/) const {
-    return plain([*this](const float* in, float* out, int boards, Scratch&) {
-      for (int board = 0; board < boards; ++board) {
-        columns(out, input.channels, boards).col(board) =
-            columns(in + board * input.size(), input.channels, kSquares).rowwise().mean();
-      }
-    });
-  }
-
   template <class Kind>
   Step operator()(Kind& /*other*/) const {
     throw Error("the CPU back end has no {}", Kind::kName);

@@ -27,17 +27,16 @@ const Library& library() {
 }  // namespace
 
 GpuBackend backend() {
-  return {
-      .name = "cudnn",
-      .support = {.precisions = {"fp32", "fp32-tc", "fp16", "fp16-tc"},
-                  .operations = {Layer::kName, Norm::kName, RmsNorm::kName, SquareBias::kName, SqueezeExcitation::kName,
-                                 Attention::kName, SwiGlu::kName, BoardMean::kName, Residual::kName}},
-      .oldest_gpu = 75,
-      .newest_gpu = std::numeric_limits<int>::max(),
-      .precision_without_tensor_cores = "fp32",
-      .make = [](const Network& network, const Settings& settings, const cuda::Gpu& gpu) {
-        return library().make_evaluator(network, settings, gpu);
-      }};
+  return {.name = "cudnn",
+          .support = {.precisions = {"fp32", "fp32-tc", "fp16", "fp16-tc"},
+                      .operations = {Layer::kName, Norm::kName, RmsNorm::kName, SquareBias::kName,
+                                     SqueezeExcitation::kName, Attention::kName, SwiGlu::kName, Residual::kName}},
+          .oldest_gpu = 75,
+          .newest_gpu = std::numeric_limits<int>::max(),
+          .precision_without_tensor_cores = "fp32",
+          .make = [](const Network& network, const Settings& settings, const cuda::Gpu& gpu) {
+            return library().make_evaluator(network, settings, gpu);
+          }};
 }
 
 std::string version() { return library().version(); }

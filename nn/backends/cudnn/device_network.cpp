@@ -176,13 +176,6 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const SwiGlu& both, Tensor in, const E
   return plan_ending(out, ending);
 }
 
-DeviceNetwork::Tensor DeviceNetwork::plan(const BoardMean& /*mean*/, Tensor in, const Ending& ending) {
-  const Tensor out = take_tensor({1, in.dimensions.channels});
-  steps_.emplace_back(
-      [=](const Pass& pass) { TOKIN_CHECK(run_board_mean(pass.launch, pass[in], in.dimensions.channels, pass[out])); });
-  return plan_ending(out, ending);
-}
-
 DeviceNetwork::Tensor DeviceNetwork::plan(const Residual& block, Tensor in, const Ending& ending) {
   return plan_ending(plan_chain(block.branch, in, Ending{in, block.activation}), ending.skip ? ending : Ending{});
 }

@@ -60,7 +60,6 @@ class DeviceNetwork {
   Tensor plan(const SqueezeExcitation& both, Tensor in, const Ending& ending);
   Tensor plan(const Attention& all, Tensor in, const Ending& ending);
   Tensor plan(const SwiGlu& both, Tensor in, const Ending& ending);
-  Tensor plan(const BoardMean& mean, Tensor in, const Ending& ending);
   Tensor plan(const Residual& block, Tensor in, const Ending& ending);
   template <class Kind>
   Tensor plan(const Kind& /*other*/, Tensor /*in*/, const Ending& /*ending*/) {

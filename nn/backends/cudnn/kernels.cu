@@ -88,18 +88,13 @@ __device__ T* board_of(Void* tensor, int size) {
   return static_cast<T*>(tensor) + static_cast<size_t>(blockIdx.x) * size;
 }
 
-template <class T, class Mean>
-__device__ void find_means(const T* board, int channels, Mean* means) {
+template <class T>
+__device__ void find_means(const T* board, int channels, float* means) {
   for (int channel = threadIdx.x; channel < channels; channel += kThreads) {
     float sum = 0;
     for (int square = 0; square < kSquares; ++square) sum += static_cast<float>(board[square * channels + channel]);
     means[channel] = sum / kSquares;
   }
-}
-
-template <class T>
-__global__ void board_mean_kernel(const void* in, int channels, void* out) {
-  find_means(board_of<const T>(in, kSquares * channels), channels, board_of<T>(out, channels));
 }
 
 template <class T>
@@ -273,12 +268,6 @@ cudaError_t run_attention(const Launch& launch, const AttentionStep& step) {
 cudaError_t run_swiglu(const Launch& launch, const void* products, int channels, void* out) {
   return with_type(launch, [&](auto type) {
     swiglu_kernel<decltype(type)><<<launch.boards, kThreads, 0, launch.stream>>>(products, channels, out);
-  });
-}
-
-cudaError_t run_board_mean(const Launch& launch, const void* in, int channels, void* out) {
-  return with_type(launch, [&](auto type) {
-    board_mean_kernel<decltype(type)><<<launch.boards, kThreads, 0, launch.stream>>>(in, channels, out);
   });
 }
 

@@ -73,8 +73,6 @@ struct AttentionStep {
 // `products` has on each square `channels` gates before their swish, and then as many factors.
 [[nodiscard]] cudaError_t run_swiglu(const Launch& launch, const void* products, int channels, void* out);
 
-[[nodiscard]] cudaError_t run_board_mean(const Launch& launch, const void* in, int channels, void* out);
-
 // The logits are the first kPolicyChannels of in + bias.
 struct PolicyStep {
   const void* in;
