@@ -26,7 +26,7 @@ enum class EnteringKingRule : std::uint8_t { kNone, k24Points, k24PointsHandicap
 // In the same order, as YaneuraOu's option spells them.
 constexpr std::array<std::string_view, 6> kEnteringKingRuleNames = {"NoEnteringKing", "CSARule24",  "CSARule24H",
                                                                     "CSARule27",      "CSARule27H", "TryRule"};
-// The option's default, which no server calls wrong.
+// The option's default: a declaration under it is valid on every server.
 constexpr EnteringKingRule kDefaultEnteringKingRule = EnteringKingRule::k27Points;
 // For matches, self-play and records.
 constexpr EnteringKingRule kRefereeEnteringKingRule = EnteringKingRule::k27PointsHandicap;

@@ -25,7 +25,7 @@ class Game {
 
   // Position::key() of each position that has occurred at least `times` times.
   std::vector<std::uint64_t> keys_seen(int times) const;
-  // Of those that would end the game by occurring once more.
+  // The keys of the positions that would end the game by occurring once more.
   std::vector<std::uint64_t> keys_on_last_repetition() const { return keys_seen(Repetition::kEndsGame - 1); }
 
  private:

@@ -7,7 +7,7 @@
 
 namespace tokin {
 
-// With no player to ask, a side that can declare a win does so.
+// For games without players, such as self-play: a side that can declare a win is taken to do so.
 inline std::optional<Outcome> outcome_with_declaration(const Game& game, int max_moves) {
   if (const std::optional<Outcome> outcome = game.outcome(max_moves)) return outcome;
   if (can_declare_win(game.position())) return Outcome{win_for(game.position().mover()), Ending::kDeclaration};

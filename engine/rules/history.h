@@ -11,7 +11,7 @@ namespace tokin {
 struct Repetition {
   static constexpr int kEndsGame = 4;
 
-  // Counting this time.
+  // How often it has occurred, this time included.
   int occurrences = 1;
   // Whether that side has given check with every move since the first occurrence.
   bool mover_kept_checking = false;

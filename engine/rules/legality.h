@@ -18,7 +18,7 @@ inline Bitboard check_answers(const Position& position) {
   return checkers.more_than_one() ? Bitboard{} : blocking_squares(position) | checkers;
 }
 
-// The king is lifted off `occupied`, so that it cannot hide behind itself.
+// The king is taken off `occupied` first, as it does not block a slider's line once it has moved.
 inline bool king_is_safe_on(const Position& position, Color color, Square to, Bitboard occupied) {
   return !position.attackers(opponent(color), to, occupied ^ Bitboard::of(position.king_square(color)));
 }
