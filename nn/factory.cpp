@@ -30,7 +30,11 @@ struct WrongKernel : Error {
   using Error::Error;
 };
 
+// With the nearest precision that the back end has on this GPU.
 Settings adapted(Settings settings, const GpuBackend& backend, const cuda::Gpu& gpu) {
+  // Only Hopper's kernel has FP8, and only for ResNets.
+  if (settings.precision == "fp8-tc" && settings.kernel == "auto" && backend.support.precisions.contains("int8-tc"))
+    settings.precision = "int8-tc";
   if (!gpu.has_tensor_cores() && settings.precision.ends_with("-tc"))
     settings.precision = backend.precision_without_tensor_cores;
   return settings;
@@ -113,8 +117,12 @@ std::unique_ptr<Evaluator> make_on_gpu(const Network& network, const Settings& s
       continue;
     }
     try {
-      auto evaluator = backend.make(network, adapted(settings, backend, gpu), gpu);
+      const Settings nearest = adapted(settings, backend, gpu);
+      auto evaluator = backend.make(network, nearest, gpu);
       run_trial(*evaluator);
+      if (nearest.precision != settings.precision)
+        notify({Level::kInfo, fmt::format("taking {}, the nearest to {} that this network has here", nearest.precision,
+                                          settings.precision)});
       if (!failures.empty()) {
         troubles.add(gpu.name + ", ", failures.as_error());
       } else if (!misfit.empty() && backend.support.check_shape == nullptr) {

@@ -4,6 +4,7 @@
 
 #include "io/error.h"
 #include "measure/benchmarks/throughput.h"
+#include "nn/quantization.h"
 
 namespace tokin::measure {
 namespace {
@@ -44,7 +45,8 @@ NetworkReport measure_network(const nn::Model& model, NetworkTrial trial, const 
   const bool on_gpu = mode.backend == "cuda";
   NetworkReport report{model.network ? model.network->flops() : 0, attributes.batches_in_flight, on_gpu};
 
-  std::vector<std::string> precisions = {on_gpu ? mode.precision : "fp32"};
+  const std::string on_cpu = model.network ? nn::cpu_precision_for(*model.network, mode) : "fp32";
+  std::vector<std::string> precisions = {on_gpu ? mode.precision : on_cpu};
   if (on_gpu && trial.tries_every_precision) precisions.assign(nn::kPrecisions.begin(), nn::kPrecisions.end());
   std::vector<int>& sizes = trial.batch_sizes;
   if (trial.settings.batch_size > 0) sizes.push_back(trial.settings.batch_size);

@@ -64,6 +64,7 @@ def machine(tokin, build, tiny_model, tmp_path_factory):
         ("NVIDIA A100,80,108,40", [], "mma kernel, fp16-tc, fp32 sums", "80"),
         ("Orin,87,16,4", [], "mma kernel, fp16-tc, fp16 sums", "8."),
         (RTX_4060, ["--precision", "int8-tc"], "mma kernel, int8-tc", "8."),
+        (RTX_4060, ["--precision", "fp8-tc"], "mma kernel, int8-tc", "8."),
         ("A card to come,130,48,48", [], "mma kernel, fp16-tc, fp16 sums", "PTX 80"),
         ("NVIDIA GeForce GTX 1660 SUPER,75,22,1", [], "mma kernel, fp16", "75"),
         ("NVIDIA T400,75,6,1", ["--precision", "int8-tc"], "mma kernel, fp16", "75"),

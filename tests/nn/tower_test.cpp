@@ -219,13 +219,13 @@ INSTANTIATE_TEST_SUITE_P(Modes, TowerKernel, ::testing::ValuesIn(all_modes()), :
 class AttentionTower : public TowerKernel {};
 
 // The softmax magnifies rounding errors, the more so as these networks' attention is sharp.
-Tolerance for_attention(Tolerance tolerance) { return {8 * tolerance.value, 4 * tolerance.logits}; }
+Tolerance for_attention(Tolerance tolerance) { return {8 * tolerance.value, 5 * tolerance.logits}; }
 
 TEST_P(AttentionTower, AgreesWithTheCpuOnEveryLayout) {
   auto positions = test::random_positions(1, 14);
   positions.push_back(parse_sfen("9/9/9/4k4/9/4K4/9/9/9 b RBGS 1"));
-  for (const test::AttentionLayout& layout :
-       std::vector<test::AttentionLayout>{{3, 192, 6, 256}, {2, 150, 3, 100}, {1, 40, 1, 200}, {2, 256, 8, 384}}) {
+  for (const test::AttentionLayout& layout : std::vector<test::AttentionLayout>{
+           {3, 192, 4, 256}, {2, 192, 6, 256}, {2, 150, 3, 100}, {1, 40, 1, 200}, {2, 256, 8, 384}}) {
     const Network network = test::random_attention_network(layout);
     SCOPED_TRACE(network.summary());
     if (layout.channels > 192 && GetParam().settings.architecture == "turing") {

@@ -35,7 +35,7 @@ Fragments read_samples(const std::filesystem::path& path, const std::string& for
   const nb::gil_scoped_release release;
   const auto warn = [&](const std::string& message) {
     const nb::gil_scoped_acquire acquire;
-    on_warning(without_control_codes(message));
+    on_warning(message);
   };
   const auto skip = [&](const std::string& message) { warn("skipped " + message); };
   RecordReader reader({path}, record_format_named(format), skip, warn);

@@ -13,7 +13,7 @@ from .onnx_import import import_onnx
 from .settings import Architecture, flag_of
 
 SE_REDUCTION = 8
-ATTENTION_DEFAULTS = {"blocks": 9, "activation": "swish", "entering_king": True}
+ATTENTION_DEFAULTS = {"blocks": 11, "activation": "swish", "entering_king": True}
 
 
 def random_network(given: dict[str, Any]) -> Network:
@@ -32,7 +32,8 @@ def random_network(given: dict[str, Any]) -> Network:
         flags=ENTERING_KING_FLAGS if wanted.entering_king else BASIC_FLAGS,
     )
     if has_attention:
-        heads = wanted.heads or max(1, wanted.channels // HEAD_CHANNELS)
+        # The GPU kernel shares the heads among four warps.
+        heads = wanted.heads or 4 * max(1, wanted.channels // (4 * HEAD_CHANNELS))
         layout = replace(layout, heads=heads, feed_forward_width=wanted.feed_forward or wanted.channels * 4 // 3)
     return Network(layout)
 

@@ -22,12 +22,12 @@ class Architecture:
     """The network to start from nothing; --from brings its own"""
 
     layout: str = setting("resnet", "The kind of block.", choices="resnet attention")
-    blocks: int = setting(10, "Blocks; 9 for attention.", (1, 100))
+    blocks: int = setting(10, "Blocks; 11 for attention.", (1, 100))
     channels: int = setting(192, "Channels of the trunk.", (8, 1024))
     activation: str = setting("relu", "A ResNet's activation; attention has swish.", choices="relu swish")
     se: bool = setting(False, "Squeeze-and-excitation in each block of a ResNet.")
     entering_king: bool = setting(False, "Add the 62 entering-king planes to the input; on for attention.")
-    heads: int = setting(0, "Attention heads, of 32 channels each; 0 for as many as the channels hold.", (0, 32))
+    heads: int = setting(0, "Attention heads, of 32 channels each; 0 for four to each 128 channels.", (0, 32))
     feed_forward: int = setting(
         0, "The width of attention's feed-forward layers; 0 for 4/3 of the channels.", (0, 4096)
     )

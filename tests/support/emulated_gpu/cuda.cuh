@@ -107,6 +107,7 @@ auto __ldg(const auto* address) { return *address; }
 auto __ldcg(const auto* address) { return *address; }
 inline int atomicAdd(int* sum, int term) { return (*sum += term) - term; }
 inline unsigned __float_as_uint(float value) { return std::bit_cast<unsigned>(value); }
+inline float __int_as_float(int bits) { return std::bit_cast<float>(bits); }
 inline float __saturatef(float value) { return std::fmin(std::fmax(value, 0.0F), 1.0F); }
 inline float __fdividef(float dividend, float divisor) { return dividend / divisor; }
 inline float rsqrtf(float value) { return 1 / std::sqrt(value); }

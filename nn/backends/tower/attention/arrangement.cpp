@@ -25,6 +25,12 @@ struct Rows {
   int output(int row) const { return first + (pairs_up ? row / 2 + row % 2 * Attention::kPairs : row); }
 };
 
+void check_largest_sum(std::span<const float> weights) {
+  std::array<float, 2> by_sign{};
+  for (const float weight : weights) by_sign[weight < 0 ? 0 : 1] += std::abs(weight) * kLargestInt8Input;
+  if (std::ranges::max(by_sign) >= kLargestInt8Sum) throw Error("a layer's sums could overflow in INT8");
+}
+
 class StreamWriter {
  public:
   explicit StreamWriter(PackedNetwork& packed) : packed_(packed), shape_(packed.shape), channels_(shape_.channels()) {}
@@ -71,10 +77,12 @@ class StreamWriter {
         const float* const weights = &rows.layer.weights[rows.layer.index(output, 0, 0)];
         product.weights.insert(product.weights.end(), weights, weights + product.inputs);
         ChannelTerms& terms = packed_.terms.emplace_back(terms_of(rows.layer, output));
-        if (rows.reader == nullptr || !rows.reader->quantization) continue;
-        const float share = rows.reader->quantization->input_scales[output] / kLargestInt8Input;
+        if (shape_.format != Format::kInt8) continue;
+        check_largest_sum({weights, weights + product.inputs});
+        const float share =
+            rows.reader == nullptr ? 1 : rows.reader->quantization->input_scales[output] / kLargestInt8Input;
         terms.scale *= share;
-        terms.bias *= share;
+        terms.bias = std::fma(-kInt8SumStart, terms.scale, terms.bias * share);
       }
     }
     mma::append_tap(streams_[warp], product, shape_.format, 0, 0, product.inputs);

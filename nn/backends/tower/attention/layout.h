@@ -45,6 +45,11 @@ constexpr int projection_inputs(int heads, Format format) {
   return (heads * kHeadChannels + pair - 1) / pair * pair;
 }
 
+// INT8 sums start from the bits of this float. Within half of its range on either side, adding to its bits adds as
+// much to its value, so a sum needs no conversion. The terms take the start out again.
+constexpr float kInt8SumStart = 3 << 22;
+constexpr float kLargestInt8Sum = 1 << 22;
+
 // A fragment is a warp's operand of one product, 16 bytes for each lane. A warp has this many loaded ahead.
 constexpr int kFragmentBytes = 16 * kWarpThreads;
 constexpr int kFragmentsAhead = 4;

@@ -44,6 +44,7 @@ class WarpWorker {
   static constexpr Format kFormat = mma::format_of(kArithmetic);
   static constexpr bool kIsInt8 = kFormat == Format::kInt8;
   static constexpr int kBytes = bytes_of(kFormat);
+  static constexpr int kFirstSteps = kIsInt8 ? 2 : 0;
   static constexpr int kRuns = mma::kRuns;
   static constexpr int kTiles = kChannels / mma::kWarps / mma::kTileChannels;
 
@@ -67,13 +68,15 @@ class WarpWorker {
     }
 
     __device__ mma::Patch results(const Sums<kTileCount>& sums, int run, int tile) const {
-      mma::Patch patch = sums.at[run][tile].get();
       if constexpr (kIsInt8) {
-        const ChannelTerms(&terms)[2] = of_tile[tile];
-        for (float2& pair : patch.squares)
-          pair = {pair.x * terms[0].scale + terms[0].bias, pair.y * terms[1].scale + terms[1].bias};
+        const auto result = [&](int index) {
+          const ChannelTerms& terms = of_tile[tile][index / 2];
+          return __int_as_float(sums.at[run][tile].sums[index]) * terms.scale + terms.bias;
+        };
+        return {{{result(0), result(2)}, {result(1), result(3)}}};
+      } else {
+        return sums.at[run][tile].get();
       }
-      return patch;
     }
 
     __device__ uint2 in_fp16(const Sums<kTileCount>& sums, int run, int tile) const {
@@ -133,10 +136,24 @@ class WarpWorker {
     mma::add_rows<kSteps, kRuns>(sums, queue, rows);
   }
 
+  // The kFirstSteps of a product. Outside the loop, they read the start from one constant, which saves copying it to
+  // each sum.
+  template <int kTileCount>
+  __device__ __forceinline__ void start(WeightStream& stream, int first_byte, Sums<kTileCount>& sums) const {
+    if constexpr (kIsInt8) {
+#pragma unroll
+      for (int index = 0; index < 4 * kRuns * kTileCount; ++index)
+        sums.at[index / 4 / kTileCount][index / 4 % kTileCount].sums[index % 4] = __float_as_uint(kInt8SumStart);
+      multiply<kFirstSteps>(stream, first_byte, sums);
+    }
+  }
+
   template <int kTileCount>
   __device__ __forceinline__ Sums<kTileCount> times_normed_trunk(WeightStream& stream) const {
     Sums<kTileCount> sums;
-    multiply<mma::steps_of(kChannels, kFormat)>(stream, normed_start(kChannels, kFormat), sums);
+    start(stream, normed_start(kChannels, kFormat), sums);
+    multiply<mma::steps_of(kChannels, kFormat) - kFirstSteps>(
+        stream, normed_start(kChannels, kFormat) + kFirstSteps * mma::kStepBytes, sums);
     return sums;
   }
 
@@ -224,7 +241,9 @@ class WarpWorker {
       head.set_values(index / kHeadTiles, index % kHeadTiles,
                       value_terms.in_fp16(values, index / kHeadTiles, index % kHeadTiles));
 
-#pragma unroll 1
+    // In pairs, one tile's products overlap with the other's softmax.
+    constexpr int kUnrolled = kArithmetic == mma::Arithmetic::kCudaCores ? 1 : 2;
+#pragma unroll kUnrolled
     for (int first = 0; first < kSquares; first += OneHead::kQueryRows) {
       const auto result = head.attend();
 #pragma unroll
@@ -272,8 +291,9 @@ class WarpWorker {
   __device__ __forceinline__ void end_branch(WeightStream& stream, Inputs inputs, Sums<kTiles>& sums, Trunk& trunk) {
     constexpr int kSteps = 2;
     __syncthreads();
+    start(stream, inputs.first_byte, sums);
 #pragma unroll 1
-    for (int byte = 0; byte < inputs.channels * kBytes; byte += kSteps * mma::kStepBytes)
+    for (int byte = kFirstSteps * mma::kStepBytes; byte < inputs.channels * kBytes; byte += kSteps * mma::kStepBytes)
       multiply<kSteps>(stream, inputs.first_byte + byte, sums);
 
     const Terms<kTiles> terms(terms_ + warp_ * kTiles * mma::kTileChannels);
