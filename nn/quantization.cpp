@@ -21,6 +21,7 @@ constexpr float kSmallestSize = 1e-12F;
 struct Source {
   std::span<const float> sizes;
   Activation activation;
+  float signed_headroom;
 };
 
 Quantization scale_inputs(std::span<const float> sizes, float zero_point, const auto& scale_of) {
@@ -36,18 +37,34 @@ Quantization scale_fp8_inputs(std::span<const float> sizes) {
   return scale_inputs(sizes, 0, [](float size, float /*zero_point*/) { return kStoredSize / size; });
 }
 
-Quantization scale_int8_inputs(std::span<const float> sizes, Activation activation) {
+// How far real games may exceed the sample, for a result that has no activation. An RMS norm bounds its results, while
+// a SwiGLU's are products and have long tails.
+float signed_headroom_after(const Operation& operation) {
+  if (std::holds_alternative<RmsNorm>(operation)) return 1.4F;
+  return std::holds_alternative<SwiGlu>(operation) ? 2.3F : 1.8F;
+}
+
+// A channel that stays small in the sample may be large in rarer positions, so each gets at least the median's range.
+Quantization scale_signed_inputs(std::span<const float> sizes, float headroom) {
+  std::vector<float> sorted(sizes.begin(), sizes.end());
+  std::ranges::sort(sorted);
+  return scale_inputs(sizes, kMiddleInt8Input, [&](float size, float zero_point) {
+    return (kLargestInt8Input - zero_point) / (headroom * std::max(size, sorted[sorted.size() / 2]));
+  });
+}
+
+Quantization scale_int8_inputs(std::span<const float> sizes, const Source& source) {
+  const Activation activation = source.activation;
+  if (activation == Activation::kNone) return scale_signed_inputs(sizes, source.signed_headroom);
   // How far real games may exceed the sample. With less, clipping costs more than the finer steps gain.
   constexpr float kHeadroom = 1.9F;
-  constexpr float kSignedHeadroom = 1.2F;
   constexpr float kDeepestSwish = 0.2785F;
   const auto scale_of = [&](float size, float zero_point) {
-    const float highest = (activation == Activation::kNone ? kSignedHeadroom : kHeadroom) * size;
+    const float highest = kHeadroom * size;
     const float scale = (kLargestInt8Input - zero_point) / highest;
     return activation == Activation::kSwish ? std::min(scale, zero_point / std::min(kDeepestSwish, highest / 2))
                                             : scale;
   };
-  if (activation == Activation::kNone) return scale_inputs(sizes, kMiddleInt8Input, scale_of);
 
   // The zero point leaves just enough of the range for swish's small negative part.
   const auto bits_with = [&](float zero_point) {
@@ -116,7 +133,7 @@ class Quantizer {
                             [&](SwiGlu& both) { round_layers(both.gate, both.up); },
                             [&](Residual& block) { walk(block.branch, true); }, [](auto&) {}},
                  operation);
-      source_ = {sizes_[walked_++].largest, activation_of(operation)};
+      source_ = {sizes_[walked_++].largest, activation_of(operation), signed_headroom_after(operation)};
     }
   }
 
@@ -125,7 +142,7 @@ class Quantizer {
     const bool is_fp8 = format_ == Format::kFp8;
     const std::span<const float> sizes = source_.sizes.first(layer.inputs);
     Quantization& scales =
-        layer.quantization.emplace(is_fp8 ? scale_fp8_inputs(sizes) : scale_int8_inputs(sizes, source_.activation));
+        layer.quantization.emplace(is_fp8 ? scale_fp8_inputs(sizes) : scale_int8_inputs(sizes, source_));
     for (int output = 0; output < layer.outputs; ++output) {
       scales.output_scales.push_back(round_output({&layer.weights[layer.index(output, 0, 0)], layer.index(1, 0, 0)},
                                                   scales.input_scales, is_fp8 ? kFp8Weights : kInt8Weights));

@@ -135,7 +135,7 @@ TEST_P(OnInstructionSet, AnAttentionNetworkMatchesItsDefinitionInBothPrecisions)
                                        test::plain::evaluate(network, positions[1])};
   test::expect_close(outputs_on(GetParam(), network, positions), expected, {1e-5, 2e-5});
   const auto rounded = outputs_on(GetParam(), quantized(network, Format::kInt8), positions);
-  test::expect_close(rounded, expected, {0.01, 0.04});
+  test::expect_close(rounded, expected, {0.01, 0.08});
   EXPECT_GT(std::abs(rounded[0].value - expected[0].value) + std::abs(rounded[1].value - expected[1].value), 2e-5);
 }
 
