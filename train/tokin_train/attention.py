@@ -73,15 +73,12 @@ class AttentionBlock(nn.Module):
         return terms.sum(1).view(SQUARES, self.heads, -1)
 
     def forward(self, board: Tensor) -> Tensor:
-        # The norms' gains go into the weights, which are far smaller than the activations.
-        queries_keys_values = self.queries_keys_values * self.attention_gain
-        gate_and_up = self.gate_and_up * self.feed_forward_gain
         x = board.flatten(1, 2)
         if self.is_fused and self.training:
             from .fused.block import fits, fused_block
 
             if fits(x, self.projection.shape[1], self.down.shape[1]):
-                weights = (queries_keys_values, self.frequencies, self.projection, gate_and_up, self.down)
-                return fused_block(x, *weights, epsilon=RMS_EPSILON).view_as(board)
-        x = attend(x, queries_keys_values, self.angles(), self.projection)
-        return feed_forward(x, gate_and_up, self.down).view_as(board)
+                return fused_block(x, list(self.parameters()), RMS_EPSILON).view_as(board)
+        # The norms' gains go into the weights, which are far smaller than the activations.
+        x = attend(x, self.queries_keys_values * self.attention_gain, self.angles(), self.projection)
+        return feed_forward(x, self.gate_and_up * self.feed_forward_gain, self.down).view_as(board)

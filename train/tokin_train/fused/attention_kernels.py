@@ -1,6 +1,6 @@
-"""Softmax attention. A program takes one head of one board, and QUERIES of its queries at a time.
+"""Softmax attention. A program takes one head of one board.
 
-A tile's sides are powers of two, so the 81 keys are taken as 64 and 32.
+A tile's sides are powers of two, so the 81 squares are taken as 64 and 32 where Hopper's products allow it.
 """
 
 # Triton has no type stubs.
@@ -11,8 +11,9 @@ import math
 import triton
 import triton.language as tl
 
-from .tiles import HEAD, SQUARES, load, store
+from .tiles import HEAD, SQUARES, load, store, tile
 
+PADDED_SQUARES = tl.constexpr(96)
 SCALE = tl.constexpr(HEAD.value**-0.5)
 # The GPU's exponential has base 2.
 EXPONENT_SCALE = tl.constexpr(SCALE.value * math.log2(math.e))
@@ -24,67 +25,93 @@ def _own_head(matrix: tl.tensor, STRIDE: tl.constexpr) -> tl.tensor:
 
 
 @triton.jit
-def _load_squares(head: tl.tensor, STRIDE: tl.constexpr) -> tl.tensor:
-    return load(head, tl.arange(0, 64), SQUARES, STRIDE, HEAD), load(head, tl.arange(64, 96), SQUARES, STRIDE, HEAD)
+def _own_sums(log_sums: tl.tensor, INNER: tl.constexpr) -> tl.tensor:
+    return log_sums + (tl.program_id(1) * (INNER // HEAD) + tl.program_id(0)) * PADDED_SQUARES
 
 
 @triton.jit
-def _softmax(q: tl.tensor, k1: tl.tensor, k2: tl.tensor) -> tl.tensor:
-    """The numerators, and the reciprocal of their sum."""
-    s1 = tl.dot(q, tl.trans(k1))
-    s2 = tl.where(tl.arange(64, 96)[None, :] < SQUARES, tl.dot(q, tl.trans(k2)), -float("inf"))
-    highest = tl.maximum(tl.max(s1, 1), tl.max(s2, 1))[:, None] * EXPONENT_SCALE
-    p1, p2 = tl.exp2(s1 * EXPONENT_SCALE - highest), tl.exp2(s2 * EXPONENT_SCALE - highest)
-    return p1, p2, 1 / (tl.sum(p1, 1) + tl.sum(p2, 1))[:, None]
+def attend(qkv: tl.tensor, mixed: tl.tensor, log_sums: tl.tensor, INNER: tl.constexpr) -> None:
+    """log_sums gets the logarithms of the softmax's denominators."""
+    qkv, squares, first, second = _own_head(qkv, 3 * INNER), tl.arange(0, 128), tl.arange(0, 64), tl.arange(64, 96)
+    k1, k2 = load(qkv + INNER, first, SQUARES, 3 * INNER, HEAD), load(qkv + INNER, second, SQUARES, 3 * INNER, HEAD)
+    v1 = load(qkv + 2 * INNER, first, SQUARES, 3 * INNER, HEAD)
+    v2 = load(qkv + 2 * INNER, second, SQUARES, 3 * INNER, HEAD)
+    q = load(qkv, squares, SQUARES, 3 * INNER, HEAD)
+    s1, s2 = tl.dot(q, tl.trans(k1)), tl.where(second[None, :] < SQUARES, tl.dot(q, tl.trans(k2)), -float("inf"))
+    highest = tl.maximum(tl.max(s1, 1), tl.max(s2, 1)) * EXPONENT_SCALE
+    p1, p2 = tl.exp2(s1 * EXPONENT_SCALE - highest[:, None]), tl.exp2(s2 * EXPONENT_SCALE - highest[:, None])
+    total = tl.sum(p1, 1) + tl.sum(p2, 1)
+    tl.store(_own_sums(log_sums, INNER) + squares, highest + tl.log2(total), squares < PADDED_SQUARES)
+    y = tl.dot(p2.to(q.dtype), v2, tl.dot(p1.to(q.dtype), v1)) * (1 / total)[:, None]
+    store(_own_head(mixed, INNER), squares, SQUARES, INNER, y)
 
 
 @triton.jit
-def attend(qkv: tl.tensor, mixed: tl.tensor, INNER: tl.constexpr, QUERIES: tl.constexpr) -> None:
-    qkv, mixed = _own_head(qkv, 3 * INNER), _own_head(mixed, INNER)
-    k1, k2 = _load_squares(qkv + INNER, 3 * INNER)
-    v1, v2 = _load_squares(qkv + 2 * INNER, 3 * INNER)
-    for start in range(0, SQUARES, QUERIES):
-        squares = start + tl.arange(0, QUERIES)
-        q = load(qkv, squares, SQUARES, 3 * INNER, HEAD)
-        p1, p2, reciprocal = _softmax(q, k1, k2)
-        store(mixed, squares, SQUARES, INNER, tl.dot(p2.to(q.dtype), v2, tl.dot(p1.to(q.dtype), v1)) * reciprocal)
+def _queries(
+    qkv: tl.tensor, mixed: tl.tensor, d_mixed: tl.tensor, log_sums: tl.tensor, squares: tl.tensor, INNER: tl.constexpr
+) -> tl.tensor:
+    """With their outputs' gradients, their log sums, and the mean gradient of each one's softmax."""
+    q, dy = load(qkv, squares, SQUARES, 3 * INNER, HEAD), load(d_mixed, squares, SQUARES, INNER, HEAD)
+    mean = tl.sum(dy.to(tl.float32) * load(mixed, squares, SQUARES, INNER, HEAD), 1)
+    return q, dy, tl.load(log_sums + squares), mean
+
+
+@triton.jit
+def _add_gradients(
+    k: tl.tensor,
+    padded_k: tl.tensor,
+    v: tl.tensor,
+    q: tl.tensor,
+    dy: tl.tensor,
+    log_sum: tl.tensor,
+    mean: tl.tensor,
+    dq: tl.tensor,
+    dk: tl.tensor,
+    dv: tl.tensor,
+) -> tl.tensor:
+    p = tl.exp2(tl.dot(padded_k, tl.trans(q)) * EXPONENT_SCALE - log_sum[None, :])
+    dv = tl.dot(p.to(q.dtype), dy, dv)
+    ds = (p * (tl.dot(v, tl.trans(dy)) - mean[None, :])).to(q.dtype)
+    dk = tl.dot(ds, q, dk)
+    return tl.dot(tl.trans(ds), k, dq), dk, dv
 
 
 @triton.jit
 def _store_scaled(
-    head: tl.tensor, squares: tl.tensor, factors: tl.tensor, STRIDE: tl.constexpr, values: tl.tensor
+    head: tl.tensor, squares: tl.tensor, STRIDE: tl.constexpr, values: tl.tensor, factors: tl.tensor, scale: tl.tensor
 ) -> None:
-    own = tl.load(factors + tl.program_id(1) * SQUARES + squares, squares < SQUARES)
+    own = tl.load(factors + tl.program_id(1) * SQUARES + squares, squares < SQUARES) * scale
     store(head, squares, SQUARES, STRIDE, values * own[:, None])
 
 
 @triton.jit
 def attend_backward(
     d_mixed: tl.tensor,
+    mixed: tl.tensor,
+    log_sums: tl.tensor,
     qkv: tl.tensor,
     factors: tl.tensor,
     d_qkv: tl.tensor,
     INNER: tl.constexpr,
-    QUERIES: tl.constexpr,
 ) -> None:
     """d_qkv is the gradient before the RMS norm's factors."""
-    d_mixed, qkv, d_qkv = _own_head(d_mixed, INNER), _own_head(qkv, 3 * INNER), _own_head(d_qkv, 3 * INNER)
-    k1, k2 = _load_squares(qkv + INNER, 3 * INNER)
-    v1, v2 = _load_squares(qkv + 2 * INNER, 3 * INNER)
-    dk1, dk2 = tl.zeros(k1.shape, tl.float32), tl.zeros(k2.shape, tl.float32)
-    dv1, dv2 = tl.zeros(v1.shape, tl.float32), tl.zeros(v2.shape, tl.float32)
-    for start in range(0, SQUARES, QUERIES):
-        squares = start + tl.arange(0, QUERIES)
-        q, dy = load(qkv, squares, SQUARES, 3 * INNER, HEAD), load(d_mixed, squares, SQUARES, INNER, HEAD)
-        p1, p2, reciprocal = _softmax(q, k1, k2)
-        p1, p2 = p1 * reciprocal, p2 * reciprocal
-        dv1, dv2 = tl.dot(tl.trans(p1.to(q.dtype)), dy, dv1), tl.dot(tl.trans(p2.to(q.dtype)), dy, dv2)
-        dp1, dp2 = tl.dot(dy, tl.trans(v1)), tl.dot(dy, tl.trans(v2))
-        mean = (tl.sum(p1 * dp1, 1) + tl.sum(p2 * dp2, 1))[:, None]
-        ds1, ds2 = (p1 * (dp1 - mean)).to(q.dtype), (p2 * (dp2 - mean)).to(q.dtype)
-        _store_scaled(d_qkv, squares, factors, 3 * INNER, tl.dot(ds2, k2, tl.dot(ds1, k1)) * SCALE)
-        dk1, dk2 = tl.dot(tl.trans(ds1), q, dk1), tl.dot(tl.trans(ds2), q, dk2)
-    _store_scaled(d_qkv + INNER, tl.arange(0, 64), factors, 3 * INNER, dk1 * SCALE)
-    _store_scaled(d_qkv + INNER, tl.arange(64, 96), factors, 3 * INNER, dk2 * SCALE)
-    _store_scaled(d_qkv + 2 * INNER, tl.arange(0, 64), factors, 3 * INNER, dv1)
-    _store_scaled(d_qkv + 2 * INNER, tl.arange(64, 96), factors, 3 * INNER, dv2)
+    qkv, d_qkv, log_sums = _own_head(qkv, 3 * INNER), _own_head(d_qkv, 3 * INNER), _own_sums(log_sums, INNER)
+    mixed, d_mixed = _own_head(mixed, INNER), _own_head(d_mixed, INNER)
+    first, second = tl.arange(0, 64), tl.arange(64, 96)
+    q1, dy1, log_sum1, mean1 = _queries(qkv, mixed, d_mixed, log_sums, first, INNER)
+    q2, dy2, log_sum2, mean2 = _queries(qkv, mixed, d_mixed, log_sums, second, INNER)
+    dq1, dq2 = tl.zeros(q1.shape, tl.float32), tl.zeros(q2.shape, tl.float32)
+    # Unrolled, since Triton 3.6 has a race on Hopper when it pipelines a loop that sums transposed products.
+    for start in tl.static_range(0, 128, 64):
+        keys = start + first
+        # Copies of the last key pad the tile: with a key of 0 the exponential could overflow.
+        padded_k = tl.load(tile(qkv + INNER, tl.minimum(keys, SQUARES - 1), 3 * INNER, HEAD))
+        k = tl.where(keys[:, None] < SQUARES, padded_k, 0.0).to(padded_k.dtype)
+        v = load(qkv + 2 * INNER, keys, SQUARES, 3 * INNER, HEAD)
+        dk, dv = tl.zeros(k.shape, tl.float32), tl.zeros(k.shape, tl.float32)
+        dq1, dk, dv = _add_gradients(k, padded_k, v, q1, dy1, log_sum1, mean1, dq1, dk, dv)
+        dq2, dk, dv = _add_gradients(k, padded_k, v, q2, dy2, log_sum2, mean2, dq2, dk, dv)
+        _store_scaled(d_qkv + INNER, keys, 3 * INNER, dk, factors, SCALE)
+        _store_scaled(d_qkv + 2 * INNER, keys, 3 * INNER, dv, factors, 1.0)
+    _store_scaled(d_qkv, first, 3 * INNER, dq1, factors, SCALE)
+    _store_scaled(d_qkv, second, 3 * INNER, dq2, factors, SCALE)

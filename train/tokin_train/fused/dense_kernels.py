@@ -72,10 +72,10 @@ def normed_product(
 
 @triton.jit
 def normed_product_backward(
-    d_product: tl.tensor,
-    weights: tl.tensor,
     x: tl.tensor,
     factors: tl.tensor,
+    weights: tl.tensor,
+    d_product: tl.tensor,
     d_skip: tl.tensor,
     dx: tl.tensor,
     count: tl.tensor,
@@ -154,11 +154,11 @@ def project_and_feed_forward(
 
 @triton.jit
 def swiglu_backward(
-    dy: tl.tensor,
     x: tl.tensor,
     factors: tl.tensor,
     gate_and_up: tl.tensor,
     down: tl.tensor,
+    dy: tl.tensor,
     hidden: tl.tensor,
     d_product: tl.tensor,
     count: tl.tensor,

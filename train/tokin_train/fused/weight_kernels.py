@@ -1,7 +1,7 @@
-"""The rotation of queries and keys, applied to their weights.
+"""What can be applied to the weights instead of the activations: the norms' gains and the rotation.
 
 A square's angles are the same in every sample, so each square gets its own rotated copy of the weights, and the kernels
-that pass over the activations need not rotate. A program takes one pair of the weights' rows, for all squares.
+that pass over the activations need not rotate. A program rotates one pair of the weights' rows for all squares.
 """
 
 # Triton has no type stubs.
@@ -64,3 +64,22 @@ def rotate_backward(
     own = d_frequencies + tl.program_id(0) // (INNER // 2) * INNER + tl.program_id(0) % (INNER // 2)
     tl.store(own, tl.sum(d_angles * (squares // 9)))
     tl.store(own + INNER // 2, tl.sum(d_angles * (squares % 9)))
+
+
+@triton.jit
+def gain_backward(
+    d_gained: tl.tensor,
+    weights: tl.tensor,
+    gain: tl.tensor,
+    d_weights: tl.tensor,
+    d_gain: tl.tensor,
+    count: tl.tensor,
+    ROWS: tl.constexpr,
+    CHANNELS: tl.constexpr,
+) -> None:
+    """A program takes 8 channels of all rows."""
+    start, rows = tl.program_id(0) * 8, tl.arange(0, ROWS)
+    channels = start + tl.arange(0, 8)
+    d = load(d_gained + start, rows, count, CHANNELS, 8)
+    tl.store(d_gain + channels, tl.sum(d * load(weights + start, rows, count, CHANNELS, 8), 0))
+    store(d_weights + start, rows, count, CHANNELS, d * tl.load(gain + channels)[None, :])
