@@ -9,7 +9,6 @@
 
 #include "nn/backends/cpu/activation.h"
 #include "nn/backends/cpu/cpu_network.h"
-#include "nn/backends/cpu/int8_product.h"
 #include "nn/backends/cpu/winograd.h"
 #include "nn/quantization.h"
 #include "nn/settings.h"

@@ -108,7 +108,7 @@ void CpuNetwork::run_stage(const Stage& stage, const Tensor& in, const Output& o
 const Tensor& CpuNetwork::run_trunk(std::span<const Request> requests, Workspace& workspace) const {
   workspace.requests = requests;
   // The stem reads no tensor, so any will do.
-  return run(trunk_, workspace.spare, static_cast<int>(requests.size()), 0, workspace);
+  return run(trunk_, workspace.value_features, static_cast<int>(requests.size()), 0, workspace);
 }
 
 void CpuNetwork::run(std::span<const Request> requests, std::span<Response> responses, Workspace& workspace) const {

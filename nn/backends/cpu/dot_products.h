@@ -7,29 +7,36 @@
 #endif
 
 #include "nn/backends/cpu/simd.h"
+#include "nn/format.h"
 
 // All that differs between the instruction sets in INT8. Each has a struct with:
-//   Code          holds one stored input, from 0 to 255. A weight has the same size.
+//   kRows         how many rows of a product, two vectors wide, to keep in registers.
+//   kSaturates    whether add_products is exact only for the small inputs of Int8Inputs.
 //   broadcast     fills all lanes. GCC would otherwise do that one lane at a time.
-//   add_products  adds to each 32-bit lane the products of the codes and the weights in that lane. It is exact.
-//   store_codes   narrows 32-bit lanes to codes.
+//   add_products  adds to each 32-bit lane the products of the four inputs and the four weights in that lane.
+//                 Inputs are unsigned and weights signed, or the reverse if it saturates.
+//   store_codes   rounds each float to the nearest byte from 0 to 255.
 //   run           compiles a kernel for the set.
-// Sets without VNNI keep their bytes in 16 bits, because their product of bytes, vpmaddubsw, saturates.
 // Vectors pass by reference, since these functions have targets and so cannot be always_inline.
 namespace tokin::nn::cpu {
 
 struct PlainDots {
   using Floats = Floats4;
   using Ints = IntsLike<Floats>;
-  using Code = std::int16_t;
+  static constexpr int kRows = 3;
+  static constexpr bool kSaturates = false;
 
   static void broadcast(std::int32_t lane, Ints& all) { all = Ints{} + lane; }
-  static void add_products(Ints& sums, const Ints& codes, const Ints& weights) {
-    sums += (codes >> 16) * (weights >> 16) + (codes & 0xFFFF) * (((weights & 0xFFFF) ^ 0x8000) - 0x8000);
+  static void add_products(Ints& sums, const Ints& inputs, const Ints& weights) {
+    for (int shift = 0; shift < 32; shift += 8)
+      sums += (inputs >> shift & 0xFF) * (((weights >> shift & 0xFF) ^ 0x80) - 0x80);
   }
-  static void store_codes(const Ints& codes, void* to) {
-    using Codes [[gnu::vector_size(8)]] = Code;
-    store(__builtin_convertvector(codes, Codes), to);
+  static void store_codes(const Floats& x, std::uint8_t* to) {
+    // Floats of this size have no bits for a fraction.
+    constexpr float kRounder = 1 << 23;
+    const Floats clamped = x > kLargestInt8Input ? Floats{} + kLargestInt8Input : x > 0 ? x : Floats{};
+    const Ints rounded = reinterpret_cast<Ints>(clamped + kRounder);
+    for (int lane = 0; lane < kLanes<Floats>; ++lane) to[lane] = static_cast<std::uint8_t>(rounded[lane]);
   }
   [[gnu::flatten]] static void run(auto kernel) { kernel.template operator()<PlainDots>(); }
 };
@@ -39,28 +46,27 @@ struct PlainDots {
 struct Avx2Dots {
   using Floats = Floats8;
   using Ints = IntsLike<Floats>;
-  using Code = std::int16_t;
+  static constexpr int kRows = 3;
+  static constexpr bool kSaturates = true;
 
   [[gnu::target("avx2")]] static void broadcast(std::int32_t lane, Ints& all) { all = Ints(_mm256_set1_epi32(lane)); }
-  [[gnu::target("avx2")]] static void add_products(Ints& sums, const Ints& codes, const Ints& weights) {
-    sums += Ints(_mm256_madd_epi16(__m256i(codes), __m256i(weights)));
+  [[gnu::target("avx2")]] static void add_products(Ints& sums, const Ints& inputs, const Ints& weights) {
+    sums += Ints(_mm256_madd_epi16(_mm256_maddubs_epi16(__m256i(weights), __m256i(inputs)), _mm256_set1_epi16(1)));
   }
-  [[gnu::target("avx2")]] static __m128i narrowed(const Ints& codes) {
-    return _mm_packs_epi32(_mm256_castsi256_si128(__m256i(codes)), _mm256_extracti128_si256(__m256i(codes), 1));
+  [[gnu::target("avx2")]] static void store_codes(const Floats& x, std::uint8_t* to) {
+    const __m256i whole = _mm256_cvtps_epi32(_mm256_min_ps(x, _mm256_set1_ps(kLargestInt8Input)));
+    const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
+    store(_mm_cvtsi128_si64(_mm_packus_epi16(words, words)), to);
   }
-  [[gnu::target("avx2")]] static void store_codes(const Ints& codes, void* to) { store(narrowed(codes), to); }
   [[gnu::flatten, gnu::target("avx2,fma")]] static void run(auto kernel) { kernel.template operator()<Avx2Dots>(); }
 };
 
 struct AvxVnniDots : Avx2Dots {
-  using Code = std::uint8_t;
+  static constexpr int kRows = 6;
+  static constexpr bool kSaturates = false;
 
-  [[gnu::target("avxvnni")]] static void add_products(Ints& sums, const Ints& codes, const Ints& weights) {
-    sums = Ints(_mm256_dpbusd_avx_epi32(__m256i(sums), __m256i(codes), __m256i(weights)));
-  }
-  [[gnu::target("avx2")]] static void store_codes(const Ints& codes, void* to) {
-    const __m128i words = narrowed(codes);
-    store(_mm_cvtsi128_si64(_mm_packus_epi16(words, words)), to);
+  [[gnu::target("avxvnni")]] static void add_products(Ints& sums, const Ints& inputs, const Ints& weights) {
+    sums = Ints(_mm256_dpbusd_avx_epi32(__m256i(sums), __m256i(inputs), __m256i(weights)));
   }
   [[gnu::flatten, gnu::target("avxvnni,fma")]] static void run(auto kernel) {
     kernel.template operator()<AvxVnniDots>();
@@ -70,16 +76,18 @@ struct AvxVnniDots : Avx2Dots {
 struct Avx512Dots {
   using Floats = Floats16;
   using Ints = IntsLike<Floats>;
-  using Code = std::int16_t;
+  static constexpr int kRows = 9;
+  static constexpr bool kSaturates = true;
 
   [[gnu::target("avx512bw")]] static void broadcast(std::int32_t lane, Ints& all) {
     all = Ints(_mm512_set1_epi32(lane));
   }
-  [[gnu::target("avx512bw")]] static void add_products(Ints& sums, const Ints& codes, const Ints& weights) {
-    sums += Ints(_mm512_madd_epi16(__m512i(codes), __m512i(weights)));
+  [[gnu::target("avx512bw")]] static void add_products(Ints& sums, const Ints& inputs, const Ints& weights) {
+    sums += Ints(_mm512_madd_epi16(_mm512_maddubs_epi16(__m512i(weights), __m512i(inputs)), _mm512_set1_epi16(1)));
   }
-  [[gnu::target("avx512bw")]] static void store_codes(const Ints& codes, void* to) {
-    _mm256_storeu_si256(static_cast<__m256i*>(to), _mm512_cvtepi32_epi16(__m512i(codes)));
+  [[gnu::target("avx512bw")]] static void store_codes(const Floats& x, std::uint8_t* to) {
+    const __m512 clamped = _mm512_min_ps(_mm512_max_ps(x, _mm512_setzero_ps()), _mm512_set1_ps(kLargestInt8Input));
+    store(_mm512_cvtepi32_epi8(_mm512_cvtps_epi32(clamped)), to);
   }
   [[gnu::flatten, gnu::target("avx512bw,fma")]] static void run(auto kernel) {
     kernel.template operator()<Avx512Dots>();
@@ -87,13 +95,10 @@ struct Avx512Dots {
 };
 
 struct Avx512VnniDots : Avx512Dots {
-  using Code = std::uint8_t;
+  static constexpr bool kSaturates = false;
 
-  [[gnu::target("avx512vnni")]] static void add_products(Ints& sums, const Ints& codes, const Ints& weights) {
-    sums = Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(codes), __m512i(weights)));
-  }
-  [[gnu::target("avx512bw")]] static void store_codes(const Ints& codes, void* to) {
-    store(_mm512_cvtepi32_epi8(__m512i(codes)), to);
+  [[gnu::target("avx512vnni")]] static void add_products(Ints& sums, const Ints& inputs, const Ints& weights) {
+    sums = Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(inputs), __m512i(weights)));
   }
   [[gnu::flatten, gnu::target("avx512bw,avx512vnni,fma")]] static void run(auto kernel) {
     kernel.template operator()<Avx512VnniDots>();

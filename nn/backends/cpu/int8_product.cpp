@@ -1,8 +1,8 @@
 #include "nn/backends/cpu/int8_product.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <type_traits>
 
 #include "nn/backends/cpu/dot_products.h"
 
@@ -11,90 +11,109 @@ namespace {
 
 constexpr int kLaneBytes = 4;
 
+// Where a strip keeps its first output's weight for a place in the row.
+constexpr std::size_t weight_offset(std::size_t place) {
+  return place / kLaneBytes * kLaneBytes * kStrip + place % kLaneBytes;
+}
+
+// Where products saturate: writes the integers from which a strip's sums start.
+template <class Dots>
+[[gnu::always_inline]] inline void write_starts(const Int8Inputs& inputs, const std::uint8_t* weights, float* starts) {
+  using Ints = typename Dots::Ints;
+  constexpr int kStep = kLanes<typename Dots::Floats>;
+  for (int square = 0; square < kSquares; ++square) {
+    Ints start;
+    Dots::broadcast(-inputs.offset_sum(square), start);
+    for (int output = 0; output < kStrip; output += kStep) store(start, starts + square * kStrip + output);
+  }
+  for (const auto [square, place, input] : inputs.outliers()) {
+    Ints factors;
+    Dots::broadcast(input, factors);
+    const int byte = place & (kLaneBytes - 1);
+    for (int output = 0; output < kStrip; output += kStep) {
+      float* const start = starts + square * kStrip + output;
+      const Ints lanes = load<Ints>(weights + weight_offset(place - byte) + output * kLaneBytes);
+      store(load<Ints>(start) + factors * (lanes >> 8 * byte & 0xFF), start);
+    }
+  }
+}
+
 // Two vectors of a strip's outputs. All pointers are to the first of these outputs.
 template <class Dots>
 struct Int8Columns {
   using Floats = typename Dots::Floats;
   using Ints = typename Dots::Ints;
   static constexpr int kWidth = 2 * kLanes<Floats>;
-  // The sums fill 18 of AVX-512's 32 registers, or 12 of the others' 16.
-  static constexpr int kMostRows = kLanes<Floats> == 16 ? 9 : 6;
 
-  const std::byte* weights;
+  const std::uint8_t* weights;
   int row_bytes;
   const std::int32_t* starts;
   const float* scales;
   const float* bias;
 
   template <int kRows>
-  [[gnu::always_inline]] void multiply(const std::byte* codes, float* out) const {
+  [[gnu::always_inline]] void multiply(const std::uint8_t* rows, float* out) const {
+    const auto place_of = [=](int sum) { return out + sum / 2 * kStrip + sum % 2 * kLanes<Floats>; };
     std::array<Ints, 2 * kRows> sums;
 #pragma GCC unroll 18
-    for (int sum = 0; sum < 2 * kRows; ++sum) sums[sum] = load<Ints>(starts + sum % 2 * kLanes<Floats>);
-    const std::byte* const end = codes + row_bytes;
-    const std::byte* line = weights;
+    for (int sum = 0; sum < 2 * kRows; ++sum)
+      sums[sum] = Dots::kSaturates ? load<Ints>(place_of(sum)) : load<Ints>(starts + sum % 2 * kLanes<Floats>);
+    const std::uint8_t* const end = rows + row_bytes;
+    const std::uint8_t* line = weights;
     do {
       const Ints left = load<Ints>(line);
       const Ints right = load<Ints>(line + sizeof left);
 #pragma GCC unroll 9
       for (int row = 0; row < kRows; ++row) {
         Ints inputs;
-        Dots::broadcast(load<std::int32_t>(codes + row * row_bytes), inputs);
+        Dots::broadcast(load<std::int32_t>(rows + row * row_bytes), inputs);
         Dots::add_products(sums[2 * row], inputs, left);
         Dots::add_products(sums[2 * row + 1], inputs, right);
       }
       line += kStrip * kLaneBytes;
-      codes += kLaneBytes;
-    } while (codes != end);
+      rows += kLaneBytes;
+    } while (rows != end);
     const std::array factors = {load<Floats>(scales), load<Floats>(scales + kLanes<Floats>)};
     const std::array terms = {load<Floats>(bias), load<Floats>(bias + kLanes<Floats>)};
 #pragma GCC unroll 18
-    for (int sum = 0; sum < 2 * kRows; ++sum) {
-      store(__builtin_convertvector(sums[sum], Floats) * factors[sum % 2] + terms[sum % 2],
-            out + sum / 2 * kStrip + sum % 2 * kLanes<Floats>);
-    }
+    for (int sum = 0; sum < 2 * kRows; ++sum)
+      store(__builtin_convertvector(sums[sum], Floats) * factors[sum % 2] + terms[sum % 2], place_of(sum));
   }
 };
 
 }  // namespace
 
-int code_bytes(InstructionSet set) {
-  int bytes = 0;
-  with_dot_products(set, [&]<class Dots>() { bytes = sizeof(typename Dots::Code); });
-  return bytes;
-}
-
 Int8Matrix::Int8Matrix(const Layer& layer, InstructionSet set)
     : set_(set),
-      row_bytes_(layer.taps * layer.inputs * code_bytes(set)),
-      weights_(static_cast<std::size_t>(layer.outputs) * row_bytes_),
+      row_bytes_(layer.taps * layer.inputs),
+      weights_(layer.weights.size()),
       starts_(layer.outputs),
       bias_(layer.bias.begin(), layer.bias.end()) {
   const Quantization& quantization = layer.quantization.value();
   scales_.assign(quantization.output_scales.begin(), quantization.output_scales.end());
-  with_dot_products(set, [&]<class Dots>() {
-    using Weight = std::make_signed_t<typename Dots::Code>;
-    for (int output = 0; output < layer.outputs; ++output) {
-      std::byte* const first = &weights_[output / kStrip * kStrip * row_bytes_ + output % kStrip * kLaneBytes];
-      for (int input = 0; input < layer.taps * layer.inputs; ++input) {
-        const auto weight = static_cast<Weight>(std::lrint(layer.weights[layer.index(output, 0, input)]));
-        const std::size_t place = input * sizeof weight;
-        store(weight, first + place / kLaneBytes * kLaneBytes * kStrip + place % kLaneBytes);
-        starts_[output] -= weight * static_cast<int>(quantization.zero_point);
-      }
+  const int offset = products_saturate(set) ? Int8Inputs::kWeightOffset : 0;
+  for (int output = 0; output < layer.outputs; ++output) {
+    std::uint8_t* const first = &weights_[output / kStrip * kStrip * row_bytes_ + output % kStrip * kLaneBytes];
+    for (int place = 0; place < row_bytes_; ++place) {
+      const auto weight = static_cast<std::int8_t>(std::lrint(layer.weights[layer.index(output, 0, place)]));
+      first[weight_offset(place)] = static_cast<std::uint8_t>(weight + offset);
+      starts_[output] -= weight * static_cast<int>(quantization.zero_point);
     }
-  });
+  }
 }
 
-void Int8Matrix::multiply_strip(int strip, const std::byte* codes, Strip& out) const {
-  with_dot_products(set_, [=, this, results = out.data()]<class Dots>() {
+void Int8Matrix::multiply_strip(int strip, const Int8Inputs& inputs, Strip& out) const {
+  with_dot_products(set_, [&]<class Dots>() {
     using Columns = Int8Columns<Dots>;
-    constexpr int kRows = Columns::kMostRows;
+    constexpr int kRows = Dots::kRows;
     const int row_bytes = row_bytes_;
-    const std::byte* const weights = &weights_[strip * kStrip * row_bytes];
+    const std::uint8_t* const rows = inputs.rows();
+    const std::uint8_t* const weights = &weights_[strip * kStrip * row_bytes];
+    float* const results = out.data();
+    if constexpr (Dots::kSaturates) write_starts<Dots>(inputs, weights, results);
     // A network's weights exceed the second-level cache, so the next strip is fetched bit by bit during this one.
-    const std::byte* ahead = weights + kStrip * row_bytes;
-    const std::byte* const end = std::min(ahead - weights, weights_.data() + weights_.size() - ahead) + ahead;
+    const std::uint8_t* ahead = weights + kStrip * row_bytes;
+    const std::uint8_t* const end = std::min(ahead - weights, weights_.data() + weights_.size() - ahead) + ahead;
     const int lines_ahead = 1 + Columns::kWidth * row_bytes / (kSquares / kRows * kCacheLine);
     for (int column = 0; column < kStrip; column += Columns::kWidth) {
       const int output = strip * kStrip + column;
@@ -104,25 +123,10 @@ void Int8Matrix::multiply_strip(int strip, const std::byte* codes, Strip& out) c
       for (; row + kRows <= kSquares; row += kRows) {
         for (int line = 0; line < lines_ahead && ahead != end; ++line, ahead += kCacheLine)
           __builtin_prefetch(ahead, 0, 2);
-        columns.template multiply<kRows>(codes + row * row_bytes, results + row * kStrip + column);
+        columns.template multiply<kRows>(rows + row * row_bytes, results + row * kStrip + column);
       }
       if constexpr (kSquares % kRows > 0)
-        columns.template multiply<kSquares % kRows>(codes + row * row_bytes, results + row * kStrip + column);
-    }
-  });
-}
-
-void gather_windows(const std::byte* codes, int inputs, float zero_point, InstructionSet set, std::byte* windows) {
-  with_dot_products(set, [=]<class Dots>() {
-    const auto zero = static_cast<typename Dots::Code>(zero_point);
-    const std::size_t bytes = inputs * sizeof zero;
-    for (int index = 0; index < kSquares * 9; ++index) {
-      std::byte* const to = windows + index * bytes;
-      if (const int seen = square_at_tap(index / 9, index % 9); seen >= 0) {
-        std::copy_n(codes + seen * bytes, bytes, to);
-      } else {
-        for (int input = 0; input < inputs; ++input) store(zero, to + input * sizeof zero);
-      }
+        columns.template multiply<kSquares % kRows>(rows + row * row_bytes, results + row * kStrip + column);
     }
   });
 }

@@ -2,62 +2,64 @@
 
 #include "nn/backends/cpu/activation.h"
 #include "nn/backends/cpu/dot_products.h"
-#include "nn/backends/cpu/int8_product.h"
-#include "nn/format.h"
 
 namespace tokin::nn::cpu {
 namespace {
 
-// Rounded to the nearest, from 0 to 255.
-template <class Floats>
-[[gnu::always_inline]] inline IntsLike<Floats> to_codes(Floats x) {
-  // Floats of this size have no bits for a fraction.
-  constexpr float kRounder = 1 << 23;
-  x = x > 0 ? x : Floats{};
-  x = x < kLargestInt8Input ? x : Floats{} + kLargestInt8Input;
-  return reinterpret_cast<IntsLike<Floats>>(x + kRounder) & 0xFF;
+// The choices are parameters of the template, because a branch would cost as much as the work. The arguments are
+// copies, because the compiler must assume that a store through a pointer to bytes may change anything else.
+template <class Dots, bool kHasSkip, bool kHasReader>
+[[gnu::always_inline]] inline void put_patch(Patch patch, Output out, Activation activation) {
+  using Floats = typename Dots::Floats;
+  float* const floats = out.tensor->floats.data();
+  std::uint8_t* const codes = out.tensor->codes.data();
+  const float* const scales = kHasReader ? &out.reader->input_scales[patch.first_channel] : nullptr;
+  const float zero_point = kHasReader ? out.reader->zero_point : 0;
+  for (std::ptrdiff_t row = 0; row < patch.rows; ++row) {
+    const std::ptrdiff_t first = (patch.first_row + row) * out.dimensions.channels + patch.first_channel;
+    const float* const values = patch.values + row * patch.channels;
+    const float factor = patch.factors != nullptr ? patch.factors[row] : 1;
+    for (std::ptrdiff_t strip = 0; strip < patch.channels; strip += kStrip) {
+#pragma GCC unroll 4
+      for (int lane = 0; lane < kStrip; lane += kLanes<Floats>) {
+        const std::ptrdiff_t channel = strip + lane;
+        Floats x = load<Floats>(values + channel) * factor;
+        if constexpr (kHasSkip) x += load<Floats>(out.skip + first + channel);
+        x = activated(x, activation);
+        if constexpr (kHasReader) {
+          Dots::store_codes(x * load<Floats>(scales + channel) + zero_point, codes + first + channel);
+        } else {
+          store(x, floats + first + channel);
+        }
+      }
+    }
+  }
+}
+
+template <bool kHasSkip, bool kHasReader>
+void put_with(const Patch& patch, const Output& out) {
+  with_dot_products(out.set, [&]<class Dots>() {
+    // The commonest case gets a copy without the activation's branches.
+    if (out.activation == Activation::kNone)
+      return put_patch<Dots, kHasSkip, kHasReader>(patch, out, Activation::kNone);
+    put_patch<Dots, kHasSkip, kHasReader>(patch, out, out.activation);
+  });
 }
 
 }  // namespace
 
 void Output::reserve(int boards) const {
   if (reader != nullptr) {
-    grow_to(boards * dimensions.size() * code_bytes(set), tensor->codes);
+    grow_to(boards * dimensions.size(), tensor->codes);
   } else {
     grow_to(boards * dimensions.size(), tensor->floats);
   }
 }
 
 void Output::put(const Patch& patch) const {
-  with_dot_products(set, [&]<class Dots>() {
-    using Floats = typename Dots::Floats;
-    // Copies, because the compiler must assume that each store may change anything else.
-    const Patch part = patch;
-    const Output self = *this;
-    float* const floats = tensor->floats.data();
-    std::byte* const codes = tensor->codes.data();
-    const float* const scales = reader != nullptr ? &reader->input_scales[part.first_channel] : nullptr;
-    const float zero_point = reader != nullptr ? reader->zero_point : 0;
-    for (int row = 0; row < part.rows; ++row) {
-      const int first = (part.first_row + row) * self.dimensions.channels + part.first_channel;
-      const float* const values = part.values + row * part.channels;
-      const float factor = part.factors != nullptr ? part.factors[row] : 1;
-      for (int strip = 0; strip < part.channels; strip += kStrip) {
-#pragma GCC unroll 4
-        for (int channel = strip; channel < strip + kStrip; channel += kLanes<Floats>) {
-          Floats x = load<Floats>(values + channel) * factor;
-          if (self.skip != nullptr) x += load<Floats>(self.skip + first + channel);
-          x = activated(x, self.activation);
-          if (scales != nullptr) {
-            Dots::store_codes(to_codes(x * load<Floats>(scales + channel) + zero_point),
-                              codes + (first + channel) * sizeof(typename Dots::Code));
-          } else {
-            store(x, floats + first + channel);
-          }
-        }
-      }
-    }
-  });
+  if (skip != nullptr)
+    return reader != nullptr ? put_with<true, true>(patch, *this) : put_with<true, false>(patch, *this);
+  return reader != nullptr ? put_with<false, true>(patch, *this) : put_with<false, false>(patch, *this);
 }
 
 void Output::put_all(const float* values, int boards) const {

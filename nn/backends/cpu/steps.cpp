@@ -1,7 +1,9 @@
 #include "nn/backends/cpu/steps.h"
 
 #include <Eigen/Core>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "io/error.h"
 #include "nn/backends/cpu/activation.h"
@@ -37,31 +39,43 @@ Step plain(std::function<void(const float* in, float* out, int boards, Scratch& 
   };
 }
 
-// A layer on every square, in either precision. It gives one strip of one board.
-using StripLayer = std::function<void(const Tensor& in, int board, int strip, Strip& out)>;
+// One board, for layers that work on every square. They read whichever form suits their precision.
+struct Board {
+  int index;
+  const float* floats;
+  const Int8Inputs& codes;
+};
+
+// Gives one strip of a layer's outputs, without the activation.
+using StripLayer = std::function<void(const Board& board, int strip, Strip& out)>;
 
 StripLayer by_strips(const Layer& layer, InstructionSet set) {
   if (layer.quantization) {
-    return [matrix = Int8Matrix(layer, set)](const Tensor& in, int board, int strip, Strip& out) {
-      matrix.multiply_strip(strip, &in.codes[board * matrix.board_bytes()], out);
+    return [matrix = Int8Matrix(layer, set)](const Board& board, int strip, Strip& out) {
+      matrix.multiply_strip(strip, board.codes, out);
     };
   }
-  return [matrix = PackedMatrix(layer), size = kSquares * layer.inputs, set](const Tensor& in, int board, int strip,
-                                                                             Strip& out) {
-    matrix.multiply_strip(strip, &in.floats[board * size], kSquares, out.data(), kStrip, set);
+  return [matrix = PackedMatrix(layer), set](const Board& board, int strip, Strip& out) {
+    matrix.multiply_strip(strip, board.floats, kSquares, out.data(), kStrip, set);
   };
 }
 
-// The Step that calls compute(in, board, strip, out) for each strip of its result, shared among the threads.
-Step for_each_strip(auto compute) {
-  return [compute = std::move(compute)](const Tensor& in, const Output& out, int boards, Scratch& scratch) {
-    const int strips = out.dimensions.channels / kStrip;
-    scratch.fork_join.for_each(boards * strips, [&](int task) { compute(in, task / strips, task % strips, out); });
+// The Step that calls compute(board, strip, out) for each strip of its result, shared among the threads. The board is
+// prepared for `reader`, and for layers like it.
+Step for_each_strip(const Layer& reader, std::function<void(const Board&, int, const Output&)> function) {
+  return [compute = std::move(function), taps = reader.taps, inputs = reader.inputs, int8 = reader.quantization](
+             const Tensor& in, const Output& out, int boards, Scratch& scratch) {
+    for (int index = 0; index < boards; ++index) {
+      const int first = index * kSquares * inputs;
+      if (int8) scratch.int8_inputs.read(&in.codes[first], taps, inputs, static_cast<int>(int8->zero_point), out.set);
+      const Board board{index, int8 ? nullptr : &in.floats[first], scratch.int8_inputs};
+      scratch.fork_join.for_each(out.dimensions.channels / kStrip, [&](int strip) { compute(board, strip, out); });
+    }
   };
 }
 
-void put_strip(const Strip& values, int board, int strip, const Output& out) {
-  out.put({values.data(), board * kSquares, kSquares, strip * kStrip, kStrip});
+void put_strip(const Strip& values, const Board& board, int strip, const Output& out) {
+  out.put({values.data(), board.index * kSquares, kSquares, strip * kStrip, kStrip});
 }
 
 // Adds them up in the same order with vectors of any width.
@@ -93,24 +107,14 @@ struct StepMaker {
     }
     if (layer.taps == 9 && !layer.quantization) {
       return plain([convolution = Convolution(layer, set)](const float* in, float* out, int boards, Scratch& scratch) {
-        convolution.run(in, boards, out, scratch.spare.floats, scratch.fork_join);
+        convolution.run(in, boards, out, scratch.floats, scratch.fork_join);
       });
     }
-    Step product =
-        for_each_strip([multiply = by_strips(layer, set)](const Tensor& in, int board, int strip, const Output& out) {
-          Strip sums;
-          multiply(in, board, strip, sums);
-          put_strip(sums, board, strip, out);
-        });
-    if (layer.taps == 1) return product;
-    return [*this, multiply = std::move(product), zero_point = layer.quantization.value().zero_point](
-               const Tensor& in, const Output& out, int boards, Scratch& scratch) {
-      const int bytes = input.size() * code_bytes(set);
-      std::byte* const windows = grow_to(9 * boards * bytes, scratch.spare.codes);
-      for (int board = 0; board < boards; ++board)
-        gather_windows(&in.codes[board * bytes], input.channels, zero_point, set, windows + 9 * board * bytes);
-      multiply(scratch.spare, out, boards, scratch);
-    };
+    return for_each_strip(layer, [multiply = by_strips(layer, set)](const Board& board, int strip, const Output& out) {
+      Strip sums;
+      multiply(board, strip, sums);
+      put_strip(sums, board, strip, out);
+    });
   }
 
   Step operator()(Norm& norm) const {
@@ -124,7 +128,7 @@ struct StepMaker {
   Step operator()(RmsNorm& norm) const {
     return [*this, norm](const Tensor& in, const Output& out, int boards, Scratch& scratch) {
       const int rows = boards * input.squares;
-      float* const factors = grow_to(rows, scratch.spare.floats);
+      float* const factors = grow_to(rows, scratch.floats);
       vectorize(set, [&]<class Floats>() {
         for (int row = 0; row < rows; ++row)
           factors[row] = sum_of_squares<Floats>(&in.floats[row * input.channels], input.channels);
@@ -158,22 +162,22 @@ struct StepMaker {
   }
 
   Step operator()(Attention& all) const {
-    return for_each_strip(
-        [layers = std::array{by_strips(all.queries, set), by_strips(all.keys, set), by_strips(all.values, set)},
-         heads = AttentionHeads(all)](const Tensor& in, int board, int head, const Output& out) {
-          std::array<Strip, 3> parts;
-          for (int part = 0; part < 3; ++part) layers[part](in, board, head, parts[part]);
-          heads.run(board, head, parts[0], parts[1], parts[2], out);
-        });
+    return for_each_strip(all.queries, [layers = std::array{by_strips(all.queries, set), by_strips(all.keys, set),
+                                                            by_strips(all.values, set)},
+                                        heads = AttentionHeads(all)](const Board& board, int head, const Output& out) {
+      std::array<Strip, 3> parts;
+      for (int part = 0; part < 3; ++part) layers[part](board, head, parts[part]);
+      heads.run(board.index, head, parts[0], parts[1], parts[2], out);
+    });
   }
 
   Step operator()(SwiGlu& both) const {
-    return for_each_strip([gate = by_strips(both.gate, set), up = by_strips(both.up, set)](
-                              const Tensor& in, int board, int strip, const Output& out) {
+    return for_each_strip(both.gate, [gate = by_strips(both.gate, set), up = by_strips(both.up, set)](
+                                         const Board& board, int strip, const Output& out) {
       Strip gates;
       Strip values;
-      gate(in, board, strip, gates);
-      up(in, board, strip, values);
+      gate(board, strip, gates);
+      up(board, strip, values);
       vectorize(out.set, [&]<class Floats>() {
         for (int at = 0; at < kSquares * kStrip; at += kLanes<Floats>)
           store(activated(load<Floats>(&gates[at]), Activation::kSwish) * load<Floats>(&values[at]), &values[at]);
@@ -211,7 +215,7 @@ Step make_stem_step(const Layer& stem, bool is_sparse, InstructionSet set) {
       for (int channel = 0; channel < channels; ++channel)
         inputs[row * channels + channel] = static_cast<float>(features.at(row % kSquares, channel));
     }
-    convolution.run(inputs, boards, out, scratch.spare.floats, scratch.fork_join);
+    convolution.run(inputs, boards, out, scratch.floats, scratch.fork_join);
   });
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 
 #include "nn/backends/cpu/fork_join.h"
+#include "nn/backends/cpu/int8_inputs.h"
 #include "nn/backends/cpu/output.h"
 
 namespace tokin::nn::cpu {
@@ -12,7 +14,8 @@ namespace tokin::nn::cpu {
 struct Scratch {
   std::span<const Request> requests;
   // For the step's own use.
-  Tensor spare;
+  AlignedFloats floats;
+  Int8Inputs int8_inputs;
   // For results that cannot be written straight to the Output's tensor.
   AlignedFloats results;
   ForkJoin fork_join;

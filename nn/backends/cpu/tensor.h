@@ -3,6 +3,7 @@
 #include <array>
 #include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "nn/request.h"
@@ -28,8 +29,8 @@ Number* grow_to(std::size_t size, Aligned<Number>& numbers) {
 // The numbers of some boards, as [board][square][channel]. Its reader decides which form is written.
 struct Tensor {
   AlignedFloats floats;
-  // For a reader in INT8: the stored inputs of its Quantization, each in the instruction set's Code.
-  Aligned<std::byte> codes;
+  // For a reader in INT8: the stored inputs of its Quantization.
+  Aligned<std::uint8_t> codes;
 };
 
 // Matrix products give their outputs in strips of this many channels, and channel counts must be multiples of it.
