@@ -66,8 +66,12 @@ class Head {
 #pragma unroll
       for (int next = 1; next < kQueryTiles; ++next) queries_[next - 1][tile] = queries_[next][tile];
     }
-    const float inverse_totals[2] = {exponentiate<0>(scores), exponentiate<2>(scores)};
+    exponentiate<0>(scores);
+    exponentiate<2>(scores);
 
+    // A product with ones adds up the softmax's denominators, in far fewer instructions than additions would.
+    constexpr std::uint32_t kOnes = 0x3C00'3C00;
+    mma::Accumulator<kMixing> totals = {};
     mma::Accumulator<kMixing> mixed[kHeadTiles][2] = {};
 #pragma unroll
     for (int run = 0; run < mma::kRuns; run += 2) {
@@ -78,8 +82,11 @@ class Head {
 #pragma unroll
       for (int index = 0; index < 2 * kHeadTiles; ++index)
         multiply(mixed[index / 2][index % 2].sums, weights, values_[run / 2][index / 2][index % 2]);
+      multiply(totals.sums, weights, {kOnes, kOnes});
     }
 
+    const float first = __fdividef(1, totals.get().squares[0].x);
+    const float second = __fdividef(1, totals.get().squares[0].y);
     Result result;
 #pragma unroll
     for (int tile = 0; tile < kHeadTiles; ++tile) {
@@ -87,8 +94,6 @@ class Head {
       const mma::Patch patches[2] = {mixed[tile][0].get(), mixed[tile][1].get()};
       const float2(&even)[2] = patches[0].squares;
       const float2(&odd)[2] = patches[1].squares;
-      const float first = inverse_totals[0];
-      const float second = inverse_totals[1];
       result.queries[0][tile] = {even[0].x * first, odd[0].x * first, even[1].x * first, odd[1].x * first};
       result.queries[1][tile] = {even[0].y * second, odd[0].y * second, even[1].y * second, odd[1].y * second};
     }
@@ -117,9 +122,9 @@ class Head {
   __device__ static uint2 transposed(uint2 matrices) { return {transpose(matrices.x), transpose(matrices.y)}; }
 
   // Turns the scores of one of the lane's queries, which start at kFirst in each run, into the numerators of their
-  // softmax. Returns one over the denominator. The four lanes of a quad share a query.
+  // softmax. The four lanes of a quad share a query.
   template <int kFirst>
-  __device__ __forceinline__ static float exponentiate(float (&scores)[mma::kRuns][4]) {
+  __device__ __forceinline__ static void exponentiate(float (&scores)[mma::kRuns][4]) {
     // log2(e) / sqrt(kHeadChannels)
     constexpr float kFactor = 0.25503486F;
     // Of the last run only the first key is a square.
@@ -132,12 +137,9 @@ class Head {
 #pragma unroll
     for (int index = 1; index < kScores; ++index) highest = fmaxf(highest, score(index));
     for (int offset = 1; offset < 4; offset *= 2) highest = fmaxf(highest, __shfl_xor_sync(kAllLanes, highest, offset));
-    float total = 0;
 #pragma unroll
     for (int index = 0; index < kScores; ++index)
-      total += score(index) = exp2_approx(score(index) * kFactor - highest * kFactor);
-    for (int offset = 1; offset < 4; offset *= 2) total += __shfl_xor_sync(kAllLanes, total, offset);
-    return __fdividef(1, total);
+      score(index) = exp2_approx(score(index) * kFactor - highest * kFactor);
   }
 
   // The board's odd number of runs leaves parts of the last queries and values at zero.

@@ -61,7 +61,10 @@ extern "C" __global__ void __launch_bounds__(kThreads, 1)
     memory.rings[slice].produce(weights.layers + std::uint64_t{kTileBytes} * stream_tiles(shape) * slice,
                                 slice == 0 ? stream_tiles(shape) : trunk_tiles(shape));
   }
+  // Either barrier orders the heads' sums before their use, but with only one, compute-sanitizer's racecheck does not
+  // see that for the producers' warps.
   __syncwarp();
+  __syncthreads();
   await_cell_copies();
   __syncthreads();
 
