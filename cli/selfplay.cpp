@@ -104,12 +104,15 @@ void run_selfplay(Arguments arguments) {
   }
   mcts::Settings search = options.search();
   for (const Setting& setting : settings_of(settings, search)) conditions[flag_of_setting(setting)] = setting.value();
+  // Where the command does not give these, a stored job keeps its values, since their defaults change between releases.
+  std::vector<Setting> changing = settings_of(search);
+  changing.push_back(*find_setting(settings_of(settings), "Resign_Handicaps"));
   std::set<std::string> left_to_the_job;
-  for (const Setting& setting : settings_of(search)) {
+  for (const Setting& setting : changing) {
     if (!line.given(CommandLine::flag_of(setting.name()))) left_to_the_job.insert(flag_of_setting(setting));
   }
   selfplay::JobFile file(out, conditions, left_to_the_job);
-  for (const Setting& setting : settings_of(search)) {
+  for (const Setting& setting : changing) {
     const std::string& value = file.conditions().at(flag_of_setting(setting));
     if (value != setting.value()) spdlog::info("the job goes on with {} {}", flag_of_setting(setting), value);
     setting.set(value);

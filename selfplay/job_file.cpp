@@ -31,6 +31,7 @@ JobFile::Conditions conditions_of_note(const nlohmann::json& note) {
   // A job that is older than a setting ran as with this value. Each new setting needs a line here.
   conditions.insert({{"--lcb-deviations", "70"},
                      {"--lcb-least-visits", "100"},
+                     {"--resign-handicaps", "true"},
                      {"--restart-share", "0"},
                      {"--tree-mate-nodes", "0"},
                      {"--tree-mate-visits", "24"},

@@ -24,6 +24,7 @@ struct Settings {
   int mate_plies = 5;
   int resign_threshold = 30;
   int play_out_share = 10;
+  bool resign_handicaps = false;
   int seed = 1;
 
   template <class Visit>
@@ -47,6 +48,7 @@ struct Settings {
     visit("Mate_Plies", mate_plies, 0, mate::kMaxShortMatePlies, "A mate this short ends the game at once.");
     visit("Resign_Threshold", resign_threshold, 0, 500, "Resign below this winning chance, per mille.");
     visit("Play_Out_Share", play_out_share, 0, 100, "Percent of the games that go on instead, to count the mistakes.");
+    visit("Resign_Handicaps", resign_handicaps, "Resign handicap games too, which are otherwise played to the end.");
     visit("Seed", seed, 0, 2'000'000'000, "Another seed gives other games.");
   }
 };

@@ -57,7 +57,7 @@ Game TrainingGame::draw_opening(std::span<const Game> openings) {
 
 void TrainingGame::play(SearchResult result) {
   const Color mover = game_.position().mover();
-  const bool is_hopeless = value_of_score(result.score) * 1000 < settings_.resign_threshold;
+  const bool is_hopeless = may_resign() && value_of_score(result.score) * 1000 < settings_.resign_threshold;
   tally_.moves += 1;
   tally_.positions += static_cast<int>(result.is_sample);
   tally_.extended_moves += static_cast<int>(result.was_extended);
@@ -77,6 +77,12 @@ void TrainingGame::play(SearchResult result) {
     tally_.resignations = 1;
     end({win_for(opponent(mover)), Ending::kResignation});
   }
+}
+
+// The value assumes equal players, so the giver of a large handicap would resign at the first move, and the network
+// would never see the rest of such a game.
+bool TrainingGame::may_resign() const {
+  return settings_.resign_handicaps || count_pieces(record_.start) == kPiecesInGame;
 }
 
 void TrainingGame::resign() { end({win_for(opponent(game_.position().mover())), Ending::kResignation}); }

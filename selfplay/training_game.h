@@ -48,6 +48,7 @@ class TrainingGame {
  private:
   std::optional<Game> draw_restart(const TrainingGame& earlier);
   Game draw_opening(std::span<const Game> openings);
+  bool may_resign() const;
   void apply_rules();
   void end(const Outcome& outcome);
 

@@ -49,6 +49,29 @@ def test_false_resignations_are_measured(tokin, job):
     assert result["false_resignations"] == result["checked_resignations"] > 0
 
 
+@pytest.fixture
+def handicap(tmp_path):
+    (tmp_path / "six.sfen").write_text("sfen 2sgkgs2/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1\n")
+    return ["--openings", tmp_path / "six.sfen", "--resign-threshold", 500, "--play-out-share", 0]
+
+
+def test_handicap_games_are_played_out(tokin, job, handicap, tmp_path):
+    result = tokin.json(*job("--games", 8, *handicap))
+    assert result["resignations"] == result["checked_resignations"] == 0
+    assert [board.move_number for _, board, _ in read_games(tmp_path / "games.hcpe3")] == [25] * 8
+    assert tokin.json(*job("--games", 8, *handicap, "--restart-share", 90, out="restarts.hcpe3"))["resignations"] == 0
+    assert tokin.json(*job("--games", 8, *handicap, "--resign-handicaps", out="short.hcpe3"))["resignations"] == 8
+
+
+def test_a_job_from_before_that_rule_goes_on_resigning_handicaps(tokin, job, handicap, tmp_path):
+    tokin.json(*job("--games", 2, *handicap, "--resign-handicaps"))
+    note = json.loads((tmp_path / "games.hcpe3.job").read_text())
+    del note["conditions"]["--resign-handicaps"]
+    (tmp_path / "games.hcpe3.job").write_text(json.dumps(note))
+    assert "--resign-handicaps 'true'" in tokin.error(*job("--games", 4, *handicap, "--resign-handicaps", "false"))
+    assert tokin.json(*job("--games", 4, *handicap))["resignations"] == 4
+
+
 def test_gumbel_targets_cover_more_than_the_moves_searched(tokin, job, tmp_path):
     assert tokin.json(*job("--games", 2, "--gumbel"))["extended_moves"] == 0
     targets = [visits for _, _, moves in read_games(tmp_path / "games.hcpe3") for _, _, visits in moves]
