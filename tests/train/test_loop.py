@@ -1,24 +1,37 @@
 """tokin-train loop with the real engine and a tiny network."""
 
 import html
+import itertools
 import json
 import math
 import re
 import shutil
 import signal
 import subprocess
+import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import onnx
 import pytest
 from onnx_models import random_model
 from slurm_cluster import can_run_slurm, slurm_cluster
+from training_games import write_games
 
 pytest.importorskip("torch", reason="needs PyTorch")
 
+import torch
+from tokin_train.checkpoint import Checkpoint
 from tokin_train.dataset import load_dataset
+from tokin_train.first_network import random_network
+from tokin_train.learner import Learner
+from tokin_train.loop.clock import Clock
 from tokin_train.loop.history import add_row
+from tokin_train.loop.programs import run_for_json
 from tokin_train.loop.report import report_page
 from tokin_train.loop.slurm import default_resources
+from tokin_train.optimizer import Optimizer
+from tokin_train.window import Window
 
 
 @pytest.fixture
@@ -27,18 +40,32 @@ def run(tmp_path):
 
 
 @pytest.fixture
-def loop(tokin, tmp_path, run):
+def loop(common_flags, tmp_path):
+    return [*common_flags, "--from", tmp_path / "first.onnx"]
+
+
+@pytest.fixture
+def new_loop(common_flags):
+    return [*common_flags, "--layout", "attention", "--blocks", 1, "--channels", 32]
+
+
+@pytest.fixture
+def common_flags(tokin, tmp_path, run):
     onnx.save(random_model(blocks=1, channels=8), tmp_path / "first.onnx")
     (tmp_path / "opening.sfen").write_text("startpos moves 7g7f\n")
-    flags = ["loop", "--out", run, "--tokin", tokin.path, "--from", tmp_path / "first.onnx", "--backend", "cpu"]
+    flags = ["loop", "--out", run, "--tokin", tokin.path, "--backend", "cpu"]
     flags += ["--positions", 100, "--playouts", 4, "--gumbel", "--batch-size", 32, "--hold-out", 0]
-    flags += ["--selfplay-flags=--max-moves 30 --resign-threshold 0 --cpu-threads 1 --threads 1"]
-    match = f"--max-moves 20 --cpu-threads 1 --openings '{tmp_path}/opening.sfen'"
+    flags += ["--selfplay-flags=--max-moves 30 --resign-threshold 0 --cpu-threads 1 --threads 1 --cache 1"]
+    match = f"--max-moves 20 --cpu-threads 1 --cache 1 --openings '{tmp_path}/opening.sfen'"
     return [*flags, "--match-games", 2, "--match-playouts", 2, f"--match-flags={match}"]
 
 
 def result_of(run, number, stage):
     return json.loads((run / f"{number:04}" / f"{stage}.json").read_text())
+
+
+def optimizer_steps(path):
+    return Checkpoint.load(path).optimizer["steps"].item()
 
 
 def test_a_killed_loop_resumes_and_a_finished_one_extends(trainer, tokin, loop, run, other_games):
@@ -69,8 +96,163 @@ def test_a_killed_loop_resumes_and_a_finished_one_extends(trainer, tokin, loop, 
 
 
 def test_several_gpus_train_through_torchrun(trainer, loop, run):
-    trainer.run(*loop, "--iterations", 1, "--match-games", 0, "--gpus", 2)
-    assert result_of(run, 1, "network")["hardware"] == "2 x CPU"
+    loop += ["--match-games", 0]
+    trainer.run(*loop, "--iterations", 1)
+    trainer.run(*loop, "--iterations", 2, "--gpus", 2)
+    assert result_of(run, 2, "network")["hardware"] == "2 x CPU"
+    assert optimizer_steps(run / "latest.pt") == sum(result_of(run, n, "network")["steps"] for n in (1, 2))
+
+
+@pytest.fixture
+def rates(monkeypatch):
+    """That of each training step in this process."""
+    seen, step = [], Learner.step
+    monkeypatch.setattr(Learner, "step", lambda learner, rate: (seen.append(rate), step(learner, rate)))
+    return seen
+
+
+def test_the_rate_rises_once_holds_across_calls_and_falls_when_asked(trainer, loop, run, rates):
+    loop += ["--match-games", 0, "--rate", 0.01, "--window", 100]
+    trainer.run(*loop, "--iterations", 2)
+    trainer.run(*loop, "--iterations", 3)
+    rise = result_of(run, 1, "network")["steps"] // 2
+    assert rates[:rise] == sorted(set(rates[:rise])) and rates[0] < 0.002 and set(rates[rise + 1 :]) == {0.01}
+    assert optimizer_steps(run / "0003/network/checkpoint.pt") == len(rates)
+
+    rates.clear()
+    for _ in range(2):
+        result = trainer.json(*loop, "--fall", 3)
+        assert result["finished"] and len(result["iterations"]) == 7
+    assert rates == sorted(set(rates), reverse=True) and rates[0] > 0.009 and rates[-1] < 0.0005
+    assert rates[result_of(run, 4, "network")["steps"]] == pytest.approx(0.0065, abs=0.0002)
+
+    rates.clear()
+    trainer.run(*loop, "--iterations", 9, "--fall", 1)
+    last = result_of(run, 9, "network")["steps"]
+    assert rates[0] < 0.002 and rates[-last - 1] == 0.01 > rates[-last] and rates[-1] < 0.001
+
+
+def test_a_kill_in_mid_training_changes_no_bit(trainer, loop, run, tmp_path, monkeypatch):
+    loop += ["--match-games", 0, "--iterations", 3, "--fall", 2, "--window", 250, "--reuse", 10]
+    loop += ["--selfplay-flags=--max-moves 30 --cpu-threads 1 --threads 1 --cache 1 --batch-size 1"]
+    trainer.stop([*loop, "--checkpoint-seconds", 0], (run / "0002/network/checkpoint.pt").exists, signal.SIGKILL)
+    trainer.run(*loop)
+    assert "Resuming at step" in trainer.log
+
+    read, learners = [], set()
+    monkeypatch.setattr("tokin_train.window.load_dataset", lambda paths: read.extend(paths) or load_dataset(paths))
+    monkeypatch.setattr(Learner, "take_losses", lambda learner: learners.add(learner) or {})
+    trainer.run(*loop, "--out", tmp_path / "whole")
+    assert (run / "latest.onnx").read_bytes() == (tmp_path / "whole/latest.onnx").read_bytes()
+    assert len(read) == 3 and len(learners) == 1, "each file is read once, and the learner is kept"
+
+
+def test_a_run_goes_on_from_its_latest_checkpoint_alone(trainer, new_loop, run, tmp_path, rates):
+    loop = [*new_loop, "--match-games", 0, "--rate", 0.01, "--window", 400, "--aux-policy-weight", 0.1]
+    trainer.run(*loop, "--iterations", 2, "--fall", 1, "--final-rate", 0.5)
+    whole, carried = (Checkpoint.load(run / name) for name in ("0002/network/checkpoint.pt", "latest.pt"))
+    optimizer = Optimizer(carried.averaged_network(), 0, 0, torch.float32)
+    carried.restore(optimizer)
+    for name in ("weights", "average", "variance", "steps"):
+        torch.testing.assert_close(optimizer.state()[name], whole.optimizer[name], rtol=0.01, atol=1e-3)
+
+    (tmp_path / "second").mkdir()
+    shutil.copy(run / "latest.pt", tmp_path / "second")
+    loop += ["--out", tmp_path / "second"]
+    rates.clear()
+    assert len(trainer.json(*loop, "--fall", 1)["iterations"]) == 1, "its fall is over"
+    rows = trainer.json(*loop, "--iterations", 4)["iterations"][1:]
+    assert set(rates) == {0.01}
+    assert optimizer_steps(tmp_path / "second/latest.pt") == whole.optimizer["steps"] + len(rates)
+    held = itertools.accumulate(row["positions"] for row in rows)
+    reuses = [4 * min(1, positions / 400) for positions in held]
+    assert [row["samples"] / row["positions"] for row in rows] == pytest.approx(reuses, abs=0.32)
+
+
+def test_a_run_goes_on_in_its_folder_without_its_games_and_checkpoints(trainer, new_loop, run, rates):
+    loop = [*new_loop, "--match-games", 0, "--rate", 0.01, "--window", 200]
+    trainer.run(*loop, "--iterations", 2)
+    for path in [*run.glob("*/selfplay/*.zst"), *run.glob("**/*.pt")]:
+        path.unlink()
+    rates.clear()
+    last = trainer.json(*loop, "--iterations", 3)["iterations"][3]
+    assert result_of(run, 3, "network")["positions"] == last["positions"] and rates[-1] == 0.01 > rates[0]
+    assert last["samples"] < 3 * last["positions"]
+
+
+def test_the_default_attention_network_is_carried_in_16_mib(tmp_path):
+    network = random_network({"layout": "attention"})
+    network.set_aux_policy(True)
+    optimizer = Optimizer(network, 0, 0, torch.float32)
+    checkpoint = Checkpoint(network.layout, {}, 0, 0.0, optimizer.state(), optimizer.averaged_network.state_dict())
+    checkpoint.compacted().save(tmp_path / "latest.pt")
+    assert (tmp_path / "latest.pt").stat().st_size < 16 * 2**20
+
+
+def test_a_teacher_plays_until_it_is_beaten(trainer, new_loop, run, tmp_path, monkeypatch):
+    teacher, wins = tmp_path / "first.onnx", iter([0, 2, 0, 2, 0])
+    played = []
+
+    def with_a_known_winner(command, timeout):
+        result = run_for_json(command, timeout)
+        played.append(result["models"])
+        return result | {"wins": (won := next(wins)), "draws": 0, "losses": 2 - won, "elo": 100 * won - 100}
+
+    monkeypatch.setattr("tokin_train.loop.stages.run_for_json", with_a_known_winner)
+    loop = [*new_loop, "--teacher", teacher, "--match-every", 2]
+    trainer.run(*loop, "--iterations", 4)
+    rows = trainer.json(*loop, "--iterations", 6)["iterations"]
+    assert [row["played_by_teacher"] for row in rows[1:]] == [True] * 4 + [False] * 2
+    assert [row.get("elo") for row in rows] == [None, None, -100, None, 100, None, -100]
+    assert played == [[str(run / f"000{n}/network/model.onnx"), str(teacher)] for n in (2, 4, 6)]
+    players = [json.loads(job.read_text())["conditions"]["--model"] for job in sorted(run.glob("*/selfplay/*.job"))]
+    assert len(set(players[:4])) == 1 and len(set(players)) == 3
+    assert "attention" in result_of(run, 6, "network")["network"]
+    assert "is a 1x32 attention" in trainer.error(*loop, "--blocks", 2)
+
+    # In a new folder, a first match finds that out again.
+    again = trainer.json(*loop, "--out", tmp_path / "again", "--from", run / "latest.onnx", "--iterations", 1)
+    assert not again["iterations"][1]["played_by_teacher"]
+
+
+def test_a_time_limit_shortens_the_last_iteration(trainer, loop, run, rates, monkeypatch):
+    def seconds():
+        """A clock on which self-play and training each take a second a position."""
+        results = [json.loads(path.read_text()) for path in run.glob("*/selfplay/*.json")]
+        return 1e9 + sum(result["positions"] for result in results) + 32 * len(rates)
+
+    monkeypatch.setattr("tokin_train.loop.clock.time", SimpleNamespace(time=seconds))
+    monkeypatch.setattr("tokin_train.trainer.time", SimpleNamespace(time=seconds, monotonic=time.monotonic))
+    monkeypatch.setattr("tokin_train.loop.runner.time", SimpleNamespace(monotonic=seconds))
+    loop += ["--match-games", 0, "--positions", 300, "--window", 300, "--reuse", 1, "--playouts", 2]
+    result = trainer.json(*loop, "--seconds", 1000)
+    full, short = (row["positions"] for row in result["iterations"][1:])
+    assert not result["finished"] and full >= 300 > short > 100 and 900 < seconds() - 1e9 <= 1000
+    assert Path(result["model"]).read_bytes() == (run / "0002/network/model.onnx").read_bytes()
+
+    # Training that would overrun stops at the limit, and is kept.
+    began = seconds()
+    rows = trainer.json(*loop, "--seconds", 500, "--reuse", 100)["iterations"]
+    assert len(rows) == 4 and seconds() - began == pytest.approx(500, abs=32)
+    assert optimizer_steps(run / "latest.pt") == len(rates)
+
+
+def test_a_match_that_overruns_is_left_to_the_next_call(trainer, loop, run, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Clock, "timeout", lambda clock: 0)
+        result = trainer.json(*loop, "--iterations", 1)
+    assert not result["finished"] and "time ran out in the match" in trainer.log
+    assert (run / "latest.onnx").read_bytes() == (run / "0001/network/model.onnx").read_bytes()
+    assert "wins" in trainer.json(*loop, "--iterations", 1)["iterations"][1]
+
+
+def test_a_moved_window_equals_one_that_is_read_anew(tmp_path):
+    files = [write_games(tmp_path / f"{n}.hcpe3", range(5 * n, 5 * n + n + 1)) for n in range(5)]
+    window = Window()
+    for paths in (files[:2], files[:3], files[2:], files[3:], [files[4], files[0]]):
+        moved, read = window.move_to(paths), load_dataset(paths)
+        assert moved.store.samples.tobytes() == read.store.samples.tobytes() and moved.checksum() == read.checksum()
+        assert moved.families.tolist() == read.families.tolist()
 
 
 def test_a_failed_stage_is_named_and_can_be_corrected(trainer, loop, run):
@@ -87,6 +269,8 @@ def test_a_failed_stage_is_named_and_can_be_corrected(trainer, loop, run):
     [
         (["--test", "missing.hcpe"], "missing.hcpe"),
         (["--tokin", "missing"], "no program missing"),
+        (["--teacher", "missing.onnx"], "missing.onnx"),
+        (["--slurm", 2, "--seconds", 600], "does not work with --slurm"),
         (["--gpus", 3], "cannot be shared evenly"),
         (["--match-flags=--openings 'a"], "quote is not closed"),
         (["--slurm-option", "partition"], "is not NAME=VALUE"),

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import torch
@@ -12,6 +12,7 @@ from .errors import Error
 from .files import Json, write_atomically
 from .layout import Layout
 from .network import Network
+from .optimizer import Optimizer
 
 FORMAT = "tokin-train 1"
 # The first release's checkpoints have these names.
@@ -30,6 +31,7 @@ class Checkpoint:
     conditions: Json
     steps: int
     seconds: float
+    # Optimizer.state(), or what compacted() keeps of it. Empty for a network that has never been trained.
     optimizer: dict[str, Tensor]
     # Views of the optimizer's average, which take no room of their own.
     network: dict[str, Tensor]
@@ -59,6 +61,33 @@ class Checkpoint:
 
     def averaged_network(self) -> Network:
         network = Network(self.layout)
-        network.set_aux_policy("aux_policy" in self.network)
+        network.set_aux_policy(self.has_aux_policy)
         network.load_state_dict(self.network)
         return network.eval()
+
+    @property
+    def has_aux_policy(self) -> bool:
+        return "aux_policy" in self.network
+
+    def compacted(self) -> "Checkpoint":
+        """A third of the size: in 16 bits, and without the momentum, which a few dozen steps rebuild."""
+        if "weights" not in self.optimizer:
+            return self
+        state = self.optimizer
+        optimizer = {
+            "weights_less_average": (state["weights"] - state["average"]).bfloat16(),
+            "variance": state["variance"].bfloat16(),
+            "steps": state["steps"],
+        }
+        # The vectors are small, and a norm's variance may lie outside the range of FP16.
+        network = {name: each.half() if each.ndim > 1 else each.clone() for name, each in self.network.items()}
+        return replace(self, optimizer=optimizer, network=network)
+
+    def restore(self, optimizer: Optimizer) -> None:
+        state = self.optimizer
+        if "weights" not in state:
+            optimizer.averaged_network.load_state_dict(self.network)
+            average = optimizer.average.cpu()
+            state = state | {"average": average, "weights": average + state["weights_less_average"]}
+            state["momentum"] = torch.zeros_like(optimizer.momentum)
+        optimizer.load_state(state)

@@ -3,18 +3,21 @@
 import argparse
 import json
 import logging
+import math
 import os
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .binding import find_library
 from .config import TrainingConfig
 from .errors import Error
-from .loop.config import LOOP_RECIPE, LoopConfig, LoopSettings
+from .loop.checks import check_loop
+from .loop.clock import Clock
+from .loop.config import ENDLESS, LOOP_RECIPE, LoopConfig, LoopSettings
 from .loop.programs import find_tokin
-from .loop.runner import run_loop
 from .settings import Architecture, Budget, Recipe, Runtime, add_flags, from_flags, given_values, split_flags
 
 FORMATS = ("auto", "csa", "kif", "usi", "hcpe", "hcpe3", "psv")
@@ -63,6 +66,11 @@ def _train(words: list[str]) -> None:
         start_help="A checkpoint or an .onnx network to start from.",
     )
     parser.add_argument("--format", choices=FORMATS, default="auto", type=str.lower, help="That of every data file.")
+    parser.add_argument(
+        "--keep-optimizer", action="store_true", help="Go on with the optimiser and latest weights of --from."
+    )
+    # How the loop hands its time limit to the processes of torchrun.
+    parser.add_argument("--deadline", type=float, default=math.inf, help=argparse.SUPPRESS)
     for defaults in (Budget(), Architecture(), Recipe(), Runtime()):
         add_flags(parser, defaults)
     given = parser.parse_intermixed_args(words)
@@ -72,6 +80,8 @@ def _train(words: list[str]) -> None:
         file_format=given.format,
         test=given.test,
         start=given.start,
+        keep_optimizer=given.keep_optimizer,
+        deadline=given.deadline,
         architecture=given_values(given, Architecture()),
         budget=from_flags(given, Budget()),
         recipe=from_flags(given, Recipe()),
@@ -113,17 +123,19 @@ def _slurm_option(text: str) -> tuple[str, str]:
 def _loop(words: list[str]) -> None:
     parser = _parser(
         " loop",
-        "Repeats self-play, training on the latest positions, agreement, and a match against the previous network. "
-        "The same command resumes an interrupted run, and a higher --iterations extends a finished one.",
+        "Repeats self-play, training on the latest positions, agreement, and a match, as one long training run. "
+        "The same command goes on from wherever the run stopped, and --fall ends it.",
     )
     _add_run_flags(
         parser,
         test_help="Records to measure agreement on, in place of held-out self-play; may be repeated.",
-        start_help="A checkpoint or an .onnx network to start from; by default Tokin's own.",
+        start_help="A checkpoint or an .onnx network to start from; by default Tokin's own, or a new one if a "
+        "flag below describes it.",
     )
     add = parser.add_argument
     add("--data", type=Path, action="append", default=[], metavar="PATH", help="Fills the window until self-play does.")
     add("--openings", type=Path, metavar="FILE", help="An opening list or a book for self-play.")
+    add("--teacher", type=Path, metavar="FILE", help="An .onnx network that plays self-play until it loses a match.")
     add("--tokin", type=Path, metavar="PROGRAM", help="By default build/tokin, or tokin on PATH.")
     add(
         "--slurm-option",
@@ -133,23 +145,32 @@ def _loop(words: list[str]) -> None:
         metavar="NAME=VALUE",
         help="A long option of sbatch, such as partition=gpu; may be repeated.",
     )
-    for defaults in (LoopSettings(), LOOP_RECIPE, Runtime()):
+    for defaults in (LoopSettings(), Architecture(), LOOP_RECIPE, Runtime()):
         add_flags(parser, defaults)
     given = parser.parse_args(words)
+    settings = from_flags(given, LoopSettings())
+    if "iterations" not in given and (settings.seconds or settings.fall):
+        settings = replace(settings, iterations=ENDLESS)
     # The paths must hold for engines and Slurm jobs, which start in other folders.
     config = LoopConfig(
         out=given.out.resolve(),
         tokin=find_tokin(given.tokin),
         start=given.start,
+        architecture=given_values(given, Architecture()),
+        teacher=given.teacher and given.teacher.resolve(),
         data=[path.resolve() for path in given.data],
         test=[path.resolve() for path in given.test],
         openings=given.openings and given.openings.resolve(),
         slurm_options=dict(given.slurm_option),
-        loop=from_flags(given, LoopSettings()),
+        loop=settings,
         recipe=from_flags(given, LOOP_RECIPE),
         runtime=from_flags(given, Runtime()),
     )
-    result = run_loop(config)
+    clock = Clock(settings.seconds)
+    check_loop(config)
+    from .loop.runner import run_loop
+
+    result = run_loop(config, clock)
     _print_result(given, result, "Network: {model}\nReport: {report}".format(**result))
 
 

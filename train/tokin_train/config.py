@@ -1,3 +1,4 @@
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,10 @@ class TrainingConfig:
     # In place of held-out games.
     test: list[Path] = field(default_factory=list)
     start: Path | None = None
+    # Whether to go on with the optimizer of `start`, a checkpoint, in place of a new one at its averaged weights.
+    keep_optimizer: bool = False
+    # The time.time() at which training ends, whatever is left of the budget.
+    deadline: float = math.inf
     # The settings of Architecture that were given.
     architecture: dict[str, Any] = field(default_factory=dict)
     budget: Budget = Budget()

@@ -110,7 +110,7 @@ def _list_files(inputs: Sequence[Path], file_format: str) -> list[Path]:
     return files
 
 
-def _join(parts: list[PackedSamples]) -> PackedSamples:
+def join_samples(parts: list[PackedSamples]) -> PackedSamples:
     """Empties `parts` as it goes, so that the data is never in memory twice."""
     samples = np.empty(sum(len(part.samples) for part in parts), binding.SAMPLE)
     candidates = np.empty(sum(len(part.candidates) for part in parts), binding.CANDIDATE)
@@ -154,9 +154,9 @@ def load_dataset(inputs: Sequence[Path], file_format: str = "auto") -> Dataset:
         log.warning("%d warnings in all", count)
     families = binding.family_hashes(files)
     parts = [part for file in files for part in file.parts]
-    # Leaves `parts` as their only owner, so that _join can free them.
+    # Leaves `parts` as their only owner, so that join_samples can free them.
     files.clear()
-    store = _join(parts)
+    store = join_samples(parts)
     if len(store.samples) == 0:
         raise Error(f"there is no training position in {', '.join(map(str, inputs))}")
     return Dataset(store, np.arange(len(store.samples)), families)

@@ -3,7 +3,7 @@
 import logging
 import time
 from contextlib import ExitStack, closing
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 
 import torch
 
@@ -25,12 +25,38 @@ from .process_group import ProcessGroup, join_process_group
 from .sample_order import SampleOrder
 from .schedule import Schedule
 from .settings import Recipe, flag_of
+from .window import Window
 
 MOST_MEASURED_POSITIONS = 20_000
 # The fused kernels index with 32 bits.
 MOST_ACTIVATIONS = 2**31 - 2**20
+# Room in a kept batch for later data with more candidate moves, which would otherwise need new CUDA graphs.
+SPARE_CANDIDATES = 32
 
 log = logging.getLogger(__name__)
+
+
+@dataclass
+class Workspace:
+    """What a run leaves to the next one in this process, which may differ only in data, start, budget, rate and seed.
+
+    That run then reads only its new files, and neither compiles kernels nor captures CUDA graphs.
+    """
+
+    window: Window = field(default_factory=Window)
+    loader: BatchLoader | None = None
+    learner: Learner | None = None
+
+
+def _continued_checkpoint(config: TrainingConfig) -> Checkpoint | None:
+    if not config.keep_optimizer:
+        return None
+    checkpoint = Checkpoint.load(config.start) if config.start and not is_onnx(config.start) else None
+    if not checkpoint or not checkpoint.optimizer:
+        raise Error("--keep-optimizer needs --from with the checkpoint of a trained network")
+    if checkpoint.has_aux_policy != (config.recipe.aux_policy_weight > 0):
+        raise Error(f"with --keep-optimizer, --aux-policy-weight cannot add or remove the heads of {config.start}")
+    return checkpoint
 
 
 def _first_network(config: TrainingConfig, resumed: Checkpoint | None) -> Network:
@@ -45,9 +71,8 @@ def _first_network(config: TrainingConfig, resumed: Checkpoint | None) -> Networ
     return network
 
 
-def _load_data(config: TrainingConfig, holds_out_families: bool) -> tuple[Dataset, Dataset]:
+def _split_data(config: TrainingConfig, data: Dataset, holds_out_families: bool) -> tuple[Dataset, Dataset]:
     """The positions to train on, and those to measure on."""
-    data = load_dataset(config.data, config.file_format)
     data = data.latest(config.recipe.window or len(data))
     split = data.split if holds_out_families else data.split_by_record
     training, held_out = (data, load_dataset(config.test)) if config.test else split(config.recipe.hold_out)
@@ -77,7 +102,7 @@ def _describe(figures: dict[str, float]) -> str:
 
 
 class _Run:
-    def __init__(self, config: TrainingConfig, group: ProcessGroup) -> None:
+    def __init__(self, config: TrainingConfig, group: ProcessGroup, workspace: Workspace | None) -> None:
         self._config, self._group = config, group
         began = time.monotonic()
         path = config.out / CHECKPOINT_FILE
@@ -95,41 +120,57 @@ class _Run:
             self._conditions["holds_out_families"] = True
         self._steps, self._seconds = (resumed.steps, resumed.seconds) if resumed else (0, 0.0)
         self._latest_figures: dict[str, float] = {}
+        self._is_past_deadline = False
+        continued = resumed or _continued_checkpoint(config)
         network = _first_network(config, resumed)
         self._layout = network.layout
 
         loading = time.monotonic()
-        self._training, self._held_out = _load_data(config, "holds_out_families" in self._conditions)
+        data = workspace.window.move_to(config.data) if workspace else load_dataset(config.data, config.file_format)
+        self._training, self._held_out = _split_data(config, data, "holds_out_families" in self._conditions)
         self._load_seconds = time.monotonic() - loading
         counts = f"{len(self._training):,} positions to train on and {len(self._held_out):,} to measure on"
         log.info("Loaded %s in %.1f s", counts, self._load_seconds)
-        self._conditions["data"] = [len(self._training), self._training.checksum()]
+        # The loop's window is whatever games it still has.
+        if not workspace:
+            self._conditions["data"] = [len(self._training), self._training.checksum()]
         if resumed:
             _require_conditions(config, resumed.conditions, self._conditions)
 
         self._schedule = Schedule(config.budget, config.recipe, len(self._training))
         self._order = SampleOrder(len(self._training), config.recipe.seed, config.recipe.mirror)
         width = max(self._training.most_candidates(), self._held_out.most_candidates())
-        self._loader = BatchLoader(config.recipe.batch_size // group.world_size, width, group.device)
-        self._learner = self._prepare_learner(network.to(group.device), resumed)
+        loader, learner = (workspace.loader, workspace.learner) if workspace else (None, None)
+        if continued and loader and learner and width <= loader.batch.labels.shape[1]:
+            self._loader, self._learner = loader, learner
+            continued.restore(learner.optimizer)
+        else:
+            if workspace:
+                # Frees their GPU memory for the new ones.
+                workspace.loader = workspace.learner = loader = learner = None
+                width += SPARE_CANDIDATES
+            self._loader = BatchLoader(config.recipe.batch_size // group.world_size, width, group.device)
+            self._learner = self._prepare_learner(network.to(group.device), continued)
+        if workspace:
+            workspace.loader, workspace.learner = self._loader, self._learner
         name = torch.cuda.get_device_name(group.device) if group.device.type == "cuda" else "CPU"
         self._hardware = name if group.world_size == 1 else f"{group.world_size} x {name}"
         verb = f"Resuming at step {self._steps:,}:" if resumed else "Training"
         log.info("%s %s on %s, ready after %.1f s", verb, self._layout, self._hardware, time.monotonic() - began)
 
-    def _prepare_learner(self, network: Network, resumed: Checkpoint | None) -> Learner:
+    def _prepare_learner(self, network: Network, continued: Checkpoint | None) -> Learner:
         config, device = self._config, self._group.device
         if self._loader.size * 81 * network.layout.channels > MOST_ACTIVATIONS:
             raise Error(f"--batch-size {config.recipe.batch_size} is too large for {network.layout.channels} channels")
         torch.backends.cudnn.benchmark = not config.runtime.deterministic
         torch.backends.cudnn.deterministic = config.runtime.deterministic
         self._load_batch()
-        if config.start and is_onnx(config.start) and not resumed:
+        if config.start and is_onnx(config.start) and not continued:
             with mixed_precision(config.runtime, device):
                 fit_norms(network, self._loader.batch.features)
         learner = Learner(network, self._loader.batch, config.recipe, config.runtime, self._group)
-        if resumed:
-            learner.optimizer.load_state(resumed.optimizer)
+        if continued:
+            continued.restore(learner.optimizer)
         if device.type == "cuda" and config.runtime.graphs:
             learner.capture_graphs()
         return learner
@@ -140,7 +181,7 @@ class _Run:
         self._loader.load(self._training.take(indices), mirrored)
 
     def _is_finished(self) -> bool:
-        return self._steps > 0 and self._schedule.spent(self._steps, self._seconds) >= 1
+        return self._is_past_deadline or (self._steps > 0 and self._schedule.spent(self._steps, self._seconds) >= 1)
 
     def _samples_per_second(self) -> float:
         return self._steps * self._config.recipe.batch_size / self._seconds
@@ -188,7 +229,10 @@ class _Run:
                 self._load_batch()
                 self._learner.step(rate)
                 self._steps += 1
-                self._seconds, must_stop = self._group.all_reduce_max(time.monotonic() - origin, interruption.is_set())
+                self._seconds, must_stop, now = self._group.all_reduce_max(
+                    time.monotonic() - origin, interruption.is_set(), time.time()
+                )
+                self._is_past_deadline = now >= self._config.deadline
                 is_last = must_stop or self._is_finished()
                 if curves and (is_last or self._seconds - reported >= runtime.report_seconds):
                     self._report(curves, rate)
@@ -221,7 +265,7 @@ class _Run:
         return Curves(self._config.out / "tensorboard", self._steps)
 
 
-def train(config: TrainingConfig) -> Json | None:
+def train(config: TrainingConfig, workspace: Workspace | None = None) -> Json | None:
     """Starts or resumes the run. Under torchrun, only the main process returns the result."""
     with join_process_group(config.runtime.backend) as group, ExitStack() as stack:
         if config.recipe.batch_size % group.world_size != 0:
@@ -231,7 +275,7 @@ def train(config: TrainingConfig) -> Json | None:
         if group.is_main:
             stack.enter_context(own_folder(config.out))
         try:
-            run = _Run(config, group)
+            run = _Run(config, group, workspace)
             run.learn(stack.enter_context(closing(run.open_curves())) if group.is_main else None)
         except torch.cuda.OutOfMemoryError as error:
             raise Error(f"the GPU has too little memory for --batch-size {config.recipe.batch_size}") from error

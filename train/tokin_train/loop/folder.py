@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..config import CHECKPOINT_FILE, MODEL_FILE
+from ..files import read_json
 
 REPORT_FILE = "report.html"
 LATEST_FILE = "latest.onnx"
+LATEST_CHECKPOINT_FILE = "latest.pt"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class IterationFolder:
         return IterationFolder(self.run, self.number - 1)
 
     @property
+    def next(self) -> "IterationFolder":
+        return IterationFolder(self.run, self.number + 1)
+
+    @property
     def model(self) -> Path:
         return self.work("network") / MODEL_FILE
 
@@ -37,3 +43,9 @@ class IterationFolder:
 
     def result(self, stage: str) -> Path:
         return self.path / f"{stage}.json"
+
+    def games(self) -> list[Path]:
+        """The files of its finished self-play; none if any of them is lost."""
+        names = read_json(self.result("selfplay"))["files"] if self.result("selfplay").exists() else []
+        files = [self.work("selfplay") / name for name in names]
+        return files if all(file.exists() for file in files) else []

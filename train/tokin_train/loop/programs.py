@@ -30,13 +30,13 @@ def _tie_to_parent() -> Callable[[], object] | None:
     return lambda: prctl(set_parent_death_signal, int(signal.SIGTERM))
 
 
-def run_for_json(command: Sequence[object]) -> Json:
-    """Standard error is passed through."""
+def run_for_json(command: Sequence[object], timeout: float | None = None) -> Json:
+    """Standard error is passed through. Raises TimeoutExpired once it has ended a program that took too long."""
     words = [*map(str, command), "--json"]
     name = " ".join([Path(words[0]).name, *words[1 : 3 if words[1] == "-m" else 2]])
     with subprocess.Popen(words, stdout=subprocess.PIPE, preexec_fn=_tie_to_parent()) as child:
         try:
-            output, _ = child.communicate()
+            output, _ = child.communicate(timeout=timeout)
         except BaseException:
             child.terminate()
             child.communicate()

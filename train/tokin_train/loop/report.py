@@ -5,7 +5,7 @@ from importlib import resources
 from string import Template
 
 from .chart import line_chart
-from .history import Row
+from .history import Row, last_rated
 
 # The title, the scale and the unit of the chart, and the format in the table.
 FIGURES = {
@@ -41,7 +41,7 @@ def report_page(name: str, rows: list[Row]) -> str:
     headline = {
         "iterations": str(last.number),
         "self-play positions": f"{sum(row.positions for row in rows):,}",
-        "Elo over iteration 0": _figure(last, "elo"),
+        f"Elo over {last.elo_origin}": _figure(last_rated(rows), "elo"),
         "move agreement": _figure(last, "move_agreement"),
     }
     headings = ["Iteration", "Games", "Positions", "Samples", "Minutes", "Match"]
