@@ -81,7 +81,10 @@ class Engine:
         return f"<tokin.Engine: {self._engine.description()}>"
 
     def evaluate(self, positions: Position | Iterable[Position]) -> Evaluations:
-        """Without search. Many at once are far faster than one at a time."""
+        """Without search. Many at once are far faster than one at a time.
+
+        The CPU computes these in fp32 even where searches take int8, unless cpu_precision="int8" is given.
+        """
         texts = texts_of(positions, with_history=False)
         with native_call():
             return Evaluations(*self._engine.evaluate(texts))

@@ -42,7 +42,6 @@ struct PlainDots {
 };
 
 #ifdef __x86_64__
-// NOLINTBEGIN(portability-simd-intrinsics)
 struct Avx2Dots {
   using Floats = Floats8;
   using Ints = IntsLike<Floats>;
@@ -104,7 +103,6 @@ struct Avx512VnniDots : Avx512Dots {
     kernel.template operator()<Avx512VnniDots>();
   }
 };
-// NOLINTEND(portability-simd-intrinsics)
 #endif
 
 // Runs a lambda of the form []<class Dots>() {} with the set's struct.

@@ -35,7 +35,6 @@ void Int8Inputs::gather_windows(int inputs, int zero_point) {
 }
 
 #ifdef __x86_64__
-// NOLINTBEGIN(portability-simd-intrinsics)
 [[gnu::target("avx2")]] void Int8Inputs::take_out_outliers(int row_bytes, int zero_point) {
   const __m256i zeros = _mm256_set1_epi8(static_cast<char>(zero_point));
   const std::uint8_t* from = rows_;
@@ -60,7 +59,6 @@ void Int8Inputs::gather_windows(int inputs, int zero_point) {
   }
   rows_ = copy_.data();
 }
-// NOLINTEND(portability-simd-intrinsics)
 #endif
 
 }  // namespace tokin::nn::cpu
