@@ -237,6 +237,14 @@ def test_a_time_limit_shortens_the_last_iteration(trainer, loop, run, rates, mon
     assert optimizer_steps(run / "latest.pt") == len(rates)
 
 
+def test_a_last_iteration_too_short_for_a_game_is_no_error(trainer, loop, monkeypatch):
+    loop += ["--playouts", 10**8, "--no-gumbel", "--iterations", 1]
+    monkeypatch.setattr(Clock, "selfplay_limits", lambda clock, measurements: (20, 1))
+    assert not trainer.json(*loop)["finished"]
+    monkeypatch.setattr(Clock, "selfplay_limits", lambda clock, measurements: (math.inf, 1))
+    assert "no game was finished" in trainer.error(*loop)
+
+
 def test_a_match_that_overruns_is_left_to_the_next_call(trainer, loop, run, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Clock, "timeout", lambda clock: 0)

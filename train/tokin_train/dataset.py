@@ -18,7 +18,7 @@ from .errors import Error
 
 MOST_WARNINGS = 100
 # NumPy copies plain bytes several times faster than fields.
-_SAMPLE_BYTES = np.dtype(f"V{binding.SAMPLE.itemsize}")
+SAMPLE_BYTES = np.dtype(f"V{binding.SAMPLE.itemsize}")
 # Checkpoints store the checksum of these, so they must stay as they are when a sample's layout changes.
 _CHECKED_FIELDS = np.dtype(
     [("position", "V32"), ("score", "<f4"), ("result", "<f4"), ("played", "<u2"), ("candidate_count", "<u2")]
@@ -43,7 +43,7 @@ class Dataset:
         return len(self.rows)
 
     def take(self, indices: Array) -> PackedSamples:
-        samples = self.store.samples.view(_SAMPLE_BYTES).take(self.rows[indices])
+        samples = self.store.samples.view(SAMPLE_BYTES).take(self.rows[indices])
         return PackedSamples(samples.view(binding.SAMPLE), self.store.candidates)
 
     def most_candidates(self) -> int:
@@ -110,7 +110,7 @@ def _list_files(inputs: Sequence[Path], file_format: str) -> list[Path]:
     return files
 
 
-def join_samples(parts: list[PackedSamples]) -> PackedSamples:
+def _join(parts: list[PackedSamples]) -> PackedSamples:
     """Empties `parts` as it goes, so that the data is never in memory twice."""
     samples = np.empty(sum(len(part.samples) for part in parts), binding.SAMPLE)
     candidates = np.empty(sum(len(part.candidates) for part in parts), binding.CANDIDATE)
@@ -119,7 +119,7 @@ def join_samples(parts: list[PackedSamples]) -> PackedSamples:
         part = parts.pop()
         sample_start, candidate_start = sample_end - len(part.samples), candidate_end - len(part.candidates)
         part.samples["first_candidate"] += np.uint64(candidate_start)
-        samples.view(_SAMPLE_BYTES)[sample_start:sample_end] = part.samples.view(_SAMPLE_BYTES)
+        samples.view(SAMPLE_BYTES)[sample_start:sample_end] = part.samples.view(SAMPLE_BYTES)
         candidates[candidate_start:candidate_end] = part.candidates
         sample_end, candidate_end = sample_start, candidate_start
     return PackedSamples(samples, candidates)
@@ -154,9 +154,9 @@ def load_dataset(inputs: Sequence[Path], file_format: str = "auto") -> Dataset:
         log.warning("%d warnings in all", count)
     families = binding.family_hashes(files)
     parts = [part for file in files for part in file.parts]
-    # Leaves `parts` as their only owner, so that join_samples can free them.
+    # Leaves `parts` as their only owner, so that _join can free them.
     files.clear()
-    store = join_samples(parts)
+    store = _join(parts)
     if len(store.samples) == 0:
         raise Error(f"there is no training position in {', '.join(map(str, inputs))}")
     return Dataset(store, np.arange(len(store.samples)), families)

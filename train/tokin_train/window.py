@@ -5,40 +5,61 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from .binding import PackedSamples
-from .dataset import Dataset, join_samples, load_dataset
+from . import binding
+from .binding import Array, PackedSamples
+from .dataset import SAMPLE_BYTES, Dataset, load_dataset
+
+# Filling new memory takes ten times as long as moving within the old, so a queue keeps room to grow.
+SPARE_SHARE = 0.25
+
+
+class _Queue:
+    """Arrays end to end in one buffer."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self._buffer: Array = np.empty(0, dtype)
+        self.lengths: list[int] = []
+
+    def move_on(self, dropped: int, added: list[Array]) -> Array:
+        """Drops so many arrays from the front, and returns all that it then holds."""
+        kept = self._buffer[sum(self.lengths[:dropped]) : sum(self.lengths)]
+        self.lengths = self.lengths[dropped:] + [len(array) for array in added]
+        if (size := sum(self.lengths)) > len(self._buffer):
+            self._buffer = np.empty(int(size * (1 + SPARE_SHARE)), kept.dtype)
+        end = 0
+        for array in (kept, *added):
+            self._buffer[end : end + len(array)] = array
+            end += len(array)
+        return self._buffer[:size]
 
 
 class Window:
     """Keeps what it has read. Each path is read alone, so the result does not depend on what the window held before."""
 
     def __init__(self) -> None:
-        self._data: Dataset | None = None
-        # The samples and candidates of each path in `_data`.
-        self._spans: dict[Path, tuple[slice, slice]] = {}
+        self._paths: list[Path] = []
+        self._samples, self._candidates = _Queue(SAMPLE_BYTES), _Queue(binding.CANDIDATE)
+        self._families = _Queue(np.uint32)
 
     def move_to(self, paths: Sequence[Path]) -> Dataset:
-        """The samples of these files and folders, in order. It spoils the datasets that it returned before."""
-        paths = list(dict.fromkeys(paths))
-        new = [path for path in paths if path not in self._spans]
+        """The samples of these files and folders, in order. It overwrites the dataset that it returned before."""
+        held, paths = self._paths, list(paths)
+        dropped = next(count for count in range(len(held) + 1) if held[count:] == paths[: len(held) - count])
+        kept = len(held) - dropped
         with ThreadPoolExecutor() as pool:
-            parts = dict(zip(new, pool.map(lambda path: load_dataset([path]), new), strict=True))
-        parts = {path: parts[path] if path in parts else self._detach(path) for path in paths}
-        self._data, self._spans = None, {}
-        sample_end = candidate_end = 0
-        for path, part in parts.items():
-            samples = slice(sample_end, sample_end := sample_end + len(part.store.samples))
-            candidates = slice(candidate_end, candidate_end := candidate_end + len(part.store.candidates))
-            self._spans[path] = samples, candidates
-        families = np.concatenate([part.families for part in parts.values()])
-        store = join_samples([parts.pop(path).store for path in paths])
-        self._data = Dataset(store, np.arange(sample_end), families)
-        return self._data
+            added = list(pool.map(lambda path: load_dataset([path]), paths[kept:]))
+        self._paths = paths
 
-    def _detach(self, path: Path) -> Dataset:
-        assert self._data is not None
-        store, (samples, candidates) = self._data.store, self._spans[path]
-        store.samples["first_candidate"][samples] -= np.uint64(candidates.start)
-        part = PackedSamples(store.samples[samples], store.candidates[candidates])
-        return Dataset(part, self._data.rows[: len(part.samples)], self._data.families[samples])
+        dropped_candidates = sum(self._candidates.lengths[:dropped])
+        candidates = self._candidates.move_on(dropped, [part.store.candidates for part in added])
+        for index, part in enumerate(added, kept):
+            part.store.samples["first_candidate"] += np.uint64(
+                dropped_candidates + sum(self._candidates.lengths[:index])
+            )
+        samples = self._samples.move_on(dropped, [part.store.samples.view(SAMPLE_BYTES) for part in added])
+        samples = samples.view(binding.SAMPLE)
+        samples["first_candidate"] -= np.uint64(dropped_candidates)
+        families = self._families.move_on(dropped, [part.families for part in added])
+        return Dataset(PackedSamples(samples, candidates), np.arange(len(samples)), families)

@@ -1,6 +1,7 @@
 """Takes a run folder from wherever it stands to its end, or as far as the time limit allows."""
 
 import logging
+import math
 import signal
 import time
 from collections.abc import Callable
@@ -55,7 +56,14 @@ class _Loop:
             teacher = None
         if teacher:
             log.info("The teacher plays")
-        return stages.play_games(self._config, folder, teacher, *limits)
+        (positions, seconds), began = limits, time.monotonic()
+        try:
+            return stages.play_games(self._config, folder, teacher, positions, seconds)
+        except Error as error:
+            # Self-play fails if its time ends before any game does. That is no fault of a shortened last iteration.
+            if positions < math.inf and time.monotonic() - began >= math.floor(seconds):
+                raise _OutOfTime from error
+            raise
 
     def _train_network(self, folder: IterationFolder) -> Json:
         return training.train_network(self._config, folder, self._clock.deadline, self._workspace)
