@@ -185,6 +185,7 @@ def test_replacing_a_file_respects_its_permissions(tmp_path):
         (["--from", "missing.onnx"], "missing.onnx"),
         (["--from", __file__], "not a whole checkpoint"),
         ([__file__], "the extension is not that of a record"),
+        (["--keep-optimizer"], "needs --from with the checkpoint"),
         (["--rate", "nan"], "'nan' is not a number from 0 to 1"),
         (["--blocks", "1.5"], "'1.5' is not a whole number"),
         (["--rate", 1, "--weight-decay", 100, "--steps", 50], "no longer finite"),
