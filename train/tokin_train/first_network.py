@@ -13,7 +13,7 @@ from .onnx_import import import_onnx
 from .settings import Architecture, flag_of
 
 SE_REDUCTION = 8
-ATTENTION_DEFAULTS = {"blocks": 11, "activation": "swish", "entering_king": True}
+ATTENTION_DEFAULTS: dict[str, Any] = {"blocks": 11, "activation": "swish", "entering_king": True}
 
 
 def random_network(given: dict[str, Any]) -> Network:
