@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <filesystem>
+#include <utility>
 
 #include "io/encoding.h"
 #include "io/error.h"
@@ -81,8 +82,10 @@ std::optional<Setting> find_setting(std::span<const Setting> settings, std::stri
 }
 
 std::optional<bool> parse_check_value(std::string_view text) {
-  if (text == "1" || boost::iequals(text, "true")) return true;
-  if (text == "0" || boost::iequals(text, "false")) return false;
+  for (const auto& [yes, no] : {std::pair("true", "false"), {"1", "0"}, {"on", "off"}, {"yes", "no"}}) {
+    if (boost::iequals(text, yes)) return true;
+    if (boost::iequals(text, no)) return false;
+  }
   return std::nullopt;
 }
 

@@ -57,7 +57,7 @@ std::vector<Setting> settings_of(Structs&... structs) {
 // By its name in any letter case.
 std::optional<Setting> find_setting(std::span<const Setting> settings, std::string_view name);
 
-// true or false in any letter case, or 1 or 0, which xboard's adapter sends.
+// true or false, 1 or 0, on or off, yes or no, in any letter case.
 std::optional<bool> parse_check_value(std::string_view text);
 
 }  // namespace tokin

@@ -37,6 +37,8 @@ TEST(Settings, NamesAndWordsAreReadInAnyLetterCase) {
   oven.set("mode", "grill");
   EXPECT_EQ(oven.degrees, -5);
   EXPECT_TRUE(oven.has_fan);
+  for (const char* word : {"true", "1", "On", "yes"}) EXPECT_EQ(parse_check_value(word), true) << word;
+  for (const char* word : {"false", "0", "OFF", "no"}) EXPECT_EQ(parse_check_value(word), false) << word;
   EXPECT_EQ(oven.mode, "Grill");
 }
 
