@@ -100,7 +100,7 @@ TEST(Kif, OnlyAWordThatSaysSoNamesTheWinner) {
   for (const char* sentence :
        {"後手・勝又の負け", "後手の勝又が投了", "後手が決勝で敗れた", "後手が勝勢のところ時間切れ",
         "先手の勝ち（後手は決勝進出ならず）", "先手勝", "先手の快勝。次も負けない", "上手投げの勝ち", "勝ち組が投了",
-        "先手の勝ち（時間切れ）", "▲の勝利"}) {
+        "先手の勝ち（時間切れ）", "▲の勝利", "先手勝ちで後手は1勝"}) {
     EXPECT_EQ(result(sentence), Result::kBlackWins) << sentence;
   }
   for (const char* sentence : {"後手勝勢", "後手の勝ち筋", "後手は決勝", "後手の3勝2敗ペース"}) {
@@ -113,14 +113,23 @@ TEST(Kif, AHeaderGivesTheResultThatTheMovesLack) {
     return parse_kif(fmt::format("先手：one 初段\n後手：two\n{}\n1 ７六歩(77)\n{}", headers, ending));
   };
   for (const char* header : {"勝者：△", "勝者：後手", "勝者：two", "敗者：one", "結果：後手の勝ち（投了）",
-                             "勝敗：後手勝ち", "勝敗：先手負け", "結果：0-1"}) {
+                             "勝敗：後手勝ち", "勝敗：先手負け", "結果：0-1", "結果：後手", "勝敗：△"}) {
     EXPECT_EQ(result_of(game(header)), Result::kWhiteWins) << header;
     EXPECT_THAT(game(header).warnings, testing::IsEmpty());
   }
   EXPECT_EQ(game("結末：時間切れ\n勝者：▲").outcome, (Outcome{Result::kBlackWins, Ending::kTimeUp}));
+  EXPECT_EQ(result_of(game("結果：1/2-1/2")), Result::kDraw);
+  EXPECT_EQ(game("", "2 接続切れ勝ち").outcome, (Outcome{Result::kWhiteWins, Ending::kAbnormal}));
   EXPECT_EQ(game("結末：千日手").outcome, (Outcome{Result::kDraw, Ending::kRepetition}));
   EXPECT_EQ(game("結末：中断\n勝者：なし\n結果：勝ち").outcome, std::nullopt);
   EXPECT_THAT(game("勝者：△", "2 投了").warnings, testing::ElementsAre(testing::HasSubstr("contradicts")));
+}
+
+TEST(Kif, AKeyThatBeginsLikeAMoveIsAHeader) {
+  const GameRecord record = parse_kif("７六歩戦法：あり\n▲２六歩");
+  EXPECT_EQ(record.moves.size(), 1);
+  ASSERT_EQ(record.headers.size(), 1);
+  EXPECT_EQ(record.headers[0].key, "７六歩戦法");
 }
 
 TEST(Kif, AKingThatIsTakenEndsTheGameAtTheFoulBeforeIt) {

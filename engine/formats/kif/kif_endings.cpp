@@ -25,6 +25,8 @@ constexpr auto kKifEndings = [] {
       {"時間切", {kLoses, kTimeUp}},
       {"切れ負け", {kLoses, kTimeUp}},
       {"Time-up", {kLoses, kTimeUp}},
+      {"接続切れ勝ち", {kWins, kAbnormal}},
+      {"切断勝ち", {kWins, kAbnormal}},
       {"接続切れ負け", {kLoses, kAbnormal}},
       {"接続切れ", {kLoses, kAbnormal}},
       {"接続切断", {kLoses, kAbnormal}},
@@ -80,7 +82,8 @@ bool is_end_of_clause(std::string_view text) {
   return text.empty() || japanese::take_any(text, {"。", "、", "，", "（", "）", "！", ",", ".", "(", ")", "!"});
 }
 
-// True for a word that says "wins", false for "loses". The 勝 of 決勝, 勝勢 or the name 勝又 says neither.
+// True for a word that says "wins", false for "loses". The 勝 of 決勝, 勝勢, the tally 3勝 or the name 勝又 is
+// no such word.
 std::optional<bool> take_win_or_loss(std::string_view& text) {
   constexpr auto kWords = std::to_array<japanese::Word<bool>>({{"勝ち", true},
                                                                {"勝利", true},
@@ -91,6 +94,11 @@ std::optional<bool> take_win_or_loss(std::string_view& text) {
                                                                {"敗退", false}});
   constexpr auto kLetters = std::to_array<japanese::Word<bool>>({{"勝", true}, {"負", false}, {"敗", false}});
   if (japanese::take_any(text, {"決勝", "優勝", "勝負", "勝敗"})) return std::nullopt;
+  if (std::string_view rest = text;
+      japanese::take_count(rest) && japanese::take_word(rest, kLetters) && is_end_of_clause(rest)) {
+    text = rest;
+    return std::nullopt;
+  }
   if (const auto wins = japanese::take_word(text, kWords)) return starts_with_kanji(text) ? std::nullopt : wins;
   const auto wins = japanese::take_word(text, kLetters);
   return is_end_of_clause(text) || text[0] == ' ' ? wins : std::nullopt;
@@ -148,6 +156,17 @@ std::string with_sides_for_names(std::string_view text, const std::array<std::st
   return replaced;
 }
 
+// A result may be given in points, as in chess, or as no more than the winner's side.
+std::string result_as_sentence(const std::string& value) {
+  if (value == "1-0") return "先手の勝ち";
+  if (value == "0-1") return "後手の勝ち";
+  if (value == "1/2-1/2" || value == "0.5-0.5") return "引き分け";
+  std::string_view rest = value;
+  const bool has_mark = japanese::take_mark(rest).has_value();
+  const bool has_side = japanese::take_word(rest, japanese::kSideWords).has_value();
+  return (has_mark || has_side) && rest.empty() ? value + "の勝ち" : value;
+}
+
 }  // namespace
 
 std::optional<KifEnding> take_kif_ending(std::string_view& text, const Position& position) {
@@ -185,7 +204,7 @@ std::optional<Outcome> outcome_in_kif_headers(const GameRecord& record, const Po
       outcome = outcome_of(value + (key == "勝者" ? "の勝ち" : "の負け"));
       if (!outcome && cause_in(value) == Ending::kUnknown) outcome = outcome_of(value);
     } else if (key == "結果" || key == "勝敗") {
-      outcome = outcome_of(value == "1-0" ? "先手の勝ち" : value == "0-1" ? "後手の勝ち" : value);
+      outcome = outcome_of(result_as_sentence(value));
     }
   }
   if (!outcome) return record.outcome ? std::nullopt : outcome_of(how);

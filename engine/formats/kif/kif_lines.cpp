@@ -50,6 +50,15 @@ bool is_moves(std::string_view text) {
   return japanese::take_move(text) && (text.empty() || take(text, "(") || japanese::take_move(text));
 }
 
+// Whether the line is a header such as "４五角戦法:あり", whose key is one word that begins like a move.
+bool has_key_like_a_move(std::string_view line) {
+  const std::size_t end = line.find_first_of(": \t(");
+  if (end == std::string_view::npos || line[end] != ':') return false;
+  std::string_view key = line.substr(0, end);
+  return !japanese::take_mark(key) && japanese::take_move(key) && !key.empty() && !japanese::mentions_move(key) &&
+         !contains_any(key, {"（"});
+}
+
 bool is_hand(std::string_view text) {
   if (text.empty()) return false;
   while (japanese::take_piece(text)) {
@@ -112,6 +121,7 @@ KifLine classify_kif_line(std::string_view line) {
     if (take_any(rest, {"＝", "="})) return {KifLine::kMovesBefore, rest};
     if (take(rest, "-") || contains_any(rest, {"指手", "指し手"})) return {KifLine::kHeading};
   }
+  if (has_key_like_a_move(line)) return {KifLine::kOtherHeader, trimmed(line.substr(line.find(':') + 1))};
   rest = line;
   const KifEntry entry = take_kif_entry(rest);
   if (entry.move) return {KifLine::kMoves, line};
