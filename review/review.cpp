@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/formats/game_builder.h"
 #include "engine/formats/score.h"
 
 namespace tokin::review {
@@ -25,11 +26,29 @@ Mark mark_of_loss(float loss) {
   return loss >= kInaccuracyLoss ? Mark::kInaccuracy : Mark::kNone;
 }
 
+namespace {
+
+// Whether pieces have left the game, and no more of them than one side starts with. A composed problem that leaves its
+// spare pieces out lacks more, or a king.
+bool lacks_part_of_one_army(const Position& position) {
+  Setup rest = position.setup();
+  hand_over_the_rest(rest, kBlack);
+  int total = 0;
+  for (const PieceType type : kHandOrder) {
+    const int missing = rest.hands[kBlack][type] - position.hand(kBlack).count(type);
+    if (2 * missing > kPiecesInSet[type]) return false;
+    total += missing;
+  }
+  return total > 0 && position.king_square(kBlack) != kNoSquare && position.king_square(kWhite) != kNoSquare;
+}
+
+}  // namespace
+
 bool is_handicap(const Position& start) {
-  return std::ranges::any_of(std::array{kBlack, kWhite}, [&](Color receiver) {
-    return start.pieces(receiver) == Position().pieces(receiver) &&
-           start.pieces(opponent(receiver)).count() < start.pieces(receiver).count();
-  });
+  return lacks_part_of_one_army(start) || std::ranges::any_of(std::array{kBlack, kWhite}, [&](Color receiver) {
+           return start.pieces(receiver) == Position().pieces(receiver) &&
+                  start.pieces(opponent(receiver)).count() < start.pieces(receiver).count();
+         });
 }
 
 float loss_of(float best_value, float played_value, float first_value) {

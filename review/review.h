@@ -64,7 +64,7 @@ constexpr float kBlunderLoss = 0.25F;
 
 Mark mark_of_loss(float loss);
 
-// Whether one side has its whole army on its first squares, and the other has fewer pieces.
+// Whether it is the start of a handicap game, or a later position that lacks a handicap's pieces.
 bool is_handicap(const Position& start);
 
 // The winning chance that a move gives away. `first_value` is the mover's chance at the start of a handicap game, and

@@ -25,5 +25,12 @@ TEST(Loss, AHandicapIsKnownByTheStart) {
   EXPECT_TRUE(starts_handicap("sfen lnsgkgsnl/1r5b1/ppppppppp/9/9/9/PPPPPPPPP/9/LNSGKGSNL b - 1"));
 }
 
+TEST(Loss, AHandicapIsKnownInMidGameByItsMissingPieces) {
+  const auto ends_in_handicap = [](std::string_view line) { return is_handicap(parse_game(line).position()); };
+  EXPECT_FALSE(ends_in_handicap("startpos moves 7g7f 3c3d 8h2b+"));
+  EXPECT_TRUE(
+      ends_in_handicap("sfen 3gkg3/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1 moves 4a3b 7g7f 6a7b 8h3c+ 3b3c"));
+}
+
 }  // namespace
 }  // namespace tokin::review
