@@ -16,23 +16,18 @@ std::uint64_t stored_apery_key(std::string_view row) { return load_integer<std::
 
 class AperyBook : public EntrySource {
  public:
-  AperyBook(std::ifstream file, std::uint64_t size)
-      : file_(std::move(file)), table_{file_, 0, size / kAperyEntryBytes, kAperyEntryBytes, stored_apery_key} {
-    if (size % kAperyEntryBytes != 0) {
-      throw Error("byte {}: the file ends inside an entry; it is cut short, or no Apery book",
-                  table_.offset(table_.rows));
-    }
-    table_.check_order("Apery");
-  }
+  AperyBook(const std::filesystem::path& path, std::uint64_t rows, std::uint64_t most_checked_bytes)
+      : table_(path, {0, rows, kAperyEntryBytes, stored_apery_key, "Apery"}, most_checked_bytes) {}
+
+  bool wait_until_complete(std::chrono::milliseconds at_most) override { return table_.wait_until_complete(at_most); }
 
   std::vector<Entry> find(const Position& position) override {
-    const std::uint64_t key = apery_key(position);
     std::vector<Entry> entries;
-    for (std::uint64_t index = table_.lower_bound(key); index < table_.rows && entries.size() < kMaxLegalMoves;
-         ++index) {
-      const std::string row = table_.row(index);
-      if (stored_apery_key(row) != key) break;
-      entries.push_back({.move = Move::from_bits(load_integer<std::uint16_t>(&row[8])),
+    for (const std::string& row : table_.rows_with(apery_key(position), kMaxLegalMoves)) {
+      const Move move = Move::from_bits(load_integer<std::uint16_t>(&row[8]));
+      // Of joined books that have the same move, the first counts.
+      if (std::ranges::find(entries, move, &Entry::move) != entries.end()) continue;
+      entries.push_back({.move = move,
                          .score = load_integer<std::int32_t>(&row[12]),
                          .count = load_integer<std::uint16_t>(&row[10])});
     }
@@ -44,7 +39,6 @@ class AperyBook : public EntrySource {
   }
 
  private:
-  std::ifstream file_;
   SortedTable<std::uint64_t> table_;
 };
 
@@ -66,8 +60,13 @@ std::uint64_t apery_key(const Position& position) {
   return key;
 }
 
-std::unique_ptr<EntrySource> open_apery(std::ifstream file, std::uint64_t size) {
-  return std::make_unique<AperyBook>(std::move(file), size);
+std::unique_ptr<EntrySource> open_apery(const std::filesystem::path& path, std::uint64_t size,
+                                        std::uint64_t most_checked_bytes) {
+  if (size % kAperyEntryBytes != 0) {
+    throw Error("byte {}: the file ends inside an entry; it is cut short, or no Apery book",
+                size - size % kAperyEntryBytes);
+  }
+  return std::make_unique<AperyBook>(path, size / kAperyEntryBytes, most_checked_bytes);
 }
 
 void append_apery(std::string& bytes, std::uint64_t key, const std::vector<Entry>& entries) {

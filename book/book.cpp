@@ -58,12 +58,12 @@ std::unique_ptr<EntrySource> open_source(std::ifstream file, const std::filesyst
   if (size <= 0) throw Error("there is no position in it");
   const std::string start = read_bytes_at(file, 0, std::min<std::streamoff>(size, 32));
   const bool is_text = trimmed(start).starts_with("#YANEURAOU-DB");
-  if (start.starts_with(kYbbSignature)) return open_ybb(std::move(file), size);
+  if (start.starts_with(kYbbSignature)) return open_ybb(path, size);
   if (format == Format::kApery) {
     if (is_text) throw Error("this is a YaneuraOu book, not Apery's; rename it to .db or state its format");
-    return open_apery(std::move(file), size);
+    return open_apery(path, size);
   }
-  return is_named_ybb && !is_text ? open_ybb(std::move(file), size) : open_yaneuraou(path, size);
+  return is_named_ybb && !is_text ? open_ybb(path, size) : open_yaneuraou(path, size);
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ struct Settings {
 // when it is probed, as its lines are not checked beforehand.
 class Book {
  public:
-  // A large .db book is read in the background, and a probe waits for that. Given one of these, it waits only for a
+  // A large book is read in the background, and a probe waits for that. Given one of these, it waits only for a
   // position that is not in its sorted place, and only until this returns true.
   using GivesUp = std::function<bool()>;
 

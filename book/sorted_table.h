@@ -1,12 +1,18 @@
 #pragma once
 
+#include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <fstream>
+#include <future>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "book/entry.h"
 #include "io/error.h"
+#include "io/files.h"
 
 namespace tokin::book {
 
@@ -19,24 +25,69 @@ inline std::string read_bytes_at(std::ifstream& file, std::uint64_t offset, std:
   return bytes;
 }
 
-// Rows of one size in a file, in the order of their keys.
+// Moves another thread's result into `value`, once. False if it is still not ready after that time.
+template <class Value>
+bool take_when_ready(std::future<Value>& result, std::chrono::milliseconds at_most, Value& value) {
+  if (!result.valid()) return true;
+  if (result.wait_for(at_most) == std::future_status::timeout) return false;
+  value = result.get();
+  return true;
+}
+
+// Rows of one size in a file, in the order of their keys. Files that were joined or added to have several sorted
+// stretches, and each is searched.
 template <class Key>
-struct SortedTable {
-  std::ifstream& file;
-  std::uint64_t start;
-  std::uint64_t rows;
-  std::size_t row_bytes;
-  Key (*key_of)(std::string_view row);
+class SortedTable {
+ public:
+  struct Shape {
+    std::uint64_t start;
+    // At least 1.
+    std::uint64_t rows;
+    std::size_t row_bytes;
+    Key (*key_of)(std::string_view row);
+    // For messages.
+    std::string_view kind;
 
-  std::uint64_t offset(std::uint64_t index) const { return start + index * row_bytes; }
-  std::string row(std::uint64_t index) const { return read_bytes_at(file, offset(index), row_bytes); }
+    std::uint64_t offset(std::uint64_t index) const { return start + index * row_bytes; }
+  };
 
-  // The first row whose key is not less.
-  std::uint64_t lower_bound(const Key& key) const {
-    std::uint64_t first = 0;
-    for (std::uint64_t last = rows; first < last;) {
+  // Reads the order of the first `most_checked_bytes` at once, and that of a longer table on another thread. Throws if
+  // it has too many stretches to be a book.
+  SortedTable(const std::filesystem::path& path, const Shape& shape, std::uint64_t most_checked_bytes)
+      : file_(open_file(path)), shape_(shape) {
+    const std::uint64_t checked_rows = std::min(shape.rows, most_checked_bytes / shape.row_bytes);
+    starts_ = read_starts(file_, checked_rows);
+    if (checked_rows == shape.rows) return;
+    // If no thread can start, it runs when it is first waited for.
+    all_starts_ = std::async(std::launch::async | std::launch::deferred,
+                             [this, file = open_file(path)]() mutable { return read_starts(file, shape_.rows); });
+  }
+  ~SortedTable() { is_closing_ = true; }
+
+  // As EntrySource's.
+  bool wait_until_complete(std::chrono::milliseconds at_most) { return take_when_ready(all_starts_, at_most, starts_); }
+
+  std::string row(std::uint64_t index) { return read_bytes_at(file_, shape_.offset(index), shape_.row_bytes); }
+
+  // The first `most` rows with this key, in the file's order.
+  std::vector<std::string> rows_with(const Key& key, std::size_t most) {
+    std::vector<std::string> found;
+    for (std::size_t stretch = 0; stretch < starts_.size(); ++stretch) {
+      const std::uint64_t end = stretch + 1 < starts_.size() ? starts_[stretch + 1] : shape_.rows;
+      for (std::uint64_t index = lower_bound(key, starts_[stretch], end); index < end && found.size() < most; ++index) {
+        std::string bytes = row(index);
+        if (shape_.key_of(bytes) != key) break;
+        found.push_back(std::move(bytes));
+      }
+    }
+    return found;
+  }
+
+ private:
+  std::uint64_t lower_bound(const Key& key, std::uint64_t first, std::uint64_t last) {
+    while (first < last) {
       const std::uint64_t middle = first + (last - first) / 2;
-      if (key_of(row(middle)) < key) {
+      if (shape_.key_of(row(middle)) < key) {
         first = middle + 1;
       } else {
         last = middle;
@@ -45,20 +96,36 @@ struct SortedTable {
     return first;
   }
 
-  // Checks all of a small table. Of a large one it checks samples, which are enough to tell a book from other files.
-  // There must be a row.
-  void check_order(std::string_view kind) const {
-    constexpr std::uint64_t kSamples = 64;
-    const bool is_small = rows * row_bytes <= kMostCheckedBytes;
-    const std::string all = is_small ? read_bytes_at(file, start, rows * row_bytes) : "";
+  // The first row of each sorted stretch among the first `rows`.
+  std::vector<std::uint64_t> read_starts(std::ifstream& file, std::uint64_t rows) const {
+    constexpr std::uint64_t kRowsAtOnce = 4096;
+    // In a file that is no book, about every second row begins a stretch.
+    const std::uint64_t most_stretches = std::min<std::uint64_t>(kMostStretches, 2 + shape_.rows / 8);
+    std::vector<std::uint64_t> starts = {0};
     Key previous{};
-    for (std::uint64_t step = 0; step < (is_small ? rows : kSamples + 1); ++step) {
-      const std::uint64_t index = is_small ? step : (rows - 1) * step / kSamples;
-      const Key key = is_small ? key_of(std::string_view(all).substr(index * row_bytes)) : key_of(row(index));
-      if (key < previous) throw Error("byte {}: the keys are not sorted, so this is no {} book", offset(index), kind);
-      previous = key;
+    for (std::uint64_t first = 0; first < rows && !is_closing_; first += kRowsAtOnce) {
+      const std::uint64_t count = std::min(kRowsAtOnce, rows - first);
+      const std::string bytes = read_bytes_at(file, shape_.offset(first), count * shape_.row_bytes);
+      for (std::uint64_t index = 0; index < count; ++index) {
+        const Key key = shape_.key_of(std::string_view(bytes).substr(index * shape_.row_bytes));
+        if (key < previous) starts.push_back(first + index);
+        if (starts.size() > most_stretches) {
+          throw Error("byte {}: the keys are not sorted, so this is no {} book", shape_.offset(starts[1]), shape_.kind);
+        }
+        previous = key;
+      }
     }
+    return starts;
   }
+
+  static constexpr std::uint64_t kMostStretches = 256;
+
+  std::ifstream file_;
+  Shape shape_;
+  std::vector<std::uint64_t> starts_;
+  std::atomic<bool> is_closing_ = false;
+  // Last, as its destructor waits for the thread.
+  std::future<std::vector<std::uint64_t>> all_starts_;
 };
 
 }  // namespace tokin::book

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <future>
 
+#include "book/sorted_table.h"
 #include "book/yaneuraou_index.h"
 #include "book/yaneuraou_lines.h"
 #include "engine/formats/sfen.h"
@@ -47,10 +48,7 @@ class YaneuraOuBook final : public EntrySource {
   ~YaneuraOuBook() override { is_closing_ = true; }
 
   bool wait_until_complete(std::chrono::milliseconds at_most) override {
-    if (!true_index_.valid()) return true;
-    if (true_index_.wait_for(at_most) == std::future_status::timeout) return false;
-    index_ = true_index_.get();
-    return true;
+    return take_when_ready(true_index_, at_most, index_);
   }
 
   std::vector<Entry> find(const Position& position) override {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <fstream>
+#include <filesystem>
 #include <memory>
 #include <string_view>
 
@@ -14,6 +14,6 @@ namespace tokin::book {
 constexpr std::string_view kYbbSignature = "YANE-BINBOOK-";
 
 // Searches the file on disk. The format has no counts and no replies.
-std::unique_ptr<EntrySource> open_ybb(std::ifstream file, std::uint64_t size);
+std::unique_ptr<EntrySource> open_ybb(const std::filesystem::path& path, std::uint64_t size);
 
 }  // namespace tokin::book

@@ -332,14 +332,29 @@ TEST(YaneuraOuBook, ALargeFileMissesNothingHoweverItWasEdited) {
   }
 }
 
+TEST(AperyBook, AFileOfAnySizeThatWasJoinedOrAddedToMissesNothing) {
+  const test::ScratchFolder folder;
+  const Contents contents = random_contents(4, 300);
+  const auto part = [&](int first, int end) {
+    return book_bytes({contents.begin() + first, contents.begin() + end}, Format::kApery);
+  };
+  const std::string whole = book_bytes({contents.begin() + 41, contents.end()}, Format::kApery);
+  const std::string bytes = part(0, 40) + whole + part(40, 41) + part(20, 60);
+  for (const std::uint64_t checked_bytes : {kMostCheckedBytes, std::uint64_t{160}}) {
+    const auto source = open_apery(folder.write("book.bin", bytes), bytes.size(), checked_bytes);
+    while (!source->wait_until_complete(std::chrono::seconds(1))) continue;
+    for (const auto& [position, entries] : contents) EXPECT_EQ(source->find(position), entries);
+  }
+}
+
 TEST(Book, AFaultNamesTheFileThePlaceAndTheCause) {
   const test::ScratchFolder folder;
   const auto open = [&](const char* name, const std::string& bytes) { return Book(folder.write(name, bytes)); };
   const std::string apery = book_bytes(random_contents(4, 50), Format::kApery);
   EXPECT_ERROR(open("a.bin", apery.substr(0, 40)), "a.bin: byte 32: the file ends inside an entry");
-  EXPECT_ERROR(open("a.bin", apery + apery), "the keys are not sorted");
-  const std::string many = book_bytes(random_contents(4, 300), Format::kApery);
-  EXPECT_ERROR(open("a.bin", std::string(many).insert(32, many, many.size() - 16)), "byte 48: the keys are not sorted");
+  std::string noise(16'000, 0);
+  std::ranges::generate(noise, std::mt19937(1));
+  EXPECT_ERROR(open("a.bin", noise), "the keys are not sorted, so this is no Apery book");
   EXPECT_ERROR(open("a.bin", ""), "a.bin: there is no position");
   EXPECT_ERROR(open("a.db", "# only a comment\n"), "a.db: there is no position");
   EXPECT_ERROR(open("a.db", "7g7f none 0 0 1\n"), "a.db: line 1: '7g7f none 0 0 1' is not a position");
