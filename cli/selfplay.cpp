@@ -98,7 +98,10 @@ void run_selfplay(Arguments arguments) {
       {"--teacher-option", to_utf8(fmt::format("{}", fmt::join(teacher.options, " ")))},
       {"--teacher", file_name_of(teacher.command)},
       {"--openings", file_name_of(openings)}};
+  const std::string set_up = "the teacher's set-up";
+  std::set<std::string> left_to_the_job = {set_up};
   if (has_teacher) {
+    conditions[set_up] = "match";
     for (const auto& [part, checksum] : match::checksums_of_teacher(teacher))
       conditions["the teacher's " + part] = checksum;
   }
@@ -107,11 +110,11 @@ void run_selfplay(Arguments arguments) {
   // Where the command does not give these, a stored job keeps its values, since their defaults change between releases.
   std::vector<Setting> changing = settings_of(search);
   changing.push_back(*find_setting(settings_of(settings), "Resign_Handicaps"));
-  std::set<std::string> left_to_the_job;
   for (const Setting& setting : changing) {
     if (!line.given(CommandLine::flag_of(setting.name()))) left_to_the_job.insert(flag_of_setting(setting));
   }
   selfplay::JobFile file(out, conditions, left_to_the_job);
+  if (has_teacher) teacher.has_match_set_up = file.conditions().at(set_up) == "match";
   for (const Setting& setting : changing) {
     const std::string& value = file.conditions().at(flag_of_setting(setting));
     if (value != setting.value()) spdlog::info("the job goes on with {} {}", flag_of_setting(setting), value);

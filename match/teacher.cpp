@@ -38,6 +38,11 @@ std::vector<usi::SetOption> settings_for(const usi::Client& client, const Teache
                     .cores = 1,
                     .forbids_any_book = true};
   std::vector<usi::SetOption> settings = fair_options(client, terms, users_options);
+  if (!teacher.has_match_set_up) {
+    std::erase_if(settings, [](const usi::SetOption& setting) {
+      return !contains_any(setting.name, {"Thread", "Book"});
+    });
+  }
   // Many copies run side by side.
   for (const char* name : {"USI_Hash", "Hash"}) {
     if (const usi::Option* option = client.find_option(name)) {

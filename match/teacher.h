@@ -21,6 +21,8 @@ struct Teacher {
   int byoyomi = 0;
   // How many copies run; 0 for one a core.
   int processes = 0;
+  // False for a job that began when a teacher was given only its threads, hash and book, and kept its other defaults.
+  bool has_match_set_up = true;
 };
 
 // A game as its teacher sees it. The caller chooses the opening, says when it is over, and keeps the record.

@@ -36,7 +36,8 @@ JobFile::Conditions conditions_of_note(const nlohmann::json& note) {
                      {"--tree-mate-nodes", "0"},
                      {"--tree-mate-visits", "24"},
                      {"--value-sharpness", "0"},
-                     {"--variance-scaling", "false"}});
+                     {"--variance-scaling", "false"},
+                     {"the teacher's set-up", "plain"}});
   return conditions;
 }
 

@@ -199,6 +199,24 @@ def test_a_teacher_that_offers_no_book_is_given_that(tokin, job, tmp_path, kind,
     assert [line.split()[-1] for line in log.read_text().splitlines() if "BookFile" in line] == expected
 
 
+def test_a_job_keeps_the_set_up_that_its_teacher_began_with(tokin, job, tmp_path):
+    mock, log = Path(__file__).parents[1] / "match" / "mock_engine.py", tmp_path / "log"
+    option = "option=option name NetworkDelay type spin default 120 min 0 max 999"
+    teacher = f'"{sys.executable}" "{mock}" greed=0 "log={log}" "{option}"'
+
+    def options_sent(games):
+        log.write_text("")
+        tokin.json(*job("--games", games, "--teacher", teacher, "--teacher-byoyomi", 1000, "--threads", 1))
+        return {line.split()[2] for line in log.read_text().splitlines() if line.startswith("setoption")}
+
+    assert options_sent(1) == options_sent(2) == {"Threads", "OwnBook", "NetworkDelay"}
+    path = tmp_path / "games.hcpe3.job"
+    note = json.loads(path.read_text())
+    del note["conditions"]["the teacher's set-up"]
+    path.write_text(json.dumps(note))
+    assert options_sent(3) == options_sent(4) == {"Threads", "OwnBook"}
+
+
 def test_a_useless_teacher_is_an_error(tokin, job, tmp_path):
     script = tmp_path / "teacher.py"
     answers = json.dumps({"usi": "usiok", "isready": "readyok", "go": "bestmove resign"})
