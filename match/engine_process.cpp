@@ -64,6 +64,7 @@ void EngineProcess::prepare() {
 void EngineProcess::start() {
   client_ = std::make_unique<usi::Client>(launch_.command, fmt::format("the {} engine", side_name_), timeout_, stop_);
   profile_ = {to_utf8(client_->name().empty() ? path_text(launch_.command.program.stem()) : client_->name())};
+  profile_.id = profile_.name;
   for (const usi::Option& option : client_->options()) {
     if (option.type != "button") profile_.options[to_utf8(option.name)] = to_utf8(option.default_value);
   }

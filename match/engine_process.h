@@ -18,6 +18,10 @@ struct EngineProfile {
   Checksums files;
   // About options that it may not take, or that a resumed match keeps.
   std::vector<std::string> warnings;
+  // The name that it gives itself, which for Tokin has the version. Release 0.1.0 and earlier did not store it.
+  std::string id;
+  // The games that an earlier release of Tokin played in its place.
+  int games_before_upgrade = 0;
 };
 
 // One side's engine at one board: started when it is first needed, and again after it has failed.

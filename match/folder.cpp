@@ -82,6 +82,23 @@ std::optional<std::string> changed_file(Checksums stored, const Checksums& prese
   return stored.empty() ? std::nullopt : std::optional(stored.begin()->first);
 }
 
+// Whether one release of Tokin has taken the place of another.
+bool is_upgrade(const EngineProfile& stored, const EngineProfile& present) {
+  const bool was_tokin = stored.id.empty() ? stored.options.contains("DNN_Backend") : stored.id.starts_with("Tokin ");
+  return was_tokin && present.id.starts_with("Tokin ") && present.id != stored.id && stored.files.contains("program") &&
+         present.files.contains("program") && stored.files.at("program") != present.files.at("program");
+}
+
+// Without the files that come with Tokin.
+Checksums users_files(const EngineProfile& profile) {
+  const auto model = profile.options.find("DNN_Model");
+  const bool has_shipped_network = model != profile.options.end() && model->second.empty();
+  Checksums files = profile.files;
+  files.erase("program");
+  if (has_shipped_network) files.erase("DNN_Model");
+  return files;
+}
+
 }  // namespace
 
 Json conditions_of(const Settings& settings) {
@@ -126,6 +143,8 @@ void MatchFolder::resume() {
       // Some of these are sent to the engine, one to a line.
       for (auto& [name, value] : profiles_[side].options) value = without_control_codes(value);
       profiles_[side].files = engine.value("files", Checksums());
+      profiles_[side].id = engine.value("id", "");
+      profiles_[side].games_before_upgrade = engine.value("games_before_upgrade", 0);
     }
   } catch (const Json::exception& error) {
     throw Error("{} is damaged: {}", path_text(path), error.what());
@@ -141,21 +160,34 @@ void MatchFolder::check_same_engines(const std::array<EngineProfile, 2>& profile
                    path_text(settings_.folder / kMatchFile), kSideNames[side]);
       continue;
     }
-    const std::optional<std::string> changed = changed_file(profiles_[side].files, profiles[side].files);
+    const std::optional<std::string> changed =
+        is_upgrade(profiles_[side], profiles[side])
+            ? changed_file(users_files(profiles_[side]), users_files(profiles[side]))
+            : changed_file(profiles_[side].files, profiles[side].files);
     if (!changed) continue;
-    throw Error("the {} engine's {} has changed since the match in {} began; put it back, or choose another --out",
-                kSideNames[side], printable(*changed), path_text(settings_.folder));
+    throw Error(Remedy{fmt::format("Put it back to resume, or choose another --out. The games so far are in {}.",
+                                   path_text(settings_.folder / kReportFile))},
+                "the {} engine's {} has changed since the match in {} began", kSideNames[side], printable(*changed),
+                path_text(settings_.folder));
   }
 }
 
 void MatchFolder::save_profiles(const std::array<EngineProfile, 2>& profiles) {
-  profiles_ = profiles;
+  for (const int side : {0, 1}) {
+    const int earlier_games = is_upgrade(profiles_[side], profiles[side]) ? static_cast<int>(saved_games().size())
+                                                                          : profiles_[side].games_before_upgrade;
+    profiles_[side] = profiles[side];
+    profiles_[side].games_before_upgrade = earlier_games;
+  }
   Json stored = {{"version", kVersion},
                  {"conditions", conditions_of(settings_)},
                  {"openings", to_utf8(path_text(settings_.openings))}};
   for (const int side : {0, 1}) {
-    stored[kSideNames[side]] = {
-        {"name", profiles[side].name}, {"options", profiles[side].options}, {"files", profiles[side].files}};
+    stored[kSideNames[side]] = {{"name", profiles[side].name},
+                                {"id", profiles[side].id},
+                                {"options", profiles[side].options},
+                                {"files", profiles[side].files},
+                                {"games_before_upgrade", profiles_[side].games_before_upgrade}};
   }
   write_whole_file(settings_.folder / kMatchFile, stored.dump(2) + '\n');
 }

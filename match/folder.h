@@ -31,7 +31,8 @@ class MatchFolder {
 
   // By side. Empty until the engines have run for the first time.
   const std::array<EngineProfile, 2>& profiles() const { return profiles_; }
-  // Throws Error if the folder's games were played by other programs or networks.
+  // Throws Error if the folder's games were played by other programs or networks. An upgrade of Tokin, with its own
+  // network, is allowed.
   void check_same_engines(const std::array<EngineProfile, 2>& profiles) const;
   // Must be called before the first game is saved.
   void save_profiles(const std::array<EngineProfile, 2>& profiles);

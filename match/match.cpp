@@ -40,7 +40,7 @@ class Match {
     if (!standings_.is_decided()) run_boards(interrupted);
     if (standings_.scoreboard().total().games() != 0) folder_.save_report(report_page(settings_, folder_));
     if (failure_) std::rethrow_exception(failure_);
-    standings_.set_names({folder_.profiles()[0].name, folder_.profiles()[1].name});
+    standings_.set_profiles(folder_.profiles());
     return standings_;
   }
 

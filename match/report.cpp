@@ -37,7 +37,7 @@ Json reported_game(const PlayedGame& game) {
 std::string report_page(const Settings& settings, const MatchFolder& folder) {
   const auto& profiles = folder.profiles();
   Standings standings(settings);
-  standings.set_names({profiles[0].name, profiles[1].name});
+  standings.set_profiles(profiles);
   Json games = Json::array();
   Json history = Json::array();
   const std::vector<int> saved = folder.saved_games();

@@ -66,6 +66,13 @@ std::vector<std::string> Standings::warnings() const {
                     "Look for a book, a time reserve or another limit in its options.",
                     kSideNames[side], effort.milliseconds / effort.moves, time_due_[side] / effort.moves));
   }
+  for (const int side : {0, 1}) {
+    if (profiles_[side].games_before_upgrade == 0) continue;
+    sentences.push_back(
+        fmt::format("The {} engine was upgraded after {} game(s), so the result mixes two releases of Tokin. "
+                    "To measure the present one alone, choose another --out.",
+                    kSideNames[side], profiles_[side].games_before_upgrade));
+  }
   if (overloaded_games_ != 0) {
     sentences.push_back(
         fmt::format("More threads ran than there are cores in {} of {} games: up to {} threads on {} core(s). "
@@ -87,8 +94,8 @@ std::string Standings::live_score() const {
 std::string Standings::text() const {
   const measure::Results& total = scoreboard_.total();
   const measure::Strength strength = scoreboard_.strength();
-  std::string text =
-      fmt::format("{} against {}: {} of {} points\n\n", names_[0], names_[1], total.points(), total.games());
+  std::string text = fmt::format("{} against {}: {} of {} points\n\n", profiles_[0].name, profiles_[1].name,
+                                 total.points(), total.games());
   text += fmt::format("{:<18}{:>7}{:>7}{:>7}\n", "First engine", "wins", "draws", "losses");
   text += results_row("all games", total) + results_row("as Black", scoreboard_.as(kBlack)) +
           results_row("as White", scoreboard_.as(kWhite));
@@ -135,7 +142,7 @@ Json Standings::json() const {
   }
   for (const int side : {0, 1}) {
     const Pace pace = pace_of(efforts_[side]);
-    object[kSideNames[side]] = {{"name", names_[side]},
+    object[kSideNames[side]] = {{"name", profiles_[side].name},
                                 {"limit", settings_.engines[side].limit.describe()},
                                 {"threads", threads_[side] == 0 ? Json() : Json(threads_[side])},
                                 {"moves", efforts_[side].moves},

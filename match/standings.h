@@ -15,7 +15,7 @@ class Standings {
 
   void add(const PlayedGame& game);
   // By side.
-  void set_names(const std::array<std::string, 2>& names) { names_ = names; }
+  void set_profiles(const std::array<EngineProfile, 2>& profiles) { profiles_ = profiles; }
 
   const measure::Scoreboard& scoreboard() const { return scoreboard_; }
   bool is_decided() const { return scoreboard_.sprt_state().decision != measure::SprtState::Decision::kNone; }
@@ -30,8 +30,8 @@ class Standings {
  private:
   const Settings& settings_;
   measure::Scoreboard scoreboard_;
-  std::array<std::string, 2> names_;
   // By side.
+  std::array<EngineProfile, 2> profiles_;
   std::array<Effort, 2> efforts_;
   std::array<std::int64_t, 2> time_due_{};
   std::array<int, 2> threads_{};

@@ -250,6 +250,25 @@ def test_resuming_with_another_default_network_is_refused(arena, tiny_model, opt
     assert "DNN_Model has changed" in arena.error(*flags)
 
 
+def test_a_match_resumes_after_an_upgrade_of_tokin_and_says_so(arena, tiny_model):
+    (arena.folder / "models").mkdir()
+    shutil.copy(tiny_model, arena.folder / "models" / "default.onnx")
+    flags = ["--first", shutil.copy(arena.tokin.path, arena.folder), "--nodes", 2, "--max-moves", 1]
+    arena.play(*flags, games=1)
+    path = arena.out / "match.json"
+    stored = json.loads(path.read_text())
+    stored["first"]["files"] = {"program": "0", "DNN_Model": "0"}
+    path.write_text(json.dumps(stored))
+    assert "report.html" in arena.error(*flags), "another build of the same release is refused"
+
+    del stored["first"]["id"], stored["first"]["games_before_upgrade"]
+    path.write_text(json.dumps(stored))
+    for games in (2, 3):
+        result = arena.play(*flags, games=games)
+        assert result["games"] == games
+        assert any("first engine was upgraded after 1 game" in warning for warning in result["warnings"])
+
+
 def test_sprt_stops_the_match(arena):
     result = arena.play("--sprt", "0,50", second=RESIGNS, games=500)
     assert result["sprt"]["decision"] == "elo1" and result["sprt"]["llr"] >= result["sprt"]["bound"]
