@@ -13,6 +13,7 @@
 #include "io/encoding.h"
 #include "io/error.h"
 #include "io/files.h"
+#include "io/program.h"
 #include "match/teacher_job.h"
 #include "mcts/short_search.h"
 #include "selfplay/generator.h"
@@ -25,6 +26,17 @@ std::string flag_of_setting(const Setting& setting) { return "--" + CommandLine:
 
 // Without its folder, so that a job can move to another machine.
 std::string file_name_of(const std::string& path) { return to_utf8(path_text(std::filesystem::path(path).filename())); }
+
+// The default network of an earlier release may still come with Tokin, under another name.
+std::string shipped_network_with(const std::string& checksum, const std::string& out) {
+  for (const auto& entry : std::filesystem::directory_iterator(shipped_file("models"))) {
+    if (entry.path().extension() == ".onnx" && checksum_of(entry.path()) == checksum) return path_text(entry.path());
+  }
+  throw Error(
+      "{}: the job was started with --model '{}', which does not come with Tokin; give that network, or choose another "
+      "file name",
+      out, checksum);
+}
 
 void print_selfplay_result(const CommandLine& line, const selfplay::Job& job, const std::string& out) {
   const selfplay::Tally tally = job.tally();
@@ -113,6 +125,7 @@ void run_selfplay(Arguments arguments) {
   for (const Setting& setting : changing) {
     if (!line.given(CommandLine::flag_of(setting.name()))) left_to_the_job.insert(flag_of_setting(setting));
   }
+  if (!has_teacher && !line.given("model")) left_to_the_job.insert("--model");
   selfplay::JobFile file(out, conditions, left_to_the_job);
   if (has_teacher) teacher.has_match_set_up = file.conditions().at(set_up) == "match";
   for (const Setting& setting : changing) {
@@ -121,7 +134,13 @@ void run_selfplay(Arguments arguments) {
     setting.set(value);
   }
 
-  mcts::SearchPool* const pool = has_teacher ? nullptr : &options.open();
+  nn::Settings network = options.network();
+  if (const std::string& checksum = file.conditions().at("--model"); checksum != conditions.at("--model")) {
+    network.model = shipped_network_with(checksum, out);
+    spdlog::info("the job goes on with --model {}", network.model);
+  }
+
+  mcts::SearchPool* const pool = has_teacher ? nullptr : &options.open(std::array{network});
   const int games_per_append = has_teacher ? 1 : selfplay::games_per_append(options.evaluator().attributes());
   selfplay::Job job(settings, std::move(lines), shard.index,
                     {shard.part_of(games), shard.part_of(positions), 1.0 * seconds}, &file, games_per_append);

@@ -1,6 +1,7 @@
 import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -265,6 +266,23 @@ def test_a_job_that_stored_a_shift_jis_name_with_question_marks_continues(tokin,
     path.write_text(json.dumps(note))
     assert "started with --openings" in tokin.error(*job("--games", 2, *flags[b"other.sfen"]))
     assert tokin.json(*job("--games", 2, *flags[name]))["games"] == 2
+
+
+def test_a_job_keeps_its_network_when_another_becomes_the_default(tokin, tiny_model, tmp_path):
+    models = tmp_path / "models"
+    models.mkdir()
+    shutil.copy(tiny_model, models / "default.onnx")
+    command = [shutil.copy(tokin.path, tmp_path), "selfplay", "--backend=cpu", "--playouts=2", "--max-moves=6"]
+
+    def run(games):
+        arguments = [*command, f"--games={games}", "--out", tmp_path / "a.hcpe3"]
+        return subprocess.run(arguments, capture_output=True, text=True, check=False)
+
+    assert run(1).returncode == 0
+    (models / "default.onnx").write_bytes(b"another network")
+    assert "give that network" in run(2).stderr
+    shutil.copy(tiny_model, models / "former.onnx")
+    assert "has 2 games" in run(2).stdout
 
 
 def test_a_job_does_not_go_on_with_another_teacher(tokin, job, tiny_model, tmp_path):
