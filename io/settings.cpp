@@ -17,8 +17,8 @@ namespace {
 // Japanese GUIs send names in Shift_JIS, but the file system's are UTF-8. A file that really has those bytes for a
 // name, as after unpacking an old archive on Linux, is still found.
 std::string file_name_of(std::string_view bytes) {
-  const std::string given(bytes);
-  const std::string decoded = to_utf8(bytes);
+  std::string given(bytes);
+  std::string decoded = to_utf8(bytes);
   if (decoded == given) return decoded;
   // A file that is yet to be written goes by the nearest of its folders that exists.
   std::error_code ignored;

@@ -102,7 +102,7 @@ TEST(Operations, OneThatDoesNotFitItsInputIsAnError) {
   EXPECT_ERROR(result_of(SwiGlu{random.layer(4, 1, 5), random.layer(3, 1, 5)}, {kSquares, 5}), "differ");
 }
 
-TEST(Operations, TheReferenceShapesHaveTheirPublishedArithmetic) {
+TEST(Operations, NineAttentionBlocksOf192Take238MillionMultiplications) {
   const auto millions = [](const Network& network) { return network.flops() / 2e6; };
   const Network attention = test::random_attention_network({.blocks = 1, .channels = 192, .heads = 6, .hidden = 256});
   const Network empty = test::random_attention_network({.blocks = 0, .channels = 192});
