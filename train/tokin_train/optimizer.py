@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from .network import Network
+from .side_stream import SideStream
 
 BETA1 = 0.9
 BETA2 = 0.99
@@ -106,9 +107,13 @@ class Optimizer:
         momentum.lerp_(gradient, 1 - MUON_MOMENTUM)
         updates = gradient.lerp(momentum, MUON_MOMENTUM).to(self._dtype).split(self._group_sizes)
         groups = self.weights[: self._tower_end].split(self._group_sizes)
-        for weights, update, shape in zip(groups, updates, self._matrix_shapes, strict=True):
+        sides = [SideStream(gradient.device, number) for number in range(len(groups))]
+        for side, weights, update, shape in zip(sides, groups, updates, self._matrix_shapes, strict=True):
             size = ADAM_STEP_SIZE * math.sqrt(max(shape))
-            weights -= orthogonalised(update.view(-1, *shape)).flatten().float() * (self.rate * size)
+            with side.fork():
+                weights -= orthogonalised(update.view(-1, *shape)).flatten().float() * (self.rate * size)
+        for side in sides:
+            side.join()
 
     def _step_adam(self) -> None:
         gradient, momentum = self.gradient[self._tower_end :], self.momentum[self._tower_end :]

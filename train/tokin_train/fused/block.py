@@ -13,6 +13,7 @@ from torch import Tensor
 
 from ..binding import SQUARES
 from ..layout import HEAD_CHANNELS
+from ..side_stream import SideStream
 from .attention_kernels import PADDED_SQUARES, attend, attend_backward
 from .dense_kernels import normed_product, normed_product_backward, project_and_feed_forward, swiglu_backward
 from .weight_kernels import gain_backward, rotate, rotate_backward
@@ -27,24 +28,39 @@ class Tiling(NamedTuple):
     stages: int
 
 
-# The first is the fastest on an H100 with 192 channels. The second fits a GeForce's 99 KB of shared memory with 256.
+# The first is the fastest on Hopper with 192 channels. The second fits a GeForce's 99 KB of shared memory with 256.
 TILINGS = {
-    "normed_product": (Tiling(128, 32, 8, 3), Tiling(64, 32, 4, 3)),
+    "normed_product": (Tiling(64, 128, 4, 3), Tiling(64, 64, 4, 2)),
     "normed_product_backward": (Tiling(64, 64, 4, 3), Tiling(64, 32, 4, 3)),
     "project_and_feed_forward": (Tiling(64, 32, 4, 3), Tiling(64, 32, 4, 2)),
-    "swiglu_backward": (Tiling(128, 32, 8, 3), Tiling(64, 16, 4, 2)),
+    "swiglu_backward": (Tiling(64, 32, 4, 3), Tiling(64, 16, 4, 2)),
 }
-# With so many, three programs fit on a multiprocessor.
+# With so many, three programs fit on one of Hopper's multiprocessors. Other GPUs need more for their operands.
 ATTEND_BACKWARD_REGISTERS = 168
 
 
-def _run_dense(kernel: Any, x: Tensor, *tensors: Tensor, by_square: bool, **constants: Any) -> None:
+def _is_on_hopper(x: Tensor) -> bool:
+    return x.is_cuda and torch.cuda.get_device_capability(x.device)[0] == HOPPER
+
+
+def _by_rows(arguments: dict[str, Any]) -> tuple[int, ...]:
+    return (triton.cdiv(arguments["count"], arguments["ROWS"]),)
+
+
+def _by_square(arguments: dict[str, Any]) -> tuple[int, ...]:
+    return triton.cdiv(arguments["count"] // SQUARES, arguments["ROWS"]), SQUARES
+
+
+def _by_square_and_outputs(arguments: dict[str, Any]) -> tuple[int, ...]:
+    """Two programs share the samples of each."""
+    return arguments["OUTPUTS"] // arguments["STEP"], 2, SQUARES
+
+
+def _run_dense(kernel: Any, grid: Any, x: Tensor, *tensors: Tensor, **constants: Any) -> None:
     samples, _, channels = x.shape
     large, small = TILINGS[kernel.fn.__name__]
-    has_room = x.is_cuda and torch.cuda.get_device_capability(x.device)[0] == HOPPER and channels <= 192
-    rows, step, warps, stages = large if has_room else small
-    grid = (triton.cdiv(samples, rows), SQUARES) if by_square else (triton.cdiv(samples * SQUARES, rows),)
-    step = math.gcd(step, *(constants.get(size, 0) for size in ("OUTPUTS", "INNER", "WIDTH")))
+    rows, step, warps, stages = large if _is_on_hopper(x) and channels <= 192 else small
+    step = math.gcd(step, *(constants.get(size, 0) for size in ("OUTPUTS", "WIDTH")))
     first = triton.next_power_of_2(channels) // 2
     constants |= {"C1": first, "C2": channels - first, "ROWS": rows, "STEP": step}
     kernel[grid](x, *tensors, samples * SQUARES, **constants, num_warps=warps, num_stages=stages)
@@ -58,7 +74,7 @@ def _input_gradient(x: Tensor, factors: Tensor, weights: Tensor, d_product: Tens
     """The weights are one matrix, or one for each square."""
     dx, stride = torch.empty_like(x), weights.expand(SQUARES, -1, -1).stride(0)
     tensors = (x, factors, weights, d_product, d_skip, dx)
-    _run_dense(normed_product_backward, *tensors, by_square=True, SQUARE_STRIDE=stride, OUTPUTS=d_product.shape[2])
+    _run_dense(normed_product_backward, _by_square, *tensors, SQUARE_STRIDE=stride, OUTPUTS=d_product.shape[2])
     return dx
 
 
@@ -107,10 +123,10 @@ class _FusedBlock(torch.autograd.Function):
         factors, middle_factors = (x.new_empty(samples, SQUARES, dtype=torch.float32) for _ in range(2))
         log_sums = factors.new_empty(samples, inner // HEAD_CHANNELS, PADDED_SQUARES.value)
         middle, y = torch.empty_like(x), torch.empty_like(x)
-        _run_dense(normed_product, x, rotated, qkv, factors, by_square=True, EPSILON=epsilon, OUTPUTS=3 * inner)
+        _run_dense(normed_product, _by_square_and_outputs, x, rotated, qkv, factors, EPSILON=epsilon, OUTPUTS=3 * inner)
         attend[inner // HEAD_CHANNELS, samples](qkv, mixed, log_sums, inner)
         tensors = (x, mixed, projection, gate_and_up, down, middle, middle_factors, y)
-        _run_dense(project_and_feed_forward, *tensors, by_square=False, EPSILON=epsilon, INNER=inner, WIDTH=width)
+        _run_dense(project_and_feed_forward, _by_rows, *tensors, EPSILON=epsilon, INNER=inner, WIDTH=width)
 
         activations = (x, factors, qkv, log_sums, mixed, middle, middle_factors)
         context.save_for_backward(*activations, gained, rotated, projection, gate_and_up, down, *parameters)
@@ -125,21 +141,34 @@ class _FusedBlock(torch.autograd.Function):
 
         hidden, d_product = x.new_empty(samples, SQUARES, width), x.new_empty(samples, SQUARES, 2 * width)
         tensors = (middle, middle_factors, gate_and_up, down, dy, hidden, d_product)
-        _run_dense(swiglu_backward, *tensors, by_square=False, WIDTH=width)
-        d_down = _weight_gradient(dy, hidden)
-        d_gained = _weight_gradient(d_product, middle)
-        of_feed_forward = _gain_gradients(d_gained, weights.feed_forward_gain, weights.gate_and_up)
+        _run_dense(swiglu_backward, _by_rows, *tensors, WIDTH=width)
+        # The way down the tower does not wait for the weights' gradients.
+        side = SideStream(x.device)
+        with side.fork():
+            d_down = _weight_gradient(dy, hidden).float()
+            d_gained = _weight_gradient(d_product, middle)
+            of_feed_forward = _gain_gradients(d_gained, weights.feed_forward_gain, weights.gate_and_up)
         d_middle = _input_gradient(middle, middle_factors, gate_and_up, d_product, dy)
 
-        d_projection = _weight_gradient(d_middle, mixed)
+        with side.fork():
+            d_projection = _weight_gradient(d_middle, mixed).float()
         d_mixed, d_qkv = d_middle @ projection.T, torch.empty_like(qkv)
         attend_backward[inner // HEAD_CHANNELS, samples](
-            d_mixed, mixed, log_sums, qkv, factors, d_qkv, inner, maxnreg=ATTEND_BACKWARD_REGISTERS
+            d_mixed,
+            mixed,
+            log_sums,
+            qkv,
+            factors,
+            d_qkv,
+            inner,
+            maxnreg=ATTEND_BACKWARD_REGISTERS if _is_on_hopper(x) else None,
         )
-        d_rotated = d_qkv.permute(1, 2, 0) @ x.transpose(0, 1)
-        d_gained, d_frequencies = _rotation_gradients(d_rotated, gained, weights.frequencies)
-        of_attention = _gain_gradients(d_gained, weights.attention_gain, weights.queries_keys_values)
+        with side.fork():
+            d_rotated = d_qkv.permute(1, 2, 0) @ x.transpose(0, 1)
+            d_gained, d_frequencies = _rotation_gradients(d_rotated, gained, weights.frequencies)
+            of_attention = _gain_gradients(d_gained, weights.attention_gain, weights.queries_keys_values)
         dx = _input_gradient(x, factors, rotated, d_qkv, d_middle)
+        side.join()
         return dx, None, *of_attention, d_frequencies, d_projection, *of_feed_forward, d_down
 
 

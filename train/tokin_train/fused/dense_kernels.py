@@ -1,17 +1,21 @@
 """The attention block's matrix products, with the RMS norms, SwiGLU and skips around them.
 
-A program takes ROWS squares with all their channels, and the weights STEP rows at a time. A tile's sides are powers of
-two, so the channels come in two parts, of C1 and C2. An RMS norm's factor scales the product, and its gradient on the
-way back, so that no normed copy of the trunk is ever written.
+A tile is ROWS squares with all their channels, and the weights come STEP rows at a time. A tile's sides are powers of
+two, so the channels come in two parts, of C1 and C2. No normed copy of the trunk is ever written: for the weights'
+gradient, an RMS norm's factor scales the product's gradient instead.
 """
 
 # Triton has no type stubs.
 # mypy: allow-untyped-decorators
 
+import math
+
 import triton
 import triton.language as tl
 
 from .tiles import SQUARES, load, store, tile
+
+LOG2_E = tl.constexpr(math.log2(math.e))
 
 
 @triton.jit
@@ -41,8 +45,17 @@ def _mean_product(x1: tl.tensor, x2: tl.tensor, y1: tl.tensor, y2: tl.tensor) ->
 
 
 @triton.jit
-def _rows_of_one_square(ROWS: tl.constexpr) -> tl.tensor:
-    return (tl.program_id(0) * ROWS + tl.arange(0, ROWS)) * SQUARES + tl.program_id(1)
+def _sigmoid(x: tl.tensor) -> tl.tensor:
+    """In fewer instructions than tl.sigmoid, whose division and exponential check their ranges."""
+    root = tl.rsqrt(1 + tl.exp2(x * -LOG2_E))
+    return root * root
+
+
+@triton.jit
+def _scaled_in_registers(x: tl.tensor, factor: tl.tensor) -> tl.tensor:
+    """Triton keeps an operand out of shared memory only if it comes from a product, here one of zeros."""
+    x32 = tl.dot(tl.zeros((x.shape[0], 16), x.dtype), tl.zeros((16, x.shape[1]), x.dtype), x.to(tl.float32))
+    return (x32 * factor).to(x.dtype)
 
 
 @triton.jit
@@ -59,15 +72,15 @@ def normed_product(
     ROWS: tl.constexpr,
     STEP: tl.constexpr,
 ) -> None:
-    """Each square has its own weights."""
-    rows = _rows_of_one_square(ROWS)
-    weights += tl.program_id(1) * OUTPUTS * (C1 + C2)
-    x1, x2 = _load_parts(x, rows, count, C1, C2)
-    factor = tl.rsqrt(_mean_product(x1, x2, x1, x2) + EPSILON)
-    tl.store(factors + rows, factor, rows < count)
-    for start in range(0, OUTPUTS, STEP):
-        w1, w2 = _weights(weights + start * (C1 + C2), tl.arange(0, STEP), C1, C2)
-        store(y + start, rows, count, OUTPUTS, _product(x1, x2, w1, w2) * factor[:, None])
+    """Each square has its own weights. A program keeps STEP rows of them, and passes over many samples."""
+    own, square = tl.program_id(0) * STEP, tl.program_id(2)
+    w1, w2 = _weights(weights + square * OUTPUTS * (C1 + C2), own + tl.arange(0, STEP), C1, C2)
+    for start in range(tl.program_id(1) * ROWS * SQUARES, count, tl.num_programs(1) * ROWS * SQUARES):
+        rows = start + tl.arange(0, ROWS) * SQUARES + square
+        x1, x2 = _load_parts(x, rows, count, C1, C2)
+        factor = tl.rsqrt(_mean_product(x1, x2, x1, x2) + EPSILON)
+        tl.store(factors + rows, factor, (rows < count) & (tl.full((ROWS,), own, tl.int32) == 0))
+        store(y + own, rows, count, OUTPUTS, _product(x1, x2, w1, w2) * factor[:, None])
 
 
 @triton.jit
@@ -87,7 +100,7 @@ def normed_product_backward(
     STEP: tl.constexpr,
 ) -> None:
     """x's gradient through the product, through the norm's factor and through the skip."""
-    rows = _rows_of_one_square(ROWS)
+    rows = (tl.program_id(0) * ROWS + tl.arange(0, ROWS)) * SQUARES + tl.program_id(1)
     weights += tl.program_id(1) * SQUARE_STRIDE
     d1, d2 = tl.zeros((ROWS, C1), tl.float32), tl.zeros((ROWS, C2), tl.float32)
     for start in range(0, OUTPUTS, STEP):
@@ -104,12 +117,12 @@ def normed_product_backward(
 
 @triton.jit
 def _gate_and_up(
-    x1: tl.tensor, x2: tl.tensor, factor: tl.tensor, weights: tl.tensor, WIDTH: tl.constexpr, STEP: tl.constexpr
+    x1: tl.tensor, x2: tl.tensor, weights: tl.tensor, WIDTH: tl.constexpr, STEP: tl.constexpr
 ) -> tl.tensor:
     """Both come from one product, since Tensor Cores are faster on wide ones."""
     both = tl.arange(0, 2 * STEP)
     w1, w2 = _weights(weights, both // STEP * WIDTH + both % STEP, x1.shape[1], x2.shape[1])
-    product = _product(x1, x2, w1, w2) * factor[:, None]
+    product = _product(x1, x2, w1, w2)
     return tl.split(tl.permute(tl.reshape(product, (x1.shape[0], 2, STEP)), (0, 2, 1)))
 
 
@@ -135,18 +148,21 @@ def project_and_feed_forward(
     """`middle` is the trunk between the block's halves. `projection` and `down` are [input, channel]."""
     rows = tl.program_id(0) * ROWS + tl.arange(0, ROWS)
     x1, x2 = _load_parts(x, rows, count, C1, C2)
-    y1, y2 = x1.to(tl.float32), x2.to(tl.float32)
-    for start in range(0, INNER, STEP):
-        part = load(mixed + start, rows, count, INNER, STEP)
-        w1, w2 = _weights(projection + start * (C1 + C2), tl.arange(0, STEP), C1, C2)
+    y1, y2 = tl.zeros(x1.shape, tl.float32), tl.zeros(x2.shape, tl.float32)
+    INPUTS: tl.constexpr = 64 if INNER % 64 == 0 else 32
+    for start in range(0, INNER, INPUTS):
+        part = load(mixed + start, rows, count, INNER, INPUTS)
+        w1, w2 = _weights(projection + start * (C1 + C2), tl.arange(0, INPUTS), C1, C2)
         y1, y2 = tl.dot(part, w1, y1), tl.dot(part, w2, y2)
+    # Added last, so that the projection does not wait for x to load.
+    y1, y2 = y1 + x1, y2 + x2
     factor = tl.rsqrt(_mean_product(y1, y2, y1, y2) + EPSILON)
     tl.store(factors + rows, factor, rows < count)
-    x1, x2 = y1.to(x1.dtype), y2.to(x1.dtype)
-    _store_parts(middle, rows, count, x1, x2)
+    _store_parts(middle, rows, count, y1, y2)
+    x1, x2 = (y1 * factor[:, None]).to(x1.dtype), (y2 * factor[:, None]).to(x1.dtype)
     for start in range(0, WIDTH, STEP):
-        gate, up = _gate_and_up(x1, x2, factor, gate_and_up + start * (C1 + C2), WIDTH, STEP)
-        hidden = (gate * tl.sigmoid(gate) * up).to(x1.dtype)
+        gate, up = _gate_and_up(x1, x2, gate_and_up + start * (C1 + C2), WIDTH, STEP)
+        hidden = (gate * _sigmoid(gate) * up).to(x1.dtype)
         w1, w2 = _weights(down + start * (C1 + C2), tl.arange(0, STEP), C1, C2)
         y1, y2 = tl.dot(hidden, w1, y1), tl.dot(hidden, w2, y2)
     _store_parts(y, rows, count, y1, y2)
@@ -170,15 +186,18 @@ def swiglu_backward(
 ) -> None:
     """Computes the hidden layer again, which takes less time than to save and load it."""
     rows = tl.program_id(0) * ROWS + tl.arange(0, ROWS)
+    factor = tl.load(factors + rows, rows < count, 0.0)[:, None]
     x1, x2 = _load_parts(x, rows, count, C1, C2)
     dy1, dy2 = _load_parts(dy, rows, count, C1, C2)
-    factor = tl.load(factors + rows, rows < count, 0.0)
+    x1, x2 = _scaled_in_registers(x1, factor), _scaled_in_registers(x2, factor)
+    dy1, dy2 = _scaled_in_registers(dy1, factor), _scaled_in_registers(dy2, factor)
     for start in range(0, WIDTH, STEP):
-        gate, up = _gate_and_up(x1, x2, factor, gate_and_up + start * (C1 + C2), WIDTH, STEP)
+        gate, up = _gate_and_up(x1, x2, gate_and_up + start * (C1 + C2), WIDTH, STEP)
         w1, w2 = _weights(down + start * (C1 + C2), tl.arange(0, STEP), C1, C2)
-        d_hidden = _product(dy1, dy2, w1, w2) * factor[:, None]
-        sigmoid = tl.sigmoid(gate)
+        d_hidden = _product(dy1, dy2, w1, w2)
+        sigmoid = _sigmoid(gate)
         swish = gate * sigmoid
         store(hidden + start, rows, count, WIDTH, swish * up)
-        store(d_product + start, rows, count, 2 * WIDTH, d_hidden * up * (sigmoid + swish * (1 - sigmoid)))
-        store(d_product + WIDTH + start, rows, count, 2 * WIDTH, d_hidden * swish)
+        d_gate, d_up = d_hidden * up * (sigmoid + swish * (1 - sigmoid)), d_hidden * swish
+        store(d_product + start, rows, count, 2 * WIDTH, d_gate)
+        store(d_product + WIDTH + start, rows, count, 2 * WIDTH, d_up)
