@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <atomic>
+
 #include <future>
 
 #include "engine/formats/sfen.h"
@@ -104,6 +106,26 @@ TEST(Cpu, WorkersOutliveTheirTasks) {
     }
   }
   EXPECT_EQ(tasks_of_its_thread, 3);
+}
+
+TEST(Cpu, AHelpingThreadTakesAWorkersPlace) {
+  cpu::Workers workers(1);
+  std::atomic<int> running = 0;
+  for (int round = 0; round < 200; ++round) {
+    std::vector<std::packaged_task<void()>> tasks;
+    std::vector<std::future<void>> done;
+    for (int task = 0; task < 3; ++task) {
+      tasks.emplace_back([&] {
+        EXPECT_EQ(++running, 1);
+        std::this_thread::yield();
+        --running;
+      });
+      done.push_back(tasks.back().get_future());
+    }
+    workers.post(std::move(tasks));
+    workers.help();
+    for (std::future<void>& task : done) task.get();
+  }
 }
 
 TEST(Cpu, ANonFiniteOutputIsAnError) {

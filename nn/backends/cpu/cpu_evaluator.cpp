@@ -51,6 +51,7 @@ class CpuBatch final : public BackendBatch {
   }
 
   void finish() override {
+    workers_.help();
     for (auto& share : wait_for_shares()) share.get();
   }
 

@@ -1,14 +1,12 @@
 #include "nn/backends/cpu/workers.h"
 
-#include <algorithm>
-#include <iterator>
 #include <system_error>
 
 #include "io/error.h"
 
 namespace tokin::nn::cpu {
 
-Workers::Workers(int count) {
+Workers::Workers(int count) : free_places_(count) {
   threads_.reserve(count);
   try {
     while (std::ssize(threads_) < count) threads_.emplace_back(&Workers::work, this);
@@ -21,21 +19,35 @@ Workers::Workers(int count) {
 void Workers::post(std::vector<std::packaged_task<void()>> tasks) {
   {
     const std::scoped_lock lock(mutex_);
-    std::ranges::move(tasks, std::back_inserter(tasks_));
+    for (auto& task : tasks) tasks_.push_back({std::move(task), std::this_thread::get_id()});
   }
   for (std::size_t woken = 0; woken < tasks.size(); ++woken) has_news_.notify_one();
 }
 
+void Workers::help() {
+  std::unique_lock lock(mutex_);
+  if (!can_start() || tasks_.front().poster != std::this_thread::get_id()) return;
+  run_next(lock);
+  if (can_start()) has_news_.notify_one();
+}
+
 void Workers::work() {
+  std::unique_lock lock(mutex_);
   while (true) {
-    std::unique_lock lock(mutex_);
-    has_news_.wait(lock, [&] { return is_stopping_ || !tasks_.empty(); });
-    if (tasks_.empty()) return;
-    std::packaged_task<void()> task = std::move(tasks_.front());
-    tasks_.pop_front();
-    lock.unlock();
-    task();
+    has_news_.wait(lock, [&] { return is_stopping_ || can_start(); });
+    if (!can_start()) return;
+    run_next(lock);
   }
+}
+
+void Workers::run_next(std::unique_lock<std::mutex>& lock) {
+  Task task = std::move(tasks_.front());
+  tasks_.pop_front();
+  --free_places_;
+  lock.unlock();
+  task.run();
+  lock.lock();
+  ++free_places_;
 }
 
 void Workers::stop() {

@@ -20,15 +20,27 @@ class Workers {
 
   // Adds all of them, with no other caller's tasks between.
   void post(std::vector<std::packaged_task<void()>> tasks);
+  // For a thread that is about to wait for the tasks that it posted. If one of them is next and could start, runs it in
+  // a worker's place. The system often wakes two workers on one core, and leaves the waiting thread's core idle.
+  void help();
 
  private:
+  struct Task {
+    std::packaged_task<void()> run;
+    std::thread::id poster;
+  };
+
+  bool can_start() const { return !tasks_.empty() && free_places_ > 0; }
+  void run_next(std::unique_lock<std::mutex>& lock);
   void work();
   // Returns when all tasks are done.
   void stop();
 
   std::mutex mutex_;
   std::condition_variable has_news_;
-  std::deque<std::packaged_task<void()>> tasks_;
+  std::deque<Task> tasks_;
+  // No more tasks run at once than there are workers.
+  int free_places_;
   bool is_stopping_ = false;
   std::vector<std::thread> threads_;
 };
