@@ -70,7 +70,7 @@ class Runtime:
 
     backend: str = setting("auto", "Where to compute; auto takes the GPU if there is one.", choices="auto cuda cpu")
     precision: str = setting("auto", "auto is bf16 on GPUs that have it, otherwise fp32.", choices="auto bf16 fp32")
-    fused: bool = setting(True, "On a GPU, use the Triton kernels for batch norm.")
+    fused: bool = setting(True, "On a GPU, use the Triton kernels for batch norm and attention blocks.")
     graphs: bool = setting(True, "On a GPU, replay each step from CUDA graphs.")
     deterministic: bool = setting(False, "On a GPU, use only convolutions that repeat to the bit.")
     report_seconds: float = setting(10.0, "Seconds between measurements.", (0, 1e9))
