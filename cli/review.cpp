@@ -8,6 +8,7 @@
 #include "io/files.h"
 #include "review/annotated_kif.h"
 #include "review/folder.h"
+#include "review/index.h"
 #include "review/page.h"
 #include "review/reviewer.h"
 
@@ -56,13 +57,14 @@ void run_review(Arguments arguments) {
   CommandLine line(
       "review FILE_OR_FOLDER... --out FOLDER",
       "Finds the mistakes in games. For each it writes a page for a browser, and a KIF with the scores and\n"
-      "the better lines. The inputs are those of 'tokin convert'.");
+      "the better lines. A folder of several reviews gets an index. The inputs are those of 'tokin convert'.");
   std::string out;
   std::string language = "auto";
   int playouts = 0;
   line.add_options()("out", po::value(&out)->required()->value_name("FOLDER"), "Where the files go.");
   line.add("playouts", playouts, 0, 10'000'000, "Playouts for each position. 0 chooses by the hardware.");
-  line.add("language", language, kLanguages, "Under auto the page is in the browser's, and the KIF in Japanese.");
+  line.add("language", language, kLanguages,
+           "Under auto the page is in the browser's, the KIF in Japanese, and JSON in English.");
   RecordInput input(line);
   PoolOptions options(line, review::kReviewSearch);
   if (!line.parse(arguments)) return;
@@ -86,11 +88,16 @@ void run_review(Arguments arguments) {
     progress.clear();
     if (!line.given("json")) line.print({}, review_summary(game, files));
     games.push_back({{"source", queue.sources[index]}, {"page", path_text(files.page)}, {"kif", path_text(files.kif)}});
-    games.back().update(review::to_json(game));
+    games.back().update(review::to_json(game, language == "ja"));
   };
   review::review_games(pool, options.search(), playouts, queue.games, keep_going, save);
-  line.print({{"games", games}, {"playouts", playouts}, {"skipped", input.skipped()}, {"seconds", progress.seconds()}},
-             "");
+  const std::optional<std::filesystem::path> index = review::write_index(out, language);
+  line.print({{"games", games},
+              {"index", index ? Json(path_text(*index)) : Json()},
+              {"playouts", playouts},
+              {"skipped", input.skipped()},
+              {"seconds", progress.seconds()}},
+             index ? fmt::format("{}: all the folder's reviews\n", path_text(*index)) : "");
 }
 
 }  // namespace tokin::cli

@@ -9,15 +9,19 @@ function(tokin_library name)
   target_link_libraries(tokin_${name} PUBLIC ${arg_USES})
 endfunction()
 
-# tokin_page(TARGET FOLDER CONSTANT SCRIPT...)
-# Joins FOLDER's page.html, style.css and SCRIPTs with the files of web/ into one self-contained page. TARGET gets that
-# as the string CONSTANT in the generated header FOLDER_html.h.
+# tokin_page(TARGET FOLDER CONSTANT FILE...)
+# Joins FOLDER's page.html and style.css, the basics of web/, and the scripts and styles FILE into one self-contained
+# page. A FILE is in FOLDER unless it begins with web/. TARGET gets the page as the string CONSTANT in the generated
+# header FOLDER_html.h.
 function(tokin_page target folder constant)
   set(web ${PROJECT_SOURCE_DIR}/web)
   set(page_files ${folder}/page.html)
-  set(style_files ${web}/base.css ${folder}/style.css)
-  list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE own_scripts)
-  set(scripts_files ${web}/chart.js ${web}/board.js ${own_scripts})
+  list(TRANSFORM ARGN PREPEND ${folder}/ OUTPUT_VARIABLE files)
+  list(TRANSFORM files REPLACE "^${folder}/web/" ${web}/)
+  set(style_files ${web}/base.css ${files} ${folder}/style.css)
+  set(scripts_files ${web}/chart.js ${web}/board.js ${files})
+  list(FILTER style_files INCLUDE REGEX "[.]css$")
+  list(FILTER scripts_files INCLUDE REGEX "[.]js$")
   foreach(part page style scripts)
     set(${part} "")
     foreach(file ${${part}_files})

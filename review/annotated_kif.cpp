@@ -12,6 +12,7 @@
 #include "engine/formats/kif/kif_writer.h"
 #include "engine/formats/score.h"
 #include "io/text.h"
+#include "review/move_name.h"
 
 namespace tokin::review {
 namespace {
@@ -22,44 +23,64 @@ constexpr std::string_view kEngineLine = "#エンジン=Tokin";
 struct Phrases {
   // By Mark.
   std::array<std::string_view, 5> marks;
-  // Takes the mark, the two winning chances and the best move.
+  // Takes the fall_text().
+  std::string_view fall;
+  // Takes the mark, the fall and the best move.
   std::string_view verdict;
   std::string_view hard_to_find;
+  // Only in the files of earlier releases.
   std::string_view allows_mate;
+  std::string_view decisive;
+  // Begins the line with the reason.
+  std::string_view why;
+  std::string_view full_stop;
   // On the last move of a variation, which shows that the variation is Tokin's.
   std::string_view end_of_variation;
 };
 
 constexpr Phrases kJapanese = {{"", "緩手", "疑問手", "悪手", "詰み逃し"},
-                               "{}（勝率 {:.0f}% → {:.0f}%）。最善は{}。",
+                               "（勝率 {}）",
+                               "{}{}。最善は{}。",
                                "見つけにくい手です。",
                                "この手で詰みが生じました。",
+                               "勝負の分かれ目でした。",
+                               "理由：",
+                               "。",
                                "Tokin: 最善手順はここまで。\n"};
 constexpr Phrases kEnglish = {{"", "Inaccuracy", "Mistake", "Blunder", "Missed mate"},
-                              "{}: the winning chance falls from {:.0f}% to {:.0f}%. Best was {}.",
+                              " (winning chance {})",
+                              "{}{}. Best was {}.",
                               " It was hard to find.",
                               " The move played allows a mate.",
+                              " This was the turning point of the game.",
+                              "Why: ",
+                              ".",
                               "Tokin: end of the better line.\n"};
 
 // `position` is the one after `ply` moves.
 std::string score_comment(const GameReview& game, std::size_t ply, const Position& position) {
-  const Assessment& assessment = game.positions[ply];
+  const std::vector<Move>& line = game.best_line_at(ply);
   std::string text = fmt::format("#評価値={}\n", score_of_value(game.value_for_black(ply)));
-  if (assessment.is_mate) {
-    text = fmt::format("#詰み={}勝ち:{}手\n", position.mover() == kBlack ? "先手" : "後手", assessment.line.size());
+  if (game.positions[ply].is_mate) {
+    text = fmt::format("#詰み={}勝ち:{}手\n", position.mover() == kBlack ? "先手" : "後手", line.size());
   }
-  if (!assessment.line.empty()) {
+  if (!line.empty()) {
     // Told of no previous move, so that the line never starts with 同, which ShogiHome cannot read here.
-    text += fmt::format("#読み筋={}\n", fmt::join(japanese::to_ki2(position, assessment.line), ""));
+    text += fmt::format("#読み筋={}\n", fmt::join(japanese::to_ki2(position, line), ""));
   }
   return fmt::format("{}{}\n", text, kEngineLine);
 }
 
-std::string mark_comment(const MoveReview& move, const std::string& best, const Phrases& phrases) {
+// Two lines: the verdict and its reason.
+std::string mark_comment(const MoveReview& move, const MoveName& best, bool is_decisive, bool is_english) {
+  const Phrases& phrases = is_english ? kEnglish : kJapanese;
+  const std::string fall = fall_text(move);
   const std::string verdict = fmt::format(fmt::runtime(phrases.verdict), phrases.marks[static_cast<int>(move.mark)],
-                                          100 * move.best_value, 100 * move.value, best);
-  return fmt::format("{}{}{}{}\n", kMarkPrefix, verdict, move.is_best_hard_to_find ? phrases.hard_to_find : "",
-                     move.allows_mate ? phrases.allows_mate : "");
+                                          fall.empty() ? "" : fmt::format(fmt::runtime(phrases.fall), fall),
+                                          is_english ? best.western : best.japanese);
+  return fmt::format("{0}{1}{2}{3}\n{0}{4}{5}\n", kMarkPrefix, verdict,
+                     move.is_best_hard_to_find ? phrases.hard_to_find : "", is_decisive ? phrases.decisive : "",
+                     phrases.why, is_english ? move.reason.english : move.reason.japanese);
 }
 
 // Empty unless mark_comment() wrote the line. Otherwise what the user has added to it, which is usually "".
@@ -67,12 +88,13 @@ std::optional<std::string_view> after_mark_comment(std::string_view line) {
   if (!consume(line, kMarkPrefix)) return std::nullopt;
   for (const Phrases& phrases : {kJapanese, kEnglish}) {
     const auto is_named = [&](std::string_view mark) { return !mark.empty() && line.starts_with(mark); };
-    const std::string_view stop = phrases.verdict.substr(phrases.verdict.rfind('}') + 1);
-    const std::size_t end = line.find(stop, std::min(line.find("▲"), line.find("△")));
-    if (std::ranges::none_of(phrases.marks, is_named) || end == std::string_view::npos) continue;
-    line.remove_prefix(end + stop.size());
-    consume(line, phrases.hard_to_find);
-    consume(line, phrases.allows_mate);
+    const bool is_reason = line.starts_with(phrases.why);
+    const std::size_t end = line.find(phrases.full_stop, is_reason ? 0 : std::min(line.find("▲"), line.find("△")));
+    if ((!is_reason && std::ranges::none_of(phrases.marks, is_named)) || end == std::string_view::npos) continue;
+    line.remove_prefix(end + phrases.full_stop.size());
+    for (const std::string_view remark : {phrases.hard_to_find, phrases.allows_mate, phrases.decisive}) {
+      consume(line, remark);
+    }
     return trimmed(line);
   }
   return std::nullopt;
@@ -150,11 +172,13 @@ std::string annotated_kif(const GameReview& game, bool is_english) {
   const std::string first_comment = score_comment(game, 0, position);
   for (const std::string_view line : split_lines(first_comment)) record.comments.emplace_back(line);
 
+  const std::optional<std::size_t> decisive = game.decisive_move();
   Move previous{};
   for (std::size_t ply = 0; ply < record.moves.size(); ++ply) {
     RecordedMove& played = record.moves[ply];
     if (const MoveReview& move = game.moves[ply]; move.mark != Mark::kNone) {
-      played.comment += mark_comment(move, japanese::to_ki2(position, move.best_line[0], previous), phrases);
+      played.comment +=
+          mark_comment(move, MoveName(position, move.best_line[0], previous), ply == decisive, is_english);
       add_better_line(record, ply, position, move.best_line, phrases);
     }
     position.play(played.move);

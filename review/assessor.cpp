@@ -1,15 +1,15 @@
 #include "review/assessor.h"
 
 #include <cmath>
+#include <mutex>
+#include <utility>
 
 #include "engine/rules/game_end.h"
-#include "io/error.h"
+#include "engine/rules/movegen.h"
 #include "mcts/separate_searches.h"
 
 namespace tokin::review {
 namespace {
-
-constexpr std::size_t kLongestLine = 9;
 
 // The priors have been through the softmax temperature. Their power by it gives the network's own probabilities again.
 std::vector<Move> natural_moves(const mcts::Node& root, float temperature) {
@@ -23,10 +23,23 @@ std::vector<Move> natural_moves(const mcts::Node& root, float temperature) {
   return moves;
 }
 
+std::vector<Move> moves_as_good_as_first(const std::vector<mcts::RootMove>& root_moves) {
+  // The value of a move with fewer of the best one's visits is too uncertain.
+  constexpr double kLeastShareOfVisits = 0.2;
+  const mcts::RootMove& best = root_moves.front();
+  std::vector<Move> moves;
+  for (const mcts::RootMove& other : root_moves) {
+    if (other.visits > kLeastShareOfVisits * best.visits && other.value > best.value - kNegligibleLoss) {
+      moves.push_back(other.move);
+    }
+  }
+  return moves;
+}
+
 // Returns false if the question is answered without a search.
-bool start_search(const Question& question, mcts::Settings settings, int playouts, mcts::Search& search) {
+bool start_search(const Question& question, mcts::Settings settings, mcts::Search& search, Assessment& answer) {
   const Game game = question.game();
-  Assessment& answer = *question.answer = {};
+  mcts::Limits limits = {.playouts = question.playouts, .may_reuse_tree = false};
   if (question.asks_if_mated) {
     if (auto line = find_line_to_being_mated(game)) answer = {.value = 0, .line = std::move(*line), .is_lost = true};
     return false;
@@ -37,14 +50,24 @@ bool start_search(const Question& question, mcts::Settings settings, int playout
     answer.value = points_for(game.position().mover(), outcome->result);
     return false;
   }
-  mate::Solution solution = find_mate(game, question.mate_effort);
-  answer.has_no_mate = solution.conclusion == mate::Conclusion::kNoMate;
-  if (solution.conclusion == mate::Conclusion::kMate) {
+  if (!question.excluded.empty()) {
+    for (const Move move : legal_moves(game.position())) {
+      if (std::ranges::count(question.excluded, move) == 0) limits.only_moves.push_back(move);
+    }
+    if (limits.only_moves.empty()) {
+      answer = {.value = 0, .is_lost = true};
+      return false;
+    }
+  } else if (mate::Solution solution = find_mate(game, question.mate_effort);
+             solution.conclusion == mate::Conclusion::kMate) {
     answer = {.value = 1, .line = std::move(solution.line), .is_mate = true};
     // The search is needed only for the policy. If it saw the mate, it would end before it asked the network.
-    settings.leaf_mate_plies = settings.tree_mate_nodes = playouts = 0;
+    settings.leaf_mate_plies = settings.tree_mate_nodes = 0;
+    limits.playouts = 0;
+  } else {
+    answer.has_no_mate = solution.conclusion == mate::Conclusion::kNoMate;
   }
-  search.start(game, settings, {.playouts = playouts, .may_reuse_tree = false});
+  search.start(game, settings, limits);
   return true;
 }
 
@@ -53,7 +76,9 @@ void read_search(const mcts::Search& search, const mcts::Settings& settings, Ass
     answer.natural_moves = natural_moves(*root, mcts::hundredths(settings.softmax_temperature));
   }
   if (answer.is_mate) return;
-  const mcts::RootMove best = search.root_moves().front();
+  const std::vector<mcts::RootMove> root_moves = search.root_moves();
+  const mcts::RootMove& best = root_moves.front();
+  answer.good_moves = moves_as_good_as_first(root_moves);
   answer.value = best.value;
   answer.is_lost = best.verdict.proves(mcts::Verdict::kLoss);
   answer.line = search.line_after(best.move);
@@ -69,23 +94,43 @@ Game Question::game() const {
   return played;
 }
 
-void assess(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<const Question> questions,
+bool assess(mcts::SearchPool& pool, const mcts::Settings& settings, std::span<const Question> questions,
             const KeepGoing& keep_going) {
-  if (questions.empty()) return;
-  std::atomic<std::size_t> answered = 0;
+  if (questions.empty()) return true;
+  std::vector<Assessment> answers(questions.size());
+  std::mutex mutex;
+  std::vector<std::size_t> arrived;
+  const auto finish = [&](std::size_t index) {
+    answers[index].is_known = true;
+    const std::scoped_lock lock(mutex);
+    arrived.push_back(index);
+  };
   const auto start = [&](std::size_t index, mcts::Search& search) {
-    const bool is_started = start_search(questions[index], settings, playouts, search);
-    if (!is_started) ++answered;
+    const bool is_started = start_search(questions[index], settings, search, answers[index]);
+    if (!is_started) finish(index);
     return is_started;
   };
   const auto read = [&](std::size_t index, const mcts::Search& search) {
-    read_search(search, settings, *questions[index].answer);
-    ++answered;
+    read_search(search, settings, answers[index]);
+    finish(index);
+  };
+  std::size_t delivered = 0;
+  bool is_stopped = false;
+  const auto deliver = [&] {
+    {
+      const std::scoped_lock lock(mutex);
+      for (; delivered < arrived.size(); ++delivered) {
+        *questions[arrived[delivered]].answer = std::move(answers[arrived[delivered]]);
+      }
+    }
+    is_stopped = is_stopped || !keep_going(static_cast<double>(delivered) / static_cast<double>(questions.size()));
   };
   mcts::SeparateSearches{questions.size(), start, read}.run(pool, [&] {
-    if (!keep_going(static_cast<double>(answered) / static_cast<double>(questions.size()))) pool.cancel();
+    deliver();
+    if (is_stopped) pool.cancel();
   });
-  if (answered < questions.size()) throw Error("interrupted");
+  deliver();
+  return !is_stopped && delivered == questions.size();
 }
 
 }  // namespace tokin::review

@@ -1,7 +1,10 @@
 #include "review/review.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "engine/formats/game_builder.h"
 #include "engine/formats/score.h"
@@ -9,15 +12,39 @@
 namespace tokin::review {
 
 std::optional<double> GameReview::accuracy(Color color) const {
-  constexpr double kLossThatHalves = 0.07;
-  double sum = 0;
-  int count = 0;
-  for (std::size_t ply = 0; ply < moves.size(); ++ply) {
-    if (record.mover_at(ply) != color) continue;
-    sum += std::exp2(-moves[ply].loss / kLossThatHalves);
-    ++count;
+  const std::size_t first = record.mover_at(0) == color ? 0 : 1;
+  if (first >= moves.size()) return std::nullopt;
+  double losses = 0;
+  double stakes = 0;
+  for (std::size_t ply = first; ply < moves.size(); ply += 2) {
+    losses += moves[ply].loss;
+    stakes += moves[ply].stake;
   }
-  return count == 0 ? std::nullopt : std::optional(sum / count);
+  return std::exp2(-losses / std::max(stakes, 1.0) / kInaccuracyLoss);
+}
+
+std::optional<std::size_t> GameReview::decisive_move() const {
+  // Giving up a larger lead than this decides nothing yet.
+  constexpr float kSlightLead = 0.6F;
+  std::optional<std::size_t> decisive;
+  float largest = kNegligibleLoss;
+  // By colour: the best chance that it had from here to the end.
+  std::array<float, 2> ceilings{};
+  for (std::size_t ply = moves.size(); ply-- > 0;) {
+    const Color mover = record.mover_at(ply);
+    ceilings[mover] = std::max(ceilings[mover], moves[ply].value);
+    ceilings[opponent(mover)] = std::max(ceilings[opponent(mover)], 1 - moves[ply].value);
+    if (record.outcome && record.outcome->result == win_for(mover)) continue;
+    const float lasting_loss = std::min(moves[ply].best_value, kSlightLead) - ceilings[mover];
+    if (lasting_loss < largest) continue;
+    largest = lasting_loss;
+    decisive = ply;
+  }
+  if (decisive || moves.empty()) return decisive;
+  const auto costliest = std::ranges::max_element(
+      moves, {}, [](const MoveReview& move) { return move.mark == Mark::kNone ? -1 : move.loss; });
+  if (costliest->mark != Mark::kNone) decisive = costliest - moves.begin();
+  return decisive;
 }
 
 Mark mark_of_loss(float loss) {
@@ -42,6 +69,18 @@ bool lacks_part_of_one_army(const Position& position) {
   return total > 0 && position.king_square(kBlack) != kNoSquare && position.king_square(kWhite) != kNoSquare;
 }
 
+// The two values, with that part of a handicap's lead taken off which brings them nearest to an even game.
+std::pair<float, float> discounted(float best_value, float played_value, float first_value) {
+  // Discounting a larger lead would magnify the noise in the values of a game that is already decided.
+  constexpr float kLargestLead = 0.97F;
+  const double lead = score_of_value(std::clamp(first_value, 1 - kLargestLead, kLargestLead));
+  if (lead == 0) return {best_value, played_value};
+  const double best = score_of_value(best_value);
+  const double played = score_of_value(played_value);
+  const double discount = std::clamp((best + played) / 2, std::min(0.0, lead), std::max(0.0, lead));
+  return {static_cast<float>(value_of_score(best - discount)), static_cast<float>(value_of_score(played - discount))};
+}
+
 }  // namespace
 
 bool is_handicap(const Position& start) {
@@ -52,16 +91,23 @@ bool is_handicap(const Position& start) {
 }
 
 float loss_of(float best_value, float played_value, float first_value) {
-  // Discounting a larger lead would magnify the noise in the values of a game that is already decided.
-  constexpr float kLargestLead = 0.97F;
-  const double lead = score_of_value(std::clamp(first_value, 1 - kLargestLead, kLargestLead));
-  if (lead == 0) return best_value - played_value;
-  const double best = score_of_value(best_value);
-  const double played = score_of_value(played_value);
-  // The loss is largest where the two scores lie on either side of 0.
-  const double discount = std::clamp((best + played) / 2, std::min(0.0, lead), std::max(0.0, lead));
-  const double loss = value_of_score(best - discount) - value_of_score(played - discount);
-  return std::max(best_value - played_value, static_cast<float>(loss));
+  const auto [best, played] = discounted(best_value, played_value, first_value);
+  return std::max(best_value - played_value, best - played);
+}
+
+float stake_of(float best_value, float played_value, float first_value) {
+  const auto [best, played] = discounted(best_value, played_value, first_value);
+  const float most_even = std::min(std::max(0.5F, played), best);
+  return 4 * most_even * (1 - most_even);
+}
+
+std::string fall_text(const MoveReview& move) {
+  for (const int decimals : {0, 1}) {
+    const std::string before = fmt::format("{:.{}f}%", 100 * move.best_value, decimals);
+    const std::string after = fmt::format("{:.{}f}%", 100 * move.value, decimals);
+    if (before != after) return fmt::format("{} → {}", before, after);
+  }
+  return "";
 }
 
 }  // namespace tokin::review

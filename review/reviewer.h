@@ -13,12 +13,21 @@ constexpr mcts::Settings kReviewSearch = [] {
   return settings;
 }();
 
-// The playouts for each position: fewer on a CPU, so that a game takes about a minute there.
+// The playouts for each position: fewer on a CPU, so that a game takes under half a minute on two cores.
 int default_playouts(const nn::Attributes& attributes);
 
 // Fills in the reviews, which have only their records. Several games are searched together, to fill the pool.
 // `on_reviewed` gets each game's index, in order, as soon as it is done, and may move the review away.
+// Throws Error if `keep_going` stops it.
 void review_games(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<GameReview> games,
                   const KeepGoing& keep_going, const std::function<void(std::size_t index)>& on_reviewed);
+
+// Is called on the reviewing thread many times a second, with the share of the work that is done and what is known.
+// Returning false cancels the review.
+using OnProgress = std::function<bool(double share, const GameReview& so_far)>;
+
+// Empty if it is cancelled.
+std::optional<GameReview> review_game(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts,
+                                      const GameRecord& record, const OnProgress& on_progress);
 
 }  // namespace tokin::review

@@ -13,6 +13,7 @@ namespace tokin::review {
 namespace {
 
 constexpr std::string_view kSealStart = "<!-- Checksums: source ";
+constexpr std::string_view kKeyStart = "<!-- Tokin's review of ";
 constexpr std::size_t kChecksumDigits = 8;
 
 std::string checksum_of_texts(std::initializer_list<std::string_view> texts) {
@@ -29,7 +30,7 @@ std::string checksum_line(std::string_view source, std::string_view page, std::s
   return fmt::format("{}{}, page {}, KIF {} -->\n", kSealStart, source, page, kif);
 }
 
-std::string key_line(std::uint64_t key) { return fmt::format("<!-- Tokin's review of {:016x} -->\n", key); }
+std::string key_line(std::uint64_t key) { return fmt::format("{}{:016x} -->\n", kKeyStart, key); }
 
 std::size_t seal_size() { return checksum_line("", "", "").size() + 3 * kChecksumDigits + key_line(0).size(); }
 
@@ -42,7 +43,8 @@ std::string end_of_file(const std::filesystem::path& path, std::size_t size) {
   return end;
 }
 
-// Empty if it cannot be read.
+}  // namespace
+
 std::string contents_of(const std::filesystem::path& path) {
   std::ostringstream text;
   std::error_code missing;
@@ -50,13 +52,15 @@ std::string contents_of(const std::filesystem::path& path) {
   return text.str();
 }
 
-}  // namespace
-
 Source::Source(std::string_view name, const GameRecord& record)
     : key(record.key()), checksum(checksum_of_texts({name, "\n", to_kif(record)})) {}
 
 std::string seal_for(const Source& source, const ReviewFiles& files, std::string_view page, std::string_view kif) {
   return checksum_line(source.checksum, page_checksum(files, page), checksum_of_texts({kif})) + key_line(source.key);
+}
+
+bool is_review_page(const std::filesystem::path& page) {
+  return end_of_file(page, key_line(0).size()).starts_with(kKeyStart);
 }
 
 bool is_page_of(const std::filesystem::path& page, const GameRecord& record) {
@@ -81,6 +85,15 @@ bool is_untouched_review(const ReviewFiles& files, const Source& source) {
     seal.replace(kif_checksum, kChecksumDigits, expected, kif_checksum, kChecksumDigits);
   }
   return seal == expected;
+}
+
+std::string sealed_index(std::string_view page) {
+  return fmt::format("{}<!-- Tokin's index, checksum {} -->\n", page, checksum_of_texts({page}));
+}
+
+bool is_sealed_index(std::string_view contents) {
+  const std::size_t seal = sealed_index("").size();
+  return contents.size() >= seal && contents == sealed_index(contents.substr(0, contents.size() - seal));
 }
 
 }  // namespace tokin::review

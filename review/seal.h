@@ -29,6 +29,9 @@ struct Source {
 // To append to the `page`, which will be saved with the `kif` as those files.
 std::string seal_for(const Source& source, const ReviewFiles& files, std::string_view page, std::string_view kif);
 
+// Whether the file ends as a review's page does.
+bool is_review_page(const std::filesystem::path& page);
+
 // Whether the page is a review of a game with the record's moves, changed since or not.
 bool is_page_of(const std::filesystem::path& page, const GameRecord& record);
 
@@ -37,5 +40,12 @@ std::string source_checksum_in(const std::filesystem::path& page);
 
 // Whether the files are a review of that source, exactly as it was saved and under the same name. The KIF may be gone.
 bool is_untouched_review(const ReviewFiles& files, const Source& source);
+
+// A folder's index ends in a checksum too.
+std::string sealed_index(std::string_view page);
+bool is_sealed_index(std::string_view contents);
+
+// Empty if it cannot be read.
+std::string contents_of(const std::filesystem::path& path);
 
 }  // namespace tokin::review

@@ -104,20 +104,41 @@ def test_allowing_a_mate_is_marked_in_a_lost_game_too(tokin, tmp_path):
 @needs_browser
 def test_the_page_in_a_browser(blunder, tmp_path):
     steps = """
-        const note = () => document.body.append(`[${["h3", ".hint.better", "#leave-line"].map((selector) =>
-            document.querySelector("#viewer " + selector)?.outerHTML.replace(/<.*?>/g, "") ?? "none").join("|")}]`);
+        const note = () => document.body.append(`[${[".commentary h3", ".hint.better", ".leave-line"].map((selector) =>
+            document.querySelector(selector)?.outerHTML.replace(/<.*?>/g, "") ?? "none").join("|")}]`);
         const press = (key) => document.dispatchEvent(new KeyboardEvent("keydown", {key}));
         note();
-        document.querySelector("#commentary button").click(); press("ArrowRight"); note();
+        document.querySelector(".commentary button").click(); press("ArrowRight"); note();
         press("Escape"); press("ArrowRight"); note();
         press("Home"); document.getElementById("language").click(); note();
-        document.querySelector("#turning-points button").click();
+        document.querySelector(".turning-points button").click(); note();
+        document.getElementById("letters").click();
     """
     page = page_after(blunder["page"], steps, tmp_path)
     assert re.findall(r"\[([^\[\]]*\|[^\[\]]*)\]", page.split("</script>")[-1]) == [
-        "Move 3 ▲３三角成 Blunder||none",
-        "Move 3 ▲３三角成 Blunder|none|Back to the game",
-        "Move 4 △同　角 |none|none",
+        "Move 3 ▲B-3c+ BlunderTurning point||none",
+        "Move 3 ▲B-3c+ BlunderTurning point|none|Back to the game",
+        "Move 4 △Bx3c |none|none",
         "開始局面|none|none",
+        "3手目 ▲３三角成 悪手勝負の分かれ目||none",
     ]
+    assert "".join(re.findall(r"lettered.*?>(.)</text>", page)[:11]) == "LNSGKGSNLRB"
+    assert '"reason">角を損します。<' in page
     assert f"<div>☗{html.escape(NAME)}</div>" in page and '"comment">&lt;img src=x&gt; 勢い<' in page
+
+
+@needs_browser
+@pytest.mark.parametrize("width, height", [(1366, 657), (390, 664)])
+def test_the_whole_board_and_its_buttons_are_in_view(blunder, tmp_path, width, height):
+    # A frame gives the page exactly that size, which a window does not.
+    source = Path(blunder["page"]).read_text("utf-8")
+    frame = f'<iframe style="border: 0" width="{width}" height="{height}" srcdoc="{html.escape(source)}"></iframe>'
+    (tmp_path / "frame.html").write_text(f'<meta charset="utf-8">{frame}', "utf-8")
+    steps = """onload = () => {
+        const boxOf = (selector) => frames[0].document.querySelector(selector).getBoundingClientRect();
+        const [board, controls] = [".board", ".controls"].map(boxOf);
+        document.body.replaceChildren(`box ${[board.top, board.width, board.right, controls.bottom].map(Math.round)}`);
+    }"""
+    page = page_after(tmp_path / "frame.html", steps, tmp_path)
+    top, board_width, right, bottom = map(int, re.search(r"box ([-\d,]+)", page)[1].split(","))
+    assert top >= 0 and board_width >= 350 and right <= width and bottom <= height

@@ -1,25 +1,34 @@
 """A review replaces nothing but an untouched review of the same record."""
 
+import html
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import unquote
 
 import cshogi.KIF
 import pytest
+from browser import needs_browser, page_after
 from record_samples import Sample, saved
 
+RELEASED = Path(__file__).parents[1] / "release" / "967e50b" / "files"
 KIF = "先手：佐藤\n手数----指手--\n1 ７六歩(77)\n2 ３四歩(33)\n"
 
 
 def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name != "index.html"}
 
 
 def stems(result):
     return [Path(game["page"]).stem for game in result["games"]]
+
+
+def listed(index):
+    return re.findall(r'"file":"(.*?)"', Path(index).read_text("utf-8"))
 
 
 @pytest.fixture
@@ -37,7 +46,7 @@ def test_a_broken_game_does_not_stop_a_folder_and_nothing_is_overwritten(review,
     (games / "b.usi").write_text(f"{Sample.random(1, 9).usi()}\nstartpos\n{Sample.random(2, 8).usi()}\n")
     result = review(games, out=games)
     assert (result["skipped"], [len(game["moves"]) for game in result["games"]]) == (2, [2, 9, 8, 30])
-    assert sorted(page.stem for page in games.glob("*.html")) == ["A", "a-2", "b", "b-2"]
+    assert sorted(page.stem for page in games.glob("*.html")) == ["A", "a-2", "b", "b-2", "index"]
     assert (games / "a.kif").read_text("cp932") == KIF
 
 
@@ -130,6 +139,7 @@ def test_jobs_in_one_folder_keep_all_their_reviews(tokin, tiny_model, tmp_path):
         jobs.append(subprocess.Popen(command + options, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
     games = [game for job in jobs for game in json.loads(job.communicate()[0])["games"]]
     assert len(contents(tmp_path / "out")) == 2 * len(games) == 200
+    assert len(listed(tmp_path / "out" / "index.html")) == 100
     for game in games:
         kif = cshogi.KIF.Parser.parse_file(game["kif"])
         moves = [move["move"] for move in game["moves"]]
@@ -143,3 +153,38 @@ def test_a_read_only_folder_is_noticed_before_the_network_is_loaded(tokin, sourc
     # Permissions do not stop an administrator.
     out = "/proc" if os.geteuid() == 0 else tmp_path / "out"
     assert f"cannot write to the folder {out}: " in tokin.error("review", source, "--model", "none.onnx", "--out", out)
+
+
+def test_the_index_lists_earlier_reviews_too_and_replaces_only_itself(review, source, tmp_path):
+    out = tmp_path / "out"
+    assert review(source)["index"] is None
+    assert listed(review(saved(tmp_path / "b.usi", Sample.random(0, 3).usi()))["index"]) == ["a.html", "b.html"]
+    (out / "b.html").unlink()
+    assert review(source)["index"] == str(out / "index.html") and listed(out / "index.html") == ["a.html"]
+
+    edited = (out / "index.html").read_bytes().replace(b"<main>", b"<main>my note")
+    (out / "index.html").write_bytes(edited)
+    for _ in range(2):
+        assert review(tmp_path / "b.usi")["index"] == str(out / "index-2.html")
+    assert (out / "index.html").read_bytes() == edited
+
+
+@needs_browser
+def test_the_index_in_a_browser(review, tmp_path):
+    name = "</script><b>&"
+    out = shutil.copytree(RELEASED / "reviews", tmp_path / "out")
+    (out / "damaged.html").write_bytes((out / "game.html").read_bytes().replace(b'"moves":', b"", 1))
+    (tmp_path / "#1 対局.kif").write_text(KIF.replace("佐藤", name), "cp932")
+    result = review(tmp_path / "#1 対局.kif")
+    page = page_after(result["index"], "", tmp_path)
+    links = re.findall('<a href="./(.*?)">(.*?)</a>', page)
+    assert [unquote(link) for link, _ in links] == ["#1 対局.html", "damaged.html", "game.html"]
+    assert f"☗{html.escape(name)}<b>{result['games'][0]['accuracy'][0]:.0%}</b>" in links[0][1]
+    assert " moves" in links[2][1] and "%" not in links[2][1]
+
+
+def test_a_review_by_an_earlier_release_is_recognised(review, tmp_path):
+    out = shutil.copytree(RELEASED / "reviews", tmp_path / "out")
+    shutil.copy(RELEASED / "game.csa", out)
+    result = review(out)
+    assert (stems(result), result["skipped"]) == (["game-2"], 1)

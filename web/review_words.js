@@ -1,9 +1,11 @@
-// The page's text in each language.
+// A review's text in each language.
 
-const WORDS = {
+const REVIEW_WORDS = {
   en: {
     otherLanguage: "日本語",
+    letters: "Letters on the pieces",
     sides: (names) => (names[0] === "先手" ? ["Black", "White"] : ["Receiver", "Giver"]),
+    index: "Reviews, with each player's accuracy",
     against: " against ",
     accuracy: "accuracy",
     marks: { inaccuracy: "Inaccuracy", mistake: "Mistake", blunder: "Blunder", missed_mate: "Missed mate" },
@@ -14,21 +16,22 @@ const WORDS = {
     result: (winner, ending, moves) =>
       `${winner ? `${winner} won` : "Drawn"}${ending ? ` by ${ending}` : ""} after ${moves} moves`,
     unfinished: (moves) => `Unfinished after ${moves} moves`,
-    turningPoints: "Turning points",
+    turningPoints: "Key moves",
     noTurningPoint: "No single move changed the game much.",
     move: (number) => `Move ${number}`,
     moveAxis: "Move",
     firstPosition: "First position",
     chance: "Black's winning chance",
-    fall: (side, before, after) => `${side}'s winning chance falls from ${before} to ${after}.`,
+    fall: (side, fall) => `${side}'s winning chance: ${fall}.`,
+    decisive: "Turning point",
+    neverAgain: (side, chance) => ` After this, ${side} never had more than ${chance}.`,
+    reviewing: "Reviewing…",
     handicap: (points) => ` Allowing for the handicap, that is a loss of ${points} points.`,
     better: (name) => `Better was ${name}.`,
-    hadMate: (plies) => `There was a mate in ${plies}.`,
     hardToFind: " It was hard to find.",
     wasBest: "The best move.",
     wasBrilliant: "The best move, and hard to find.",
     wasSound: (name) => `About as good as ${name}.`,
-    allowsMate: " This move allows a mate.",
     mate: (side, plies) => `${side} now mates in ${plies}:`,
     expected: "Play might go on:",
     backToGame: "Back to the game",
@@ -39,7 +42,9 @@ const WORDS = {
   },
   ja: {
     otherLanguage: "English",
+    letters: "駒をアルファベットで表示",
     sides: (names) => names,
+    index: "解析した棋譜と正確度",
     against: " 対 ",
     accuracy: "正確度",
     marks: { inaccuracy: "緩手", mistake: "疑問手", blunder: "悪手", missed_mate: "詰み逃し" },
@@ -49,21 +54,22 @@ const WORDS = {
     },
     result: (winner, ending, moves) => `${moves}手で${winner ? `${winner}の勝ち` : "引き分け"}${ending ? `（${ending}）` : ""}`,
     unfinished: (moves) => `${moves}手で中断`,
-    turningPoints: "勝負の分かれ目",
+    turningPoints: "ポイントの局面",
     noTurningPoint: "形勢を大きく変えた一手はありません。",
     move: (number) => `${number}手目`,
     moveAxis: "手数",
     firstPosition: "開始局面",
     chance: "☗から見た勝率",
-    fall: (side, before, after) => `${side}の勝率が ${before} から ${after} に下がりました。`,
+    fall: (side, fall) => `${side}の勝率 ${fall}。`,
+    decisive: "勝負の分かれ目",
+    neverAgain: (side, chance) => `この後、${side}の勝率は最高でも ${chance} でした。`,
+    reviewing: "解析中…",
     handicap: (points) => `手合割を考慮すると${points}ポイントの損です。`,
     better: (name) => `${name}が勝りました。`,
-    hadMate: (plies) => `${plies}手詰がありました。`,
     hardToFind: "見つけにくい手です。",
     wasBest: "最善手です。",
     wasBrilliant: "見つけにくい最善手です。",
     wasSound: (name) => `${name}と大差ありません。`,
-    allowsMate: "この手で詰みが生じました。",
     mate: (side, plies) => `${side}に${plies}手詰があります。`,
     expected: "この後の読み筋",
     backToGame: "本譜に戻る",
@@ -73,3 +79,12 @@ const WORDS = {
     help: "← → キーか、盤の左右のタップで進めます。読み筋の手をタップすると盤上で並べられ、Esc で本譜に戻ります。",
   },
 };
+
+// `wanted` if it is one of these, and otherwise the browser's.
+const reviewLanguage = (wanted) => (wanted in REVIEW_WORDS ? wanted : navigator.language.startsWith("ja") ? "ja" : "en");
+
+// "Black won by resignation after 87 moves".
+function resultText(words, { outcome: { winner, ending }, sides }, plies) {
+  if (ending === "unfinished") return words.unfinished(plies);
+  return words.result(winner === null ? "" : words.sides(sides)[winner], words.endings[ending], plies);
+}

@@ -1,0 +1,213 @@
+#include "review/judge.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tokin::review {
+namespace {
+
+std::vector<Move> line_of(Move first, const std::vector<Move>& rest) {
+  std::vector<Move> line = {first};
+  line.insert(line.end(), rest.begin(), rest.end());
+  return line;
+}
+
+}  // namespace
+
+Judge::Judge(GameReview& game, int playouts) : game_(game), playouts_(playouts), plies_(game.record.moves.size() + 1) {
+  game.positions.resize(plies_.size());
+}
+
+// The mover's chance at the start of a handicap game, and 0.5 in any other.
+float Judge::first_value(std::size_t ply) const {
+  if (!is_handicap(game_.record.start)) return 0.5F;
+  return ply % 2 == 0 ? game_.positions[0].value : 1 - game_.positions[0].value;
+}
+
+const Judge::Rival* Judge::best_rival(std::size_t ply) const {
+  const std::vector<Rival>& rivals = plies_[ply].rivals;
+  if (rivals.empty()) return nullptr;
+  return &*std::ranges::min_element(rivals, {}, [](const Rival& rival) { return rival.after.value; });
+}
+
+// A rival that is mated says nothing about the other moves.
+bool Judge::lacks_rival(std::size_t ply) const {
+  return std::ranges::all_of(plies_[ply].rivals, [](const Rival& rival) { return rival.after.is_mate; });
+}
+
+// Without a rival, the move is measured against what the search had hoped for.
+float Judge::suspected_loss(std::size_t ply) const {
+  if (!lacks_rival(ply)) return game_.moves[ply].loss;
+  const Assessment& hope = plies_[ply].choice.is_known ? plies_[ply].choice : game_.positions[ply];
+  return loss_of(hope.value, game_.moves[ply].value, first_value(ply));
+}
+
+std::vector<std::size_t> Judge::suspects(const Look& look) const {
+  const std::optional<std::size_t> decisive = game_.decisive_move();
+  std::vector<std::pair<float, std::size_t>> losses;
+  for (std::size_t ply = 0; ply < game_.moves.size(); ++ply) {
+    if (is_proved(ply) || (plies_[ply].move_factor >= look.factor && !lacks_rival(ply))) continue;
+    const float loss = ply == decisive ? 1 : suspected_loss(ply);
+    if (loss >= look.least_loss) losses.emplace_back(loss, ply);
+  }
+  std::ranges::sort(losses, std::greater());
+  const auto most = static_cast<std::size_t>(std::ceil(look.share_of_moves * static_cast<double>(game_.moves.size())));
+  std::vector<std::size_t> plies;
+  for (const auto& [loss, ply] : losses) {
+    if (plies.size() < most) plies.push_back(ply);
+  }
+  return plies;
+}
+
+void Judge::ask_about_positions(std::vector<Question>& questions) {
+  for (std::size_t ply = 0; ply < plies_.size(); ++ply) {
+    questions.push_back({&game_.record, ply, Move{}, &game_.positions[ply], playouts_});
+    plies_[ply].position_factor = 1;
+    open_positions_.push_back(ply);
+  }
+}
+
+void Judge::ask_for_rivals(const Look& look, std::vector<Question>& questions) {
+  factor_ = look.factor;
+  open_moves_ = suspects(look);
+  open_positions_.clear();
+  // Choosing a move takes fewer playouts than valuing it.
+  const int playouts = playouts_ * std::max(1, factor_ / 2);
+  for (const std::size_t ply : open_moves_) {
+    std::vector<Move> excluded = {played(ply)};
+    for (const Rival& rival : plies_[ply].rivals) {
+      if (rival.after.is_mate) excluded.push_back(rival.move);
+    }
+    questions.push_back({&game_.record, ply, Move{}, &plies_[ply].choice, playouts});
+    questions.back().excluded = std::move(excluded);
+    // The move played deserves as deep a search as its rival.
+    if (is_proved(ply + 1) || plies_[ply + 1].position_factor >= factor_) continue;
+    questions.push_back({&game_.record, ply + 1, Move{}, &game_.positions[ply + 1], playouts});
+    plies_[ply + 1].position_factor = factor_;
+    open_positions_.push_back(ply + 1);
+  }
+}
+
+void Judge::add_rival(std::size_t ply, Move move) {
+  if (is_proved(ply)) return;
+  std::vector<Rival>& rivals = plies_[ply].rivals;
+  const auto known = std::ranges::find(rivals, move, &Rival::move);
+  if (known == rivals.end()) {
+    rivals.push_back({move, factor_});
+  } else if (known->factor < factor_ && !known->after.is_mate) {
+    *known = {move, factor_};
+  }
+  plies_[ply].move_factor = std::max(plies_[ply].move_factor, 1);
+}
+
+// Takes the move with which the position's best line leaves the game. A deep search knows more about the next
+// positions than their own first searches did.
+void Judge::add_rival_from_line(std::size_t ply) {
+  for (const Move move : game_.positions[ply].line) {
+    if (ply == game_.record.moves.size()) return;
+    if (move != played(ply)) return add_rival(ply, move);
+    if (factor_ == 1) return;
+    ++ply;
+  }
+}
+
+void Judge::ask_about_rivals(std::vector<Question>& questions) {
+  for (const std::size_t ply : open_moves_) {
+    Ply& open = plies_[ply];
+    std::erase_if(open.rivals, [&](const Rival& rival) { return rival.factor < factor_ && !rival.after.is_mate; });
+    if (!open.choice.line.empty()) add_rival(ply, open.choice.line.front());
+    open.move_factor = factor_;
+  }
+  for (const std::size_t ply : open_positions_) add_rival_from_line(ply);
+
+  for (std::size_t ply = 0; ply < game_.record.moves.size(); ++ply) {
+    // A move is blamed for allowing a mate only if the best move avoids one, so that is worth more effort.
+    const Effort effort = is_mate(ply + 1) ? Effort::kThorough : Effort::kQuick;
+    for (Rival& rival : plies_[ply].rivals) {
+      if (rival.after.is_known) continue;
+      questions.push_back({&game_.record, ply, rival.move, &rival.after, playouts_ * factor_, effort});
+    }
+    Assessment& after = plies_[ply].after_departure;
+    if (is_mate(ply) && game_.positions[ply].line.front() != played(ply) && !after.is_known) {
+      questions.push_back({&game_.record, ply + 1, Move{}, &after, 0, Effort::kThorough, true});
+    }
+  }
+}
+
+bool Judge::keeps_mate(std::size_t ply) const {
+  return is_mate(ply) && (game_.positions[ply].line.front() == played(ply) || plies_[ply].after_departure.is_lost);
+}
+
+float Judge::played_value(std::size_t ply) const {
+  return 1 - (ply + 1 < game_.moves.size() ? game_.moves[ply + 1].best_value : game_.positions[ply + 1].value);
+}
+
+// The mover had a mate. The move keeps it only if that is proved, and is the best only if it is as quick.
+MoveReview Judge::compared_with_mate(std::size_t ply) const {
+  const std::vector<Move>& mate = game_.positions[ply].line;
+  if (!keeps_mate(ply)) {
+    return {.best_line = mate,
+            .best_value = 1,
+            .value = played_value(ply),
+            .mark = Mark::kMissedMate,
+            .allows_mate = is_mate(ply + 1)};
+  }
+  const std::vector<Move>& defence = game_.positions[ply + 1].line;
+  return {defence.size() < mate.size() ? line_of(played(ply), defence) : mate, 1, 1};
+}
+
+MoveReview Judge::compared_with_rivals(std::size_t ply) const {
+  const bool is_lost = game_.positions[ply].is_lost;
+  const float value = is_lost ? 0 : played_value(ply);
+  MoveReview move = {line_of(played(ply), game_.best_line_at(ply + 1)), value, value};
+  if (const Rival* rival = best_rival(ply); !is_lost && rival != nullptr && 1 - rival->after.value > value) {
+    move = {line_of(rival->move, rival->after.line), 1 - rival->after.value, value};
+    move.is_confirmed = plies_[ply].move_factor > 1;
+    // If the solver cannot tell and the search sees no hope, the best move is probably mated too, only later.
+    move.allows_mate = is_mate(ply + 1) && (rival->after.has_no_mate || move.best_value >= kInaccuracyLoss);
+  }
+  move.best_line.resize(std::min(move.best_line.size(), kLongestLine));
+  return move;
+}
+
+// The later moves must have been judged.
+MoveReview Judge::judged(std::size_t ply) const {
+  // With less, the game was lost anyway.
+  constexpr float kLeastHope = 0.01F;
+  MoveReview move = is_mate(ply) ? compared_with_mate(ply) : compared_with_rivals(ply);
+  move.loss = loss_of(move.best_value, move.value, first_value(ply));
+  move.stake = stake_of(move.best_value, move.value, first_value(ply));
+  if (move.mark == Mark::kNone) {
+    const bool ends_hope = move.allows_mate && move.best_value >= kLeastHope;
+    move.mark = mark_of_loss(std::max(move.loss, ends_hope ? kInaccuracyLoss : 0));
+  }
+
+  const Assessment& position = game_.positions[ply];
+  const Move best = move.best_line.front();
+  // No praise for a move that only ties with the search's choice, or for any move of a lost game.
+  move.is_best_hard_to_find = move.best_value >= kInaccuracyLoss &&
+                              (best != played(ply) || best == position.line.front()) &&
+                              std::ranges::count(position.natural_moves, best) == 0;
+  move.good_moves = {best};
+  if (const Assessment& choice = plies_[ply].choice; !choice.line.empty() && choice.line.front() == best) {
+    std::ranges::remove_copy(choice.good_moves, std::back_inserter(move.good_moves), best);
+  }
+  return move;
+}
+
+void Judge::judge_moves() {
+  game_.moves.resize(game_.record.moves.size());
+  // The search after a mating move may not have seen the mate.
+  for (std::size_t ply = 0; ply < game_.moves.size(); ++ply) {
+    if (!keeps_mate(ply)) continue;
+    const std::vector<Move>& mate = game_.positions[ply].line;
+    Assessment& after = game_.positions[ply + 1];
+    after.value = 0;
+    after.is_lost = true;
+    after.line =
+        played(ply) == mate.front() ? std::vector(mate.begin() + 1, mate.end()) : plies_[ply].after_departure.line;
+  }
+  for (std::size_t ply = game_.moves.size(); ply-- > 0;) game_.moves[ply] = judged(ply);
+}
+
+}  // namespace tokin::review
