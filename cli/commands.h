@@ -11,6 +11,7 @@ void run_engine();
 void run_eval(Arguments arguments);
 void run_bench_nn(Arguments arguments);
 void run_match(Arguments arguments);
+void run_tournament(Arguments arguments);
 void run_connect(Arguments arguments);
 void run_convert(Arguments arguments);
 void run_book_build(Arguments arguments);

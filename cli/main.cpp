@@ -43,6 +43,7 @@ constexpr std::array kData = {
 };
 constexpr std::array kStrength = {
     Subcommand{"match", run_match, "Play two USI engines against each other"},
+    Subcommand{"tournament", run_tournament, "Play many USI engines against each other, and rate them"},
     Subcommand{"connect", run_connect, "Play on a CSA server, such as floodgate's"},
     Subcommand{"duel", run_duel, "Compare two networks or search settings, quickly"},
     Subcommand{"agree", run_agree, "Measure a network against game records"},

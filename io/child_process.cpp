@@ -111,6 +111,13 @@ class ChildProcess::Pipes {
     }
   }
 
+  void drain() {
+    constexpr std::size_t kMostUnreadBytes = 8 << 20;
+    if (!reading_ && !output_closed_ && incoming_.size() < kMostUnreadBytes) read_output();
+    // A few reads empty both pipes, and a flood cannot keep us here.
+    for (int reads = 0; reads < 4 && io_.poll_one() != 0; ++reads) continue;
+  }
+
   void wait_for_exit(Deadline deadline) {
     boost::system::error_code ignored;
     input_->close(ignored);
@@ -220,6 +227,7 @@ ChildProcess::~ChildProcess() = default;
 
 void ChildProcess::write_line(std::string_view line, Deadline deadline) { pipes_->write_line(line, deadline); }
 std::optional<std::string> ChildProcess::read_line(Deadline deadline) { return pipes_->read_line(deadline); }
+void ChildProcess::drain() { pipes_->drain(); }
 void ChildProcess::wait_for_exit(Deadline deadline) { pipes_->wait_for_exit(deadline); }
 
 }  // namespace tokin

@@ -40,6 +40,10 @@ class ChildProcess {
   // None if the deadline passes first.
   std::optional<std::string> read_line(Deadline deadline);
 
+  // Takes in what the program has written, for read_line() to give later, so that full pipes do not hold it up. It
+  // neither waits nor throws.
+  void drain();
+
   // Closes the program's input and gives it until the deadline to end by itself.
   void wait_for_exit(Deadline deadline);
 

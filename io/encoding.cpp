@@ -94,4 +94,9 @@ std::string to_utf8(std::string_view bytes) {
 
 std::string to_shift_jis(std::string_view text) { return recoded(text, CodePage::kUtf8, CodePage::kShiftJis); }
 
+bool is_stored_form_of(std::string_view stored, std::string_view text) {
+  const auto stands_for = [](char kept, char byte) { return kept == byte || (kept == '?' && (byte & 0x80) != 0); };
+  return stored == text || std::ranges::equal(stored, to_shift_jis(text), stands_for);
+}
+
 }  // namespace tokin

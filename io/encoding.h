@@ -13,4 +13,8 @@ std::string to_utf8(std::string_view bytes);
 // Shift_JIS as Windows writes it. A letter that it lacks becomes question marks, or on Windows a similar letter.
 std::string to_shift_jis(std::string_view text);
 
+// Whether a job's or a match's note, in which it is `stored`, means this text. Earlier releases stored Shift_JIS with a
+// question mark for each byte that was not UTF-8.
+bool is_stored_form_of(std::string_view stored, std::string_view text);
+
 }  // namespace tokin

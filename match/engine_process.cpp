@@ -44,25 +44,25 @@ bool has_option(std::span<const usi::SetOption> settings, std::string_view name)
 
 }  // namespace
 
-EngineProcess::EngineProcess(int side, Launch launch, std::chrono::milliseconds timeout, std::stop_token stop)
-    : side_name_(kSideNames[side]), launch_(std::move(launch)), timeout_(timeout), stop_(std::move(stop)) {}
+EngineProcess::EngineProcess(Launch launch, std::chrono::milliseconds timeout, std::stop_token stop)
+    : launch_(std::move(launch)), timeout_(timeout), stop_(std::move(stop)) {}
 
 void EngineProcess::prepare() {
   try {
     if (client_) return client_->new_game();
   } catch (const PeerFailure& failure) {
-    spdlog::warn("between games, the {} engine {}; starting it again", side_name_, failure.what());
+    spdlog::warn("between games, {} {}; starting it again", launch_.role, failure.what());
     kill();
   }
   try {
     start();
   } catch (const PeerFailure& failure) {
-    throw Error("the {} engine {}", side_name_, failure.what());
+    throw Error("{} {}", launch_.role, failure.what());
   }
 }
 
 void EngineProcess::start() {
-  client_ = std::make_unique<usi::Client>(launch_.command, fmt::format("the {} engine", side_name_), timeout_, stop_);
+  client_ = std::make_unique<usi::Client>(launch_.command, launch_.role, timeout_, stop_);
   profile_ = {to_utf8(client_->name().empty() ? path_text(launch_.command.program.stem()) : client_->name())};
   profile_.id = profile_.name;
   for (const usi::Option& option : client_->options()) {
@@ -85,7 +85,10 @@ void EngineProcess::start() {
 std::vector<usi::SetOption> EngineProcess::standard_options() const {
   std::vector<usi::SetOption> settings = launch_.preset_options;
   std::erase_if(settings, [&](const usi::SetOption& setting) {
-    return client_->find_option(setting.name) == nullptr && setting.name != "USI_Hash";
+    // gpsusi does not declare USI_Ponder, yet obeys it. GPSFish has an option of its own instead.
+    const bool turns_pondering_on =
+        setting == usi::SetOption{"USI_Ponder", "true"} && client_->find_option("Ponder") == nullptr;
+    return client_->find_option(setting.name) == nullptr && setting.name != "USI_Hash" && !turns_pondering_on;
   });
   for (const usi::SetOption& setting : fair_options(*client_, launch_.terms, launch_.options)) {
     if (!has_option(settings, setting.name)) settings.push_back(setting);
@@ -113,8 +116,8 @@ void EngineProcess::keep_earlier_options(std::vector<usi::SetOption>& standard, 
   standard = std::move(kept);
   if (differences.empty()) return;
   profile_.warnings.push_back(
-      fmt::format("the {} engine keeps the options of the games already played, unlike in a new --out folder: {}",
-                  side_name_, fmt::join(differences, ", ")));
+      fmt::format("{} keeps the options of the games already played, unlike in a new --out folder: {}", launch_.role,
+                  fmt::join(differences, ", ")));
 }
 
 void EngineProcess::set_option(usi::SetOption setting) {
@@ -129,7 +132,7 @@ void EngineProcess::set_option(usi::SetOption setting) {
     }
   }
   if (const std::string doubt = doubt_about(setting, declared); !doubt.empty()) {
-    profile_.warnings.push_back(fmt::format("the {} engine {}; it was sent all the same", side_name_, doubt));
+    profile_.warnings.push_back(fmt::format("{} {}; it was sent all the same", launch_.role, doubt));
   }
   if (setting.value) profile_.options[to_utf8(setting.name)] = to_utf8(*setting.value);
   client_->set_option(setting);
@@ -139,7 +142,7 @@ void EngineProcess::game_over(float points) {
   try {
     if (client_) client_->game_over(points);
   } catch (const PeerFailure& failure) {
-    spdlog::warn("after a game, the {} engine {}", side_name_, failure.what());
+    spdlog::warn("after a game, {} {}", launch_.role, failure.what());
     kill();
   }
 }
@@ -148,7 +151,7 @@ void EngineProcess::quit() {
   try {
     if (client_) client_->quit();
   } catch (const PeerFailure& failure) {
-    spdlog::debug("when told to quit, the {} engine {}", side_name_, failure.what());
+    spdlog::debug("when told to quit, {} {}", launch_.role, failure.what());
   }
   kill();
 }

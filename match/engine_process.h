@@ -24,10 +24,10 @@ struct EngineProfile {
   int games_before_upgrade = 0;
 };
 
-// One side's engine at one board: started when it is first needed, and again after it has failed.
+// An engine at one board: started when it is first needed, and again after it has failed.
 class EngineProcess {
  public:
-  EngineProcess(int side, Launch launch, std::chrono::milliseconds timeout, std::stop_token stop);
+  EngineProcess(Launch launch, std::chrono::milliseconds timeout, std::stop_token stop);
 
   // Makes the engine ready for a new game. Throws Error if a fresh process cannot get that far: no game has begun, and
   // a match of forfeits would measure nothing.
@@ -36,6 +36,8 @@ class EngineProcess {
   usi::Client& client() { return *client_; }
   const EngineProfile& profile() const { return profile_; }
 
+  const TimeControl& limit() const { return launch_.terms.limit; }
+  bool is_running() const { return client_ != nullptr; }
   void game_over(float points);
   void kill() { client_.reset(); }
   void quit();
@@ -46,7 +48,6 @@ class EngineProcess {
   void keep_earlier_options(std::vector<usi::SetOption>& standard, const OptionValues& earlier);
   void set_option(usi::SetOption setting);
 
-  const char* side_name_;
   Launch launch_;
   std::chrono::milliseconds timeout_;
   std::stop_token stop_;

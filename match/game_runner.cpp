@@ -14,12 +14,12 @@ constexpr std::int64_t kMostNodesInAMove = 100'000'000'000;
 
 class GameRunner {
  public:
-  GameRunner(int index, const Game& opening, const Settings& settings, std::array<EngineProcess, 2>& engines)
+  GameRunner(int index, const Game& opening, const Settings& settings, const std::array<EngineProcess*, 2>& engines)
       : rules_(settings.rules),
-        engines_(engines),
+        ponder_(settings.ponder),
+        engines_{engines[side_playing(kBlack, index)], engines[side_playing(kWhite, index)]},
         game_(opening),
-        clock_(
-            {settings.engines[side_playing(kBlack, index)].limit, settings.engines[side_playing(kWhite, index)].limit}),
+        clock_({engine(kBlack).limit(), engine(kWhite).limit()}),
         played_{.index = index, .opening = to_usi(opening)} {
     played_.record.start = opening.start();
     for (const Move move : opening.moves()) played_.record.moves.push_back({.move = move, .is_sample = false});
@@ -33,6 +33,7 @@ class GameRunner {
         mover_loses(Ending::kResignation, "was judged lost by both engines' scores");
         played_.ending = "adjudication";
       } else {
+        if (ponder_) let_the_waiting_side_ponder();
         play_turn();
       }
     }
@@ -41,7 +42,7 @@ class GameRunner {
 
  private:
   Color mover() const { return game_.position().mover(); }
-  EngineProcess& engine(Color color) { return engines_[side_playing(color, played_.index)]; }
+  EngineProcess& engine(Color color) { return *engines_[color]; }
 
   void end(Outcome outcome, std::string_view reason) {
     played_.record.outcome = outcome;
@@ -78,12 +79,46 @@ class GameRunner {
     return true;
   }
 
+  void let_the_waiting_side_ponder() {
+    if (!expected_ || failure_out_of_turn_ || !is_legal(game_.position(), expected_)) return;
+    // Not every engine can search a position in which it is mated.
+    if (count_legal_moves(game_.position().after(expected_)) == 0) return;
+    const Color waiting = opponent(mover());
+    try {
+      engine(waiting).client().ponder(game_, expected_, clock_.go(waiting));
+    } catch (const PeerFailure& failure) {
+      failure_out_of_turn_ = failure.what();
+      engine(waiting).kill();
+    }
+  }
+
+  // As on a server, the mover's clock runs from the opponent's move: also while it ends a search of the wrong position.
+  std::optional<usi::Reply> ask_for_move(usi::Client& client, std::chrono::milliseconds limit) {
+    if (!client.expected()) return client.think(game_, clock_.go(mover()), limit);
+    if (client.expected() == game_.moves().back()) {
+      std::optional<usi::Reply> reply = client.ponder_hit(limit);
+      played_.pondering[mover()].add({.guesses = 1, .hits = 1, .milliseconds = reply ? reply->pondered.count() : 0});
+      return reply;
+    }
+    played_.pondering[mover()].add({.guesses = 1});
+    const std::optional<std::chrono::milliseconds> spent = client.stop_pondering(limit);
+    if (!spent) return std::nullopt;
+    std::optional<usi::Reply> reply = client.think(game_, clock_.go(mover(), spent->count()), limit - *spent);
+    if (reply) reply->elapsed += *spent;
+    return reply;
+  }
+
   void play_turn() {
+    if (!engine(mover()).is_running()) return forfeit(Ending::kAbnormal, failure_out_of_turn_.value_or(""));
+    usi::Client& client = engine(mover()).client();
+    EngineProcess& waiting = engine(opponent(mover()));
     const std::optional<std::int64_t> available = clock_.available(mover());
     const std::chrono::milliseconds limit(available ? *available + rules_.time_margin : rules_.move_timeout);
     std::optional<usi::Reply> reply;
     try {
-      reply = engine(mover()).client().think(game_, clock_.go(mover()), limit);
+      client.listen_also_to(ponder_ && waiting.is_running() ? &waiting.client() : nullptr);
+      reply = ask_for_move(client, limit);
+      client.listen_also_to(nullptr);
     } catch (const PeerFailure& failure) {
       return forfeit(Ending::kAbnormal, failure.what());
     }
@@ -92,7 +127,8 @@ class GameRunner {
     Effort effort{.moves = 1, .milliseconds = elapsed, .longest_overrun = elapsed - available.value_or(elapsed)};
     if (reply && reply->nodes > 0) {
       effort.counted_moves = 1;
-      effort.counted_milliseconds = std::clamp<std::int64_t>(reply->nodes_time.value_or(elapsed), 0, elapsed);
+      const std::int64_t searched = elapsed + reply->pondered.count();
+      effort.counted_milliseconds = std::clamp<std::int64_t>(reply->nodes_time.value_or(searched), 0, searched);
       effort.nodes = std::min(reply->nodes.value_or(0), kMostNodesInAMove);
     }
     played_.efforts[mover()].add(effort);
@@ -124,18 +160,26 @@ class GameRunner {
     if (!reply.pv.empty() && reply.pv[0] == best.move) move.continuation.assign(reply.pv.begin() + 1, reply.pv.end());
     played_.record.moves.push_back(std::move(move));
     game_.play(best.move);
+    expected_ = best.ponder;
   }
 
   const Rules& rules_;
-  std::array<EngineProcess, 2>& engines_;
+  bool ponder_;
+  // By colour.
+  std::array<EngineProcess*, 2> engines_;
   Game game_;
   GameClock clock_;
   PlayedGame played_;
+  // The reply that came with the last move, if any. It may be illegal.
+  Move expected_{};
+  // How an engine failed when it was told to ponder. It loses when its turn comes.
+  std::optional<std::string> failure_out_of_turn_;
 };
 
 }  // namespace
 
-PlayedGame play_game(int index, const Game& opening, const Settings& settings, std::array<EngineProcess, 2>& engines) {
+PlayedGame play_game(int index, const Game& opening, const Settings& settings,
+                     const std::array<EngineProcess*, 2>& engines) {
   return GameRunner(index, opening, settings, engines).play();
 }
 

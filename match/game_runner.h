@@ -5,8 +5,9 @@
 
 namespace tokin::match {
 
-// Plays one game of the match between two prepared engines, given by side. One that misbehaves loses and is killed.
+// Plays a pair's game between two prepared engines, given by side. One that misbehaves loses and is killed.
 // Throws Cancelled if the match stops first.
-PlayedGame play_game(int index, const Game& opening, const Settings& settings, std::array<EngineProcess, 2>& engines);
+PlayedGame play_game(int index, const Game& opening, const Settings& settings,
+                     const std::array<EngineProcess*, 2>& engines);
 
 }  // namespace tokin::match

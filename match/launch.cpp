@@ -24,12 +24,12 @@ std::string preset_name(const std::filesystem::path& program) {
 }
 
 // Both engines use their books and every core unless told otherwise, and gpsusi remembers its last options.
-std::optional<Preset> preset_of(const std::filesystem::path& program) {
+std::optional<Preset> preset_of(const std::filesystem::path& program, bool ponder) {
   const std::string name = preset_name(program);
   if (name == "gpsfish") {
     // By default it keeps over a minute in reserve, and so moves at once on a short clock.
     return Preset{{{"OwnBook", "false"},
-                   {"Ponder", "false"},
+                   {"Ponder", fmt::to_string(ponder)},
                    {"Threads", "1"},
                    {"Hash", "256"},
                    {"Emergency Base Time", "100"},
@@ -45,10 +45,12 @@ std::optional<Preset> preset_of(const std::filesystem::path& program) {
   return std::nullopt;
 }
 
-Launch launch_of(const EngineSettings& settings) {
-  Launch launch{.command = split_command(settings.command), .preset_options = {{"USI_Ponder", "false"}}};
+Launch launch_of(const EngineSettings& settings, bool ponder) {
+  Launch launch{.role = settings.role,
+                .command = split_command(settings.command),
+                .preset_options = {{"USI_Ponder", fmt::to_string(ponder)}}};
   Command& command = launch.command;
-  const std::optional<Preset> preset = preset_of(command.program);
+  const std::optional<Preset> preset = preset_of(command.program, ponder);
   if (!locate(command, settings.folder)) {
     throw Error("there is no program {}{}{}", in_quotes(path_text(command.program)), preset ? ". " : "",
                 preset ? preset->how_to_get : "");
@@ -65,26 +67,23 @@ Launch launch_of(const EngineSettings& settings) {
 
 }  // namespace
 
-Launch plan_launch(const Settings& settings, int side) {
-  try {
-    Launch launch = launch_of(settings.engines[side]);
-    launch.terms = {.limit = settings.engines[side].limit,
-                    .time_margin = settings.rules.time_margin,
-                    .max_moves = settings.rules.max_moves};
-    // A game's two engines think in turn, so each may use all of that game's cores.
-    const int share = std::max(1, usable_cores() / settings.concurrency);
-    if (settings.concurrency > 1 || share < cores_of_machine()) launch.terms.cores = share;
-    return launch;
-  } catch (const Error& error) {
-    throw Error("--{}: {}", kSideNames[side], error.what());
-  }
+Launch plan_launch(const Settings& settings, int engine) {
+  Launch launch = launch_of(settings.engines[engine], settings.ponder);
+  launch.terms = {.limit = settings.engines[engine].limit,
+                  .time_margin = settings.rules.time_margin,
+                  .max_moves = settings.rules.max_moves};
+  // Without pondering a game's two engines think in turn, so each may use all of that game's cores.
+  const int thinkers = settings.concurrency * (settings.ponder ? 2 : 1);
+  const int share = std::max(1, usable_cores() / thinkers);
+  if (thinkers > 1 || share < cores_of_machine()) launch.terms.cores = share;
+  return launch;
 }
 
-TimeControl playable_limit(const Settings& settings, int side) {
-  TimeControl limit = settings.engines[side].limit;
-  if (preset_name(plan_launch(settings, side).command.program) != "gpsusi") return limit;
+TimeControl playable_limit(const EngineSettings& engine, std::string_view byoyomi_flag) {
+  TimeControl limit = engine.limit;
+  if (preset_name(launch_of(engine, /*ponder=*/false).command.program) != "gpsusi") return limit;
   if (limit.increment != 0 || limit.nodes != 0) {
-    throw Error("gpsusi knows neither increments nor nodes; give it --{}-byoyomi", kSideNames[side]);
+    throw Error("gpsusi knows neither increments nor nodes; give it {}", byoyomi_flag);
   }
   constexpr std::int64_t kShortestMove = 1000;
   if (limit.byoyomi != 0 && limit.byoyomi < kShortestMove) {

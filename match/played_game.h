@@ -6,7 +6,7 @@
 #include <string>
 
 #include "engine/formats/record.h"
-#include "measure/statistics.h"
+#include "match/settings.h"
 
 namespace tokin::match {
 
@@ -31,6 +31,21 @@ struct Effort {
   }
 };
 
+// One engine's thinking in its opponent's time.
+struct Pondering {
+  // The replies that it expected, and those of them that were played.
+  std::int64_t guesses = 0;
+  std::int64_t hits = 0;
+  // What it had thought by the hits.
+  std::int64_t milliseconds = 0;
+
+  void add(const Pondering& other) {
+    guesses += other.guesses;
+    hits += other.hits;
+    milliseconds += other.milliseconds;
+  }
+};
+
 // How busy the machine was during a game. All 0 in the games of releases that did not record it.
 struct CpuLoad {
   // By side: the most that the engine's options allow, or 0 if they do not say.
@@ -38,14 +53,17 @@ struct CpuLoad {
   int concurrent_games = 0;
   int cores = 0;
 
-  // Only one engine of each game thinks at a time.
-  std::int64_t threads_at_once() const {
-    return std::int64_t{concurrent_games} * std::max({1, threads[0], threads[1]});
+  // Without pondering, only one engine of each game thinks at a time.
+  std::int64_t threads_at_once(bool ponder) const {
+    const std::int64_t first = std::max(1, threads[0]);
+    const std::int64_t second = std::max(1, threads[1]);
+    return concurrent_games * (ponder ? first + second : std::max(first, second));
   }
 };
 
 struct PlayedGame {
-  // From 0. Users see numbers from 1.
+  Pair pair{0, 1};
+  // Among the pair's games, from 0. Users see numbers from 1.
   int index = 0;
   // As in USI's "position".
   std::string opening;
@@ -56,8 +74,10 @@ struct PlayedGame {
   std::string reason;
   // By colour.
   std::array<Effort, 2> efforts;
+  std::array<Pondering, 2> pondering;
   CpuLoad load;
 
+  int engine_playing(Color color) const { return pair[side_playing(color, index)]; }
   float points_of_first() const { return points_for(measure::color_of_first(index), result); }
 };
 

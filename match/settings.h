@@ -17,14 +17,22 @@ constexpr std::array<const char*, 2> kSideNames = {"first", "second"};
 
 constexpr int side_playing(Color color, int game) { return color == measure::color_of_first(game) ? 0 : 1; }
 
+// Two engines that meet, by side, as their places in Settings::engines.
+using Pair = std::array<int, 2>;
+
+// Between two engines.
 constexpr int kMaxGames = 100'000;
+constexpr int kMaxTournamentEngines = 100;
+constexpr int kMaxTournamentGames = 1'000'000;
 
 // As the user gave them.
 struct EngineSettings {
+  // How messages name it: "the first engine".
+  std::string role;
   std::string command;
   // NAME=VALUE, or NAME for a button.
   std::vector<std::string> options;
-  // Empty for the name that the engine gives.
+  // In UTF-8. Empty for the name that the engine gives.
   std::string name;
   // Empty for the program's own.
   std::string folder;
@@ -52,17 +60,23 @@ struct Rules {
   }
 };
 
+// Of a match, which has two engines, or of a tournament.
 struct Settings {
-  std::array<EngineSettings, 2> engines;
+  std::vector<EngineSettings> engines;
   Rules rules;
   // A list of openings or a book.
   std::filesystem::path openings;
   int opening_plies = book::kDefaultOpeningPlies;
   int seed = 1;
+  // For each pair of engines.
   int games = 100;
   int concurrency = 1;
-  std::optional<measure::Sprt> sprt;
+  bool ponder = false;
   std::filesystem::path folder;
+  // For a match.
+  std::optional<measure::Sprt> sprt;
+  // For a tournament: only the first engine's pairs play.
+  bool gauntlet = false;
 };
 
 }  // namespace tokin::match

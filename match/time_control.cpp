@@ -25,7 +25,7 @@ std::string TimeControl::describe() const {
 GameClock::GameClock(const std::array<TimeControl, 2>& controls)
     : controls_(controls), left_{controls[kBlack].time, controls[kWhite].time} {}
 
-usi::Go GameClock::go(Color mover) const {
+usi::Go GameClock::go(Color mover, std::int64_t spent) const {
   const TimeControl& own = controls_[mover];
   usi::Go go;
   if (own.nodes != 0) go.nodes = own.nodes;
@@ -33,7 +33,7 @@ usi::Go GameClock::go(Color mover) const {
   // Engines expect either byoyomi or both increments, never a mixture.
   if (own.increment == 0) go.clock.byoyomi = own.byoyomi;
   for (const Color color : {kBlack, kWhite}) {
-    go.clock.time[color] = left_[color];
+    go.clock.time[color] = std::max<std::int64_t>(0, left_[color] - (color == mover ? spent : 0));
     if (own.increment != 0) go.clock.increment[color] = controls_[color].increment;
   }
   return go;

@@ -29,7 +29,8 @@ class GameClock {
   // By colour.
   explicit GameClock(const std::array<TimeControl, 2>& controls);
 
-  usi::Go go(Color mover) const;
+  // `spent` is the time that the mover's turn has already taken.
+  usi::Go go(Color mover, std::int64_t spent = 0) const;
   // The longest that the next move may take, without any margin. None for a side without a clock.
   std::optional<std::int64_t> available(Color mover) const;
   void charge(Color mover, std::int64_t milliseconds);

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "engine/formats/record_format.h"
+#include "io/encoding.h"
 #include "io/error.h"
 #include "io/files.h"
 #include "io/output_file.h"
@@ -39,15 +40,6 @@ JobFile::Conditions conditions_of_note(const nlohmann::json& note) {
                      {"--variance-scaling", "false"},
                      {"the teacher's set-up", "plain"}});
   return conditions;
-}
-
-// Older jobs stored a name in Shift_JIS with a question mark for each byte that was not UTF-8. Only the text around
-// those can be compared, less the byte after the last, which may be the second half of a letter.
-bool is_stored_form_of(std::string_view stored, std::string_view value) {
-  const std::size_t first = stored.find('?');
-  if (first == std::string_view::npos || value.find('?') != std::string_view::npos) return stored == value;
-  return value.starts_with(stored.substr(0, first)) &&
-         value.ends_with(stored.substr(std::min(stored.rfind('?') + 2, stored.size())));
 }
 
 }  // namespace

@@ -17,6 +17,8 @@ namespace {
 constexpr std::chrono::milliseconds kLongestGreeting{30'000};
 constexpr std::chrono::milliseconds kLongestWrite{10'000};
 constexpr std::chrono::milliseconds kLongestFarewell{2'000};
+constexpr std::chrono::milliseconds kLongestStop{5'000};
+constexpr std::chrono::milliseconds kDrainInterval{10};
 constexpr std::size_t kLongestQuote = 400;
 
 // What an engine may print before one answer: 16 MB, and 1 MB more each second.
@@ -55,11 +57,43 @@ void Client::new_game() {
 }
 
 std::optional<Reply> Client::think(const Game& game, const Go& go, std::chrono::milliseconds limit) {
-  send("position " + to_usi(game));
+  start_search(to_usi(game), go);
+  return await_move(search_start_, limit);
+}
+
+void Client::ponder(const Game& game, Move expected, Go go) {
+  go.ponder = true;
+  start_search(to_usi(game) + ' ' + to_usi(expected), go);
+  expected_ = expected;
+}
+
+std::optional<Reply> Client::ponder_hit(std::chrono::milliseconds limit) {
+  expected_ = {};
+  const std::chrono::milliseconds pondered = time_passed_since(search_start_);
   const Deadline start = std::chrono::steady_clock::now();
+  send(to_line(PonderHit()));
+  std::optional<Reply> reply = await_move(start, limit);
+  if (reply) reply->pondered = pondered;
+  return reply;
+}
+
+std::optional<std::chrono::milliseconds> Client::stop_pondering(std::chrono::milliseconds limit) {
+  expected_ = {};
+  const Deadline start = std::chrono::steady_clock::now();
+  send("stop");
+  if (!await("bestmove", limit, [](std::string_view, std::string_view) {})) return std::nullopt;
+  return time_passed_since(start);
+}
+
+void Client::start_search(const std::string& position, const Go& go) {
+  send("position " + position);
+  search_start_ = std::chrono::steady_clock::now();
   send(to_line(go));
-  Reply reply;
   error_.clear();
+}
+
+std::optional<Reply> Client::await_move(Deadline start, std::chrono::milliseconds limit) {
+  Reply reply;
   const auto answer = await("bestmove", limit, [&](std::string_view command, std::string_view line) {
     if (command != "info") return;
     Info info = parse_info(line);
@@ -78,6 +112,8 @@ std::optional<Reply> Client::think(const Game& game, const Go& go, std::chrono::
 }
 
 void Client::game_over(float points) {
+  // Otherwise the move might come late, and be taken for one of the next game.
+  if (expected_ && !stop_pondering(std::min(timeout_, kLongestStop))) throw PeerFailure("did not stop pondering");
   send(fmt::format("gameover {}", points == 1 ? "win" : points == 0 ? "lose" : "draw"));
 }
 
@@ -91,11 +127,23 @@ void Client::send(std::string_view line) {
   process_.write_line(line, deadline_after(std::min(timeout_, kLongestWrite)));
 }
 
+std::optional<std::string> Client::read_line(Deadline deadline) {
+  while (other_ != nullptr) {
+    if (std::chrono::steady_clock::now() >= next_drain_) {
+      other_->process_.drain();
+      next_drain_ = deadline_after(kDrainInterval);
+    }
+    if (next_drain_ >= deadline) break;
+    if (auto line = process_.read_line(next_drain_)) return line;
+  }
+  return process_.read_line(deadline);
+}
+
 std::optional<std::string> Client::await(std::string_view answer, std::chrono::milliseconds limit,
                                          const LineHandler& handle) {
   const Deadline start = std::chrono::steady_clock::now();
   std::int64_t bytes = 0;
-  while (auto line = process_.read_line(start + limit)) {
+  while (auto line = read_line(start + limit)) {
     spdlog::debug("{} > {}", role_, without_control_codes(trimmed(*line)));
     const std::string_view command = command_of(*line);
     if (command == answer) return line;

@@ -16,7 +16,9 @@ namespace tokin::usi {
 struct Reply {
   // The whole "bestmove" line, which may hold anything.
   std::string line;
+  // Since "go", or since "ponderhit", before which the search had run for the time `pondered`.
   std::chrono::milliseconds elapsed{};
+  std::chrono::milliseconds pondered{};
   // From the last "info" with a score for the best line.
   std::optional<Score> score;
   std::vector<Move> pv;
@@ -45,6 +47,19 @@ class Client {
   void new_game();
   // None if no move comes in time; the engine is then still thinking.
   std::optional<Reply> think(const Game& game, const Go& go, std::chrono::milliseconds limit);
+
+  // Has the engine think about the position after the `expected` reply to its own move, which ends `game`.
+  void ponder(const Game& game, Move expected, Go go);
+  // The move that it is pondering on, or none. Then one of the next two calls, or game_over(), must follow.
+  Move expected() const { return expected_; }
+  // As think(), since the expected move was played.
+  std::optional<Reply> ponder_hit(std::chrono::milliseconds limit);
+  // Ends the search and drops its move. Returns the time that this took, or none if it goes on.
+  std::optional<std::chrono::milliseconds> stop_pondering(std::chrono::milliseconds limit);
+  // An engine that thinks out of turn stalls once its pipes are full. So until this is called again with null, every
+  // wait for this engine also takes in the other's output.
+  void listen_also_to(Client* other) { other_ = other; }
+
   // 1, 0.5 or 0 for this engine.
   void game_over(float points);
   // Lets the engine end by itself, if it does so promptly.
@@ -54,6 +69,9 @@ class Client {
   using LineHandler = std::function<void(std::string_view command, std::string_view line)>;
 
   void send(std::string_view line);
+  void start_search(const std::string& position, const Go& go);
+  std::optional<Reply> await_move(Deadline start, std::chrono::milliseconds limit);
+  std::optional<std::string> read_line(Deadline deadline);
   // Returns the first line with the command `answer`, and hands the lines before it to the handler.
   std::optional<std::string> await(std::string_view answer, std::chrono::milliseconds limit, const LineHandler& handle);
   void ask(std::string_view question, std::string_view answer, std::chrono::milliseconds limit);
@@ -66,6 +84,10 @@ class Client {
   std::string name_;
   std::vector<Option> options_;
   bool has_been_ready_ = false;
+  Deadline search_start_;
+  Move expected_{};
+  Client* other_ = nullptr;
+  Deadline next_drain_;
   // The first error that the engine has reported since the latest "go".
   std::string error_;
   std::set<std::string> logged_warnings_;

@@ -38,11 +38,14 @@ class Arena:
         return self.tokin.error(*self.arguments(*flags, **settings), cwd=self.folder)
 
     def start(self, *flags, **settings):
-        command = [self.tokin.path, *self.arguments(*flags, **settings)]
+        return self.spawn(self.arguments(*flags, **settings))
+
+    def spawn(self, arguments):
+        command = [self.tokin.path, *arguments]
         return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
     def heard(self, side, prefix):
-        """The lines of that side's log with the prefix."""
+        """The lines of that side's log with the prefix, or with one of several."""
         log = self.folder / side
         return [line for line in log.read_text().splitlines() if line.startswith(prefix)] if log.exists() else []
 

@@ -86,6 +86,8 @@ def play_greedily(position):
     board.set_position(position)
     chance = random.Random(position)
     moves = list(board.legal_moves)
+    if not moves:
+        return "resign", 0
     chance.shuffle(moves)
     greedy = chance.random() < float(SETTINGS["greed"])
     move = (board.mate_move_in_1ply() or max(moves, key=cshogi.move_cap)) if greedy else moves[0]
@@ -93,17 +95,33 @@ def play_greedily(position):
     return cshogi.move_to_usi(move), 100 * (own - other)
 
 
+def choose(position):
+    """The move and its score."""
+    if "greed" in SETTINGS:
+        return play_greedily(position)
+    script = SETTINGS.get("script", "5i5h,5a5b,5h5i,5b5a").split(",")
+    return script[len(position.partition(" moves")[2].split()) % len(script)], SETTINGS.get("score", 0)
+
+
 def answer(position):
     time.sleep(float(SETTINGS.get("seconds", 0)))
-    if "greed" in SETTINGS:
-        move, score = play_greedily(position)
-    else:
-        script = SETTINGS.get("script", "5i5h,5a5b,5h5i,5b5a").split(",")
-        move = script[len(position.partition(" moves")[2].split()) % len(script)]
-        score = SETTINGS.get("score", 0)
+    while "waits_for" in SETTINGS and not Path(SETTINGS["waits_for"]).exists():
+        time.sleep(0.01)
+    move, score = choose(position)
     clock = f" time {SETTINGS['time']}" if "time" in SETTINGS else ""
     say(f"info multipv 1{clock} nodes 500 score cp {score} pv {move}\r")
-    say(f"info multipv 2 score cp 12345\r\nbestmove {move}\r")
+    guess = SETTINGS.get("guess")
+    if guess == "right":
+        guess = choose(f"{position} {move}" if " moves" in position else f"{position} moves {move}")[0]
+    say(f"info multipv 2 score cp 12345\r\nbestmove {move}{f' ponder {guess}' if guess else ''}\r")
+
+
+def ponder():
+    """Fills both pipes several times over, if it is to chatter."""
+    if "chatter" in SETTINGS:
+        for stream in (sys.stdout, sys.stderr):
+            print(f"info string {'x' * 100}\n" * 3000, end="", file=stream, flush=True)
+        Path(SETTINGS["chatter"]).touch()
 
 
 def main():
@@ -116,7 +134,10 @@ def main():
         log(line.strip())
         command, _, rest = line.strip().partition(" ")
         games += command == "usinewgame"
-        is_due = command == SETTINGS.get("on", "go") and games >= int(SETTINGS.get("from_game", 0))
+        is_ponder = line.startswith("go ponder")
+        is_due = ("ponder" if is_ponder else command) == SETTINGS.get("on", "go") and games >= int(
+            SETTINGS.get("from_game", 0)
+        )
         if is_due and "say" in SETTINGS:
             say(SETTINGS["say"])
         if is_due and "fault" in SETTINGS and misbehave(SETTINGS["fault"]):
@@ -127,8 +148,15 @@ def main():
             say("readyok")
         elif command == "position":
             position = rest
-        elif command == "go":
+        elif is_ponder:
+            ponder()
+            if "impatient" in SETTINGS:
+                answer(position)
+        elif command == "go" or (command == "ponderhit" and "impatient" not in SETTINGS):
             answer(position)
+        elif command == "stop" and "impatient" not in SETTINGS:
+            time.sleep(float(SETTINGS.get("stop_seconds", 0)))
+            say("bestmove resign")
         elif command == "quit":
             return
 
