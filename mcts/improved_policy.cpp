@@ -56,12 +56,12 @@ float ImprovedPolicy::position_value(const Node& root) const {
     visited_weight += weight;
     weighted_value += weight * child.value(0);
   }
-  return (root.value() + visits * weighted_value / visited_weight) / (1 + visits);
+  return (root.network_value() + visits * weighted_value / visited_weight) / (1 + visits);
 }
 
 std::vector<float> ImprovedPolicy::by_values(const Node& root, float value_scale) const {
   constexpr float kVisitOffset = 50;
-  const std::vector<Child>& children = root.children();
+  const Children& children = root.children();
   const auto most_visits = static_cast<float>(std::ranges::max_element(children, {}, &Child::visits)->visits);
   const float scale = (kVisitOffset + most_visits) * value_scale;
   const float if_unvisited = position_value(root);

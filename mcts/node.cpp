@@ -1,15 +1,37 @@
 #include "mcts/node.h"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <mutex>
 #include <new>
-#include <thread>
 #include <tuple>
-#include <utility>
 
 #include "io/prefetch.h"
 
 namespace tokin::mcts {
+namespace {
+
+// Moves are tried by rising rank: the logit code, and then the index.
+constexpr int kIndexBits = 10;
+constexpr std::uint32_t rank_of_move(std::uint32_t code, std::uint32_t index) { return code << kIndexBits | index; }
+
+}  // namespace
+
+void Child::read_node(int new_playouts) {
+  if (verdict.is_proven()) return;
+  verdict = node->verdict().one_ply_earlier();
+  is_shared = static_cast<std::uint32_t>(node->is_shared());
+  const std::uint32_t node_visits = node->visits();
+  const float news = 1 - node->value();
+  if (node_visits >= visits) {
+    estimate = news;
+  } else {
+    // The move's first node was pruned. What that one knew fades as its successor gets as many playouts.
+    const auto playouts = static_cast<float>(new_playouts);
+    estimate += (news - estimate) * playouts / (static_cast<float>(visits - node_visits) + playouts);
+  }
+}
 
 bool ranks_before(const Child& first, const Child& second) {
   const auto rank = [](const Child& child) {
@@ -17,7 +39,7 @@ bool ranks_before(const Child& first, const Child& second) {
     const int sign = verdict.kind() == Verdict::kLoss ? -1 : verdict.proves(Verdict::kWin) ? 1 : 0;
     // In half plies, so that an assumed loss fits between a forfeit (1 ply) and the shortest mate (2).
     const int length = verdict.is_proven() ? 2 * verdict.plies() : 3;
-    return std::tuple(sign, -sign * length, child.visits, child.value_sum, child.prior);
+    return std::tuple(sign, -sign * length, child.visits, child.estimate, child.prior);
   };
   return rank(first) > rank(second);
 }
@@ -28,9 +50,11 @@ PolicyWeights::PolicyWeights(float temperature) {
   }
 }
 
-Node* Node::make(float value, std::span<const float> logits, const PolicyWeights& weights) {
+Node* Node::make(float value, std::span<const float> logits, const PolicyWeights& weights, std::uint64_t key) {
   Node* node = new (::operator new(sizeof(Node) + logits.size())) Node;
-  node->value_ = node->revalued_ = value;
+  node->key_ = key;
+  node->network_value_ = value;
+  node->value_.store(value, std::memory_order_relaxed);
   node->spread_.add(Moments::of(value, 1), 1);
   node->move_count_ = static_cast<std::uint16_t>(logits.size());
   nn::encode_logits(logits, node->codes());
@@ -46,11 +70,10 @@ void Node::destroy(Node* node) {
   ::operator delete(node);
 }
 
-void Node::lock_when_free() {
-  constexpr int kSpinsBeforeYielding = 2000;
-  for (int spins = 0; locked_.load(std::memory_order_relaxed) || locked_.exchange(true, std::memory_order_acquire);) {
-    if (++spins % kSpinsBeforeYielding == 0) std::this_thread::yield();
-  }
+bool Node::try_add_reference() {
+  std::uint16_t count = references_.load(std::memory_order_relaxed);
+  while (count != 0 && !references_.compare_exchange_weak(count, count + 1, std::memory_order_relaxed)) continue;
+  return count != 0;
 }
 
 void Node::prefetch_children() {
@@ -58,24 +81,39 @@ void Node::prefetch_children() {
   for (std::size_t child = 0; child < children_.size(); child += 2) prefetch(&children_[child]);
 }
 
-double Node::revalue(int new_playouts, float sharpness) {
-  // The network's value of the node counts for less than a visit to a move, which has looked one ply further.
-  constexpr float kOwnVisits = 0.5F;
-  float weights = kOwnVisits;
-  float weighted_sum = kOwnVisits * value_;
-  double playouts = 1;
-  for (const Child& child : children_) {
-    if (child.visits == 0) continue;
-    const float value = child.value(0);
-    // A move that is proven to lose would never be played, so the visits that it had before the proof do not count.
-    const auto visits = static_cast<float>(child.verdict.proves(Verdict::kLoss) ? 1 : child.visits);
-    const float weight = visits * std::exp(sharpness * (value - value_));
-    weights += weight;
-    weighted_sum += weight * value;
-    playouts += child.visits;
+void Node::weigh(Child& child, float sharpness) const {
+  // A move that is proven to lose would never be played, so the visits that it had before the proof do not count.
+  const std::uint32_t visits = child.verdict.proves(Verdict::kLoss) ? std::min(child.visits, 1U) : child.visits;
+  child.weight = static_cast<float>(visits);
+  if (sharpness > 0) child.weight *= std::exp(sharpness * (child.value(0) - network_value_));
+}
+
+bool Node::revalue(int new_playouts, const Moments& moments, float sharpness) {
+  const std::uint64_t playouts = std::uint64_t{visits()} + new_playouts;
+  visits_.store(
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(playouts, std::numeric_limits<std::uint32_t>::max())),
+      std::memory_order_relaxed);
+  spread_.add(moments, new_playouts);
+  // In a sharp mean the network's own value counts for less than a visit to a move, which has looked one ply further.
+  float weights = sharpness > 0 ? 0.5F : 1.0F;
+  float weighted_sum = weights * network_value_;
+  bool has_new_proof = false;
+  for (Child& child : children_) {
+    if (child.is_shared != 0 && !child.verdict.is_proven()) {
+      const float before = child.estimate;
+      child.read_node(0);
+      has_new_proof = has_new_proof || child.verdict.is_proven();
+      if (child.estimate != before || child.verdict.is_proven()) weigh(child, sharpness);
+    }
+    weights += child.weight;
+    weighted_sum += child.weight * child.value(0);
   }
-  const float before = std::exchange(revalued_, weighted_sum / weights);
-  return revalued_ * playouts - before * (playouts - new_playouts);
+  value_.store(weighted_sum / weights, std::memory_order_relaxed);
+  return has_new_proof;
+}
+
+void Node::prove(Verdict verdict) {
+  if (this->verdict().is_open()) verdict_.store(verdict, std::memory_order_relaxed);
 }
 
 bool Node::claim_mate_search(int round) {
@@ -85,24 +123,24 @@ bool Node::claim_mate_search(int round) {
   return true;
 }
 
-void Node::find_next_move(std::uint32_t smallest) {
+void Node::find_next_move(std::uint32_t least_rank) {
+  constexpr std::uint32_t kNoRank = ~std::uint32_t{0};
   const std::uint8_t* code = codes();
-  std::uint32_t next = kNoMove;
+  std::uint32_t next = kNoRank;
   for (std::uint32_t index = 0; index < move_count_; ++index) {
-    const std::uint32_t move = std::uint32_t{code[index]} << kIndexBits | index;
-    next = std::min(next, move | (move < smallest ? kNoMove : 0));
+    const std::uint32_t rank = rank_of_move(code[index], index);
+    next = std::min(next, rank | (rank < least_rank ? kNoRank : 0));
   }
-  next_move_ = next;
+  next_move_ = next == kNoRank ? kNoMove : static_cast<std::uint16_t>(next % (1U << kIndexBits));
 }
 
 void Node::try_next_move(const MoveList& moves, const PolicyWeights& weights) {
   assert(has_untried_move() && moves.size() == move_count_);
-  const auto index = static_cast<int>(next_move_ % (1U << kIndexBits));
-  children_.push_back({.prior = untried_prior(weights), .move = moves[index]});
-  find_next_move(next_move_ + 1);
+  children_.push_back({.prior = untried_prior(weights), .move = moves[next_move_]});
+  find_next_move(rank_of_move(codes()[next_move_], next_move_) + 1);
 }
 
-Verdict Node::verdict() const {
+Verdict Node::verdict_of_children() const {
   const auto best = std::ranges::min_element(children_, ranks_before);
   if (best == children_.end()) return {};
   if (best->verdict.proves(Verdict::kWin)) return best->verdict;

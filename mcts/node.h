@@ -1,19 +1,20 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <atomic>
+#include <boost/container/vector.hpp>
 #include <span>
-#include <vector>
+#include <utility>
 
 #include "engine/rules/move.h"
+#include "mcts/spin_lock.h"
 #include "mcts/spread.h"
 #include "mcts/verdict.h"
 #include "nn/logit_codes.h"
 
 // The search's terms:
-// - A *node* is a position that the network has evaluated. A *child* is one of its moves that the search has tried,
-//   with that move's statistics; each node but the root belongs to exactly one child.
+// - A *node* is a position that the network has evaluated, at one move number. A *child* is one of its moves that the
+//   search has tried, with that move's statistics. Children that transpose lead to the same node, which is *shared*.
 // - A *value* is a winning chance from 0 to 1: at a node for the side to move, at a child for the side that plays it.
 // - A *prior* is the network's probability of a move, after the softmax temperature.
 // - A *visit* goes down from the root by PUCT. It is *in flight* until its result has been *backed up* to the root.
@@ -28,23 +29,33 @@ class Node;
 struct Child {
   // Null until the position is evaluated, when a verdict makes that needless, and after pruning.
   Node* node = nullptr;
-  // A float would stop counting at 16 million visits.
-  double value_sum = 0;
+  // The playouts that went down this move. A shared node has had others too.
   std::uint32_t visits = 0;
-  // Visits that have gone down this move and not yet come back. While there are any, `node` is not freed.
-  std::uint32_t in_flight = 0;
+  // Visits that have gone down this move and not yet come back. While there are any, `node` is not cut off.
+  std::uint32_t in_flight : 31 = 0;
+  // Whether other children were seen to lead to `node`, which can then change without a visit to this move.
+  std::uint32_t is_shared : 1 = 0;
+  // The value according to the node, when it was last read; without a node, that of the move's first verdict.
+  float estimate = 0;
+  // How much value() counts in the value of the move's own node.
+  float weight = 0;
   float prior = 0;
   Move move{};
   Verdict verdict;
 
   float value(float if_unvisited) const {
     if (!verdict.is_open()) return verdict.value();
-    if (visits == 0) return if_unvisited;
-    // The sum can leave the range for a moment, when two threads' results of Node::revalue() arrive out of order.
-    return std::clamp(static_cast<float>(value_sum) / static_cast<float>(visits), 0.0F, 1.0F);
+    return visits == 0 ? if_unvisited : estimate;
   }
+  // Takes over the node's value and proof. `visits` includes the `new_playouts`.
+  void read_node(int new_playouts);
 };
 static_assert(sizeof(Child) == 32);
+
+// Smaller than a std::vector.
+using Children =
+    boost::container::vector<Child, void,
+                             boost::container::vector_options_t<boost::container::stored_size<std::uint16_t>>>;
 
 // Whether `first` is the better move to play: the shortest win, then the most visits, then the longest loss. An
 // assumed loss ranks below being mated, as repeating gains nothing and may end in a forfeit, but above the forfeit.
@@ -61,45 +72,66 @@ class PolicyWeights {
 };
 
 // An evaluated position. Most moves are never tried, so an untried one costs one byte: its logit code, stored behind
-// the node in the order of legal_moves(). Moves become children by falling prior. Hold the lock for all but value().
+// the node in the order of legal_moves(). Moves become children by falling prior.
 class Node {
  public:
-  static Node* make(float value, std::span<const float> logits, const PolicyWeights& weights);
+  // The key of a node that no other path may find.
+  static constexpr std::uint64_t kNoKey = 0;
+
+  // The caller holds the one reference to it.
+  static Node* make(float value, std::span<const float> logits, const PolicyWeights& weights,
+                    std::uint64_t key = kNoKey);
   // Leaves the children's nodes alone.
   static void destroy(Node* node);
 
-  void lock() {
-    if (locked_.exchange(true, std::memory_order_acquire)) lock_when_free();
-  }
-  void unlock() { locked_.store(false, std::memory_order_release); }
+  // These need no lock.
+  std::uint64_t key() const { return key_; }
+  int move_count() const { return move_count_; }
+  float network_value() const { return network_value_; }
+  // According to the search so far.
+  float value() const { return value_.load(std::memory_order_relaxed); }
+  // The playouts through it on all paths, and its own evaluation.
+  std::uint32_t visits() const { return visits_.load(std::memory_order_relaxed); }
+  // Open or proven, and true on every path.
+  Verdict verdict() const { return verdict_.load(std::memory_order_relaxed); }
+  bool is_shared() const { return references_.load(std::memory_order_relaxed) > 1; }
+  // False if the last reference is gone, and the node is about to be destroyed.
+  bool try_add_reference();
+  // True if that was the last.
+  bool drop_reference() { return references_.fetch_sub(1, std::memory_order_acq_rel) == 1; }
 
-  // Takes the lock by itself.
+  // These take the lock by themselves.
   void prefetch_children();
+  // Reserves df-pn search number `round`, from 0. False if another thread already has.
+  bool claim_mate_search(int round);
 
-  // The network's value, for the side to move.
-  float value() const { return value_; }
-  std::vector<Child>& children() { return children_; }
-  const std::vector<Child>& children() const { return children_; }
+  // Hold the lock for all the rest.
+  void lock() { lock_.lock(); }
+  void unlock() { lock_.unlock(); }
 
-  Spread& spread() { return spread_; }
+  Children& children() { return children_; }
+  const Children& children() const { return children_; }
   const Spread& spread() const { return spread_; }
-  // Recomputes the node's value, once its children hold `new_playouts` more: the mean of their values, weighted by
-  // visits * exp(sharpness * value). Returns the change of playouts * value, which the caller backs up in place of the
-  // new playouts' own sum. "The backup" in docs/search.md derives both formulas.
-  double revalue(int new_playouts, float sharpness);
+  // How often df-pn has looked for a mate here.
+  int mate_searches() const { return mate_searches_; }
 
   bool has_untried_move() const { return next_move_ != kNoMove; }
-  float untried_prior(const PolicyWeights& weights) const { return weights[next_move_ >> kIndexBits] * prior_scale_; }
+  float untried_prior(const PolicyWeights& weights) const { return weights[codes()[next_move_]] * prior_scale_; }
   // `moves` is legal_moves() of the position.
   void try_next_move(const MoveList& moves, const PolicyWeights& weights);
 
-  // How often df-pn has looked for a mate here.
-  int mate_searches() const { return mate_searches_; }
-  // Reserves search number `round`, from 0. False if another thread already has. Takes the lock by itself.
-  bool claim_mate_search(int round);
-
+  // Sets the child's weight to visits * exp(sharpness * value), up to a factor that all children share.
+  void weigh(Child& child, float sharpness) const;
+  // Counts the playouts that the children have just received, and recomputes the value from the children, with news
+  // from the shared ones. "The backup" in docs/search.md derives it. Returns whether that news included a proof.
+  bool revalue(int new_playouts, const Moments& moments, float sharpness);
+  // The first proof stays.
+  void prove(Verdict verdict);
   // What the children prove for the side to move.
-  Verdict verdict() const;
+  Verdict verdict_of_children() const;
+
+  // Marks the node as seen by this sweep. False if it already was.
+  bool mark_swept(std::uint8_t sweep) { return std::exchange(last_sweep_, sweep) != sweep; }
   // The memory that it takes, with the allocator's overhead.
   std::int64_t bytes() const {
     constexpr std::size_t kOverhead = 16;
@@ -108,26 +140,30 @@ class Node {
   }
 
  private:
-  static constexpr int kIndexBits = 10;
-  static constexpr std::uint32_t kNoMove = ~std::uint32_t{0};
+  static constexpr std::uint16_t kNoMove = 0xFFFF;
 
   Node() = default;
   std::uint8_t* codes() { return reinterpret_cast<std::uint8_t*>(this + 1); }
-  void find_next_move(std::uint32_t smallest);
-  void lock_when_free();
+  const std::uint8_t* codes() const { return reinterpret_cast<const std::uint8_t*>(this + 1); }
+  void find_next_move(std::uint32_t least_rank);
 
-  std::vector<Child> children_;
-  float value_ = 0;
-  // What revalue() last computed.
-  float revalued_ = 0;
+  Children children_;
+  std::uint64_t key_ = kNoKey;
+  float network_value_ = 0;
+  std::atomic<float> value_ = 0;
+  std::atomic<std::uint32_t> visits_ = 1;
   Spread spread_;
   float prior_scale_ = 0;
-  // The best untried move: its logit code above its index, so that moves are tried in the order of this number.
-  std::uint32_t next_move_ = kNoMove;
+  // The index of the best untried move.
+  std::uint16_t next_move_ = kNoMove;
   std::uint16_t move_count_ = 0;
+  // From children, from workers that are about to hand theirs to a child, and from the graph to its root and garbage.
+  std::atomic<std::uint16_t> references_ = 1;
+  std::atomic<Verdict> verdict_;
   std::uint8_t mate_searches_ = 0;
-  std::atomic<bool> locked_ = false;
+  std::uint8_t last_sweep_ = 0;
+  SpinLock lock_;
 };
-static_assert(sizeof(Node) <= sizeof(std::vector<Child>) + 32);
+static_assert(sizeof(Node) <= 64);
 
 }  // namespace tokin::mcts

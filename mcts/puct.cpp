@@ -14,17 +14,17 @@ constexpr float kNeverChosen = -1e9F;
 class Scorer {
  public:
   Scorer(const Node& node, int visits, const Puct& puct) : virtual_loss_(puct.virtual_loss) {
-    double value_sum = node.value();
+    float value_sum = node.network_value();
     std::int64_t finished = 1;
     std::int64_t in_flight = 0;
     float tried_prior = 0;
     for (const Child& child : node.children()) {
-      value_sum += child.value_sum;
+      value_sum += child.estimate * static_cast<float>(child.visits);
       finished += child.visits;
       in_flight += child.in_flight;
       if (child.visits > 0 || child.in_flight > 0) tried_prior += child.prior;
     }
-    const float mean = static_cast<float>(value_sum) / static_cast<float>(finished);
+    const float mean = value_sum / static_cast<float>(finished);
     untried_value_ = std::max(0.0F, mean - puct.fpu_reduction * std::sqrt(tried_prior));
     // The node's total grows while the visits are handed out. Its value half way through is used for all of them.
     const auto total = static_cast<float>(finished + in_flight + (visits >> 1));
@@ -61,7 +61,7 @@ int line_of_turn(std::int64_t turn, int lines) {
 void share_visits(Node& node, const Position& position, int visits, const Puct& puct, const PolicyWeights& weights,
                   std::vector<Share>& shares) {
   const Scorer scorer(node, visits, puct);
-  std::vector<Child>& children = node.children();
+  Children& children = node.children();
   // One more than there are children: the best untried move comes last.
   std::array<float, kMaxLegalMoves + 1> scores;
   std::array<int, kMaxLegalMoves + 1> given;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "engine/rules/position.h"
 #include "mcts/node.h"
 

@@ -11,7 +11,7 @@ void RootNoise::prepare(Node& root) {
   constexpr double kConcentration = 10;
   priors_ = priors_of(root);
   if (share_ == 0) return;
-  std::vector<Child>& children = root.children();
+  Children& children = root.children();
   std::gamma_distribution<double> gamma(kConcentration / static_cast<double>(children.size()));
   std::vector<double> noise(children.size());
   for (double& weight : noise) weight = gamma(random_) + 1e-30;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <random>
 #include <span>
+#include <vector>
 
 #include "mcts/node.h"
 

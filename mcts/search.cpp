@@ -45,6 +45,7 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
                        hundredths(settings.c_fpu_reduction_root), params_.puct.virtual_loss, settings.variance_scaling};
   params_.draw_values = {settings.draw_value_black, settings.draw_value_white};
   params_.value_sharpness = hundredths(settings.value_sharpness);
+  params_.shares_nodes = settings.graph_search;
   params_.move_limit = move_limit;
   params_.leaf_mate_plies = settings.leaf_mate_plies;
   params_.tree_mate_visits = settings.tree_mate_visits;
@@ -60,6 +61,7 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   has_playout_limit_ = limits.playouts < Limits::kMostVisits;
   may_extend_ = limits.may_extend;
   ++start_count_;
+  if (params_.shares_nodes) tree_.expect_nodes(limits.playouts);
 
   Node* const root = tree_.root();
   reused_visits_ = 0;
@@ -112,19 +114,18 @@ void Search::prepare_root(Node& root) {
   root.children().reserve(moves.size());
   while (root.has_untried_move()) root.try_next_move(moves, params_.weights);
   for (Child& child : root.children()) {
-    // The draw was assumed while this node was deeper in the tree. At the root such a move is searched.
-    if (child.verdict.kind() == Verdict::kDraw && !child.verdict.is_proven()) {
-      child = {.prior = child.prior, .move = child.move};
-    }
+    // This was assumed while the node was deeper in the graph, and perhaps of a path that the game has not taken.
+    if (!child.verdict.is_open() && !child.verdict.is_proven()) child = {.prior = child.prior, .move = child.move};
     // A search of few playouts, or none, could choose such a move without ever having visited it.
     if (const Verdict forfeit = forfeit_by(child.move); !forfeit.is_open()) child.verdict = forfeit;
   }
   if (is_restricted_) {
-    std::erase_if(root.children(),
-                  [&](const Child& child) { return std::ranges::count(allowed_moves_, child.move) == 0; });
+    const auto is_left_out = [&](const Child& child) { return std::ranges::count(allowed_moves_, child.move) == 0; };
+    Children& children = root.children();
+    children.erase(std::remove_if(children.begin(), children.end(), is_left_out), children.end());
   }
   if (params_.root_policy != nullptr) params_.root_policy->prepare(root);
-  tree_.count_growth(0, root.bytes() - bytes_before);
+  tree_.count({.bytes = root.bytes() - bytes_before});
 }
 
 void Search::set_root(Node* root) {
@@ -177,7 +178,7 @@ std::vector<RootMove> Search::root_moves() const {
   Node* const root = tree_.root();
   if (root != nullptr) {
     const std::scoped_lock lock(*root);
-    children = root->children();
+    children.assign(root->children().begin(), root->children().end());
   }
   if (const std::scoped_lock lock(mate_mutex_); !mate_line_.empty()) {
     auto child = std::ranges::find(children, mate_line_[0], &Child::move);
@@ -190,7 +191,7 @@ std::vector<RootMove> Search::root_moves() const {
   std::vector<RootMove> ranked;
   ranked.reserve(children.size());
   for (const Child& child : children) {
-    const float value = child.value(root != nullptr ? root->value() : 0);
+    const float value = child.value(root != nullptr ? root->network_value() : 0);
     ranked.push_back({child.move, child.visits, value, child.verdict});
   }
   put_choice_first(ranked, settings_);

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "engine/rules/declaration.h"
+#include "mcts/graph.h"
 #include "mcts/puct.h"
 #include "mcts/root_move.h"
 #include "mcts/root_policy.h"
 #include "mcts/settings.h"
-#include "mcts/tree.h"
 
 namespace tokin::mcts {
 
@@ -51,6 +51,7 @@ struct Params {
   // By colour: what a draw that this side brings about is worth to it, per mille.
   std::array<int, 2> draw_values{};
   float value_sharpness = 0;
+  bool shares_nodes = false;
   int move_limit = kNoMoveLimit;
   int leaf_mate_plies = 0;
   int tree_mate_visits = 0;
@@ -97,8 +98,8 @@ class Search {
   const std::vector<Move>& allowed_moves() const { return allowed_moves_; }
   bool is_restricted() const { return is_restricted_; }
 
-  Tree& tree() { return tree_; }
-  const Tree& tree() const { return tree_; }
+  Graph& tree() { return tree_; }
+  const Graph& tree() const { return tree_; }
 
   // The rest is for Workers.
   const Params& params() const { return params_; }
@@ -125,7 +126,7 @@ class Search {
   int promised_plies(const Game& later) const;
   void find_root_mate(const Limits& limits, int promised_plies);
 
-  Tree tree_;
+  Graph tree_;
   // These change only in start().
   Settings settings_;
   Params params_;

@@ -51,7 +51,7 @@ void Skill::weaken(const Position& root, Settings& settings, Limits& limits) {
 // The largest of the logits plus Gumbel noise is a draw from their softmax.
 void Skill::prepare(Node& root) {
   const double scale = static_cast<double>(temperature_) / kShortSearch.softmax_temperature;
-  const std::span candidates = std::span(root.children()).first(std::min(kCandidates, root.children().size()));
+  const std::span candidates(root.children().data(), std::min(kCandidates, root.children().size()));
   std::extreme_value_distribution<double> gumbel;
   // The noise is shifted to be positive, so that no candidate falls below a move that is not one.
   std::vector<double> noise(candidates.size());

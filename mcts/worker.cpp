@@ -16,15 +16,8 @@ Counts& Counts::operator+=(const Counts& other) {
   return *this;
 }
 
-void Worker::Backup::set_value(float value, int count) {
-  playouts = count;
-  value_sum = count * static_cast<double>(value);
-  moments = Moments::of(value, count);
-}
-
-void Worker::Backup::add(int count, double sum, const Moments& more) {
+void Worker::Backup::add(int count, const Moments& more) {
   playouts += count;
-  value_sum += sum;
   moments += more;
 }
 
@@ -64,7 +57,7 @@ int Worker::fill(nn::Batch& batch, int leaves, bool refills_cache_hits) {
   return playouts;
 }
 
-// Goes down one level of the tree at a time, so that the memory of that level's nodes can be prefetched together.
+// Goes down one level of the graph at a time, so that the memory of that level's nodes can be prefetched together.
 void Worker::descend(Node& root, int visits) {
   next_level_.clear();
   enter({search_.tree().game().position(), kNoEdge, &root}, visits);
@@ -76,9 +69,9 @@ void Worker::descend(Node& root, int visits) {
     }
     for (const Arrival& arrival : level_) {
       if (arrival.node != nullptr) {
-        enter(arrival, edges_[arrival.edge].visits);
+        reach_node(arrival);
       } else {
-        reach_leaf(arrival.edge, arrival.position);
+        reach_leaf(arrival);
       }
     }
   }
@@ -90,9 +83,9 @@ void Worker::enter(const Arrival& arrival, int visits) {
   {
     const std::scoped_lock lock(node);
     plan_mate_search(arrival);
-    new_bytes_ -= node.bytes();
+    growth_.bytes -= node.bytes();
     share_out(node, arrival.position, visits, arrival.edge == kNoEdge);
-    new_bytes_ += node.bytes();
+    growth_.bytes += node.bytes();
     for (const Share& share : shares_) {
       Child& child = node.children()[share.child];
       children_.push_back(child);
@@ -102,21 +95,23 @@ void Worker::enter(const Arrival& arrival, int visits) {
   for (std::size_t index = 0; index < shares_.size(); ++index) {
     const Child& child = children_[index];
     const Share& share = shares_[index];
-    Edge& edge = edges_.emplace_back(Edge{&node, share.child, arrival.edge, share.visits, arrival.position.mover()});
-    const bool collides = child.node == nullptr && child.in_flight > 0;
-    if (!child.verdict.is_open()) {
-      edge.backup.set_value(child.verdict.value(), edge.visits);
-      playouts_ += edge.visits;
-      counts_.verdicts += edge.visits;
+    Edge& edge = edges_.emplace_back(Edge{&node, share.child, arrival.edge, share.visits, arrival.position.mover(),
+                                          search_.plies_left(arrival.position)});
+    const int number = static_cast<int>(edges_.size()) - 1;
+    const bool collides = child.node == nullptr && child.verdict.is_open() && child.in_flight > 0;
+    if (child.verdict.is_proven()) {
+      end_playouts(number, share.visits, child.verdict);
     } else if (!collides) {
       prefetch(child.node);
       Arrival& next = next_level_.emplace_back(arrival);
       next.position.play(child.move);
-      next.edge = static_cast<int>(edges_.size()) - 1;
+      next.edge = number;
       next.node = child.node;
-      next.earlier_visits = child.visits;
+      next.assumed = child.verdict;
       edge.reached = History::Entry::of(next.position);
-      if (child.node == nullptr) batch_->expect(next.position);
+      if (child.node != nullptr) continue;
+      batch_->expect(next.position);
+      if (search_.params().shares_nodes) search_.tree().expect(next.position);
     }
   }
 }
@@ -129,10 +124,11 @@ void Worker::plan_mate_search(const Arrival& arrival) {
   const int round = arrival.node->mate_searches();
   const int growth = 1 << 3 * round;
   const std::int64_t due = std::int64_t{params.tree_mate_visits} * growth;
-  if (arrival.earlier_visits < due) return;
+  const std::int64_t visits = arrival.node->visits();
+  if (arrival.edge == kNoEdge || visits < due) return;
   const int nodes = params.tree_mate_nodes * growth;
   if (nodes == 0 || nodes > kMostTreeMateNodes || round == kMostRounds) return;
-  mate_searches_.push_back({arrival, round, nodes, arrival.earlier_visits >= kOverdueFactor * due});
+  mate_searches_.push_back({arrival, round, nodes, visits >= kOverdueFactor * due});
 }
 
 void Worker::share_out(Node& node, const Position& position, int visits, bool is_root) {
@@ -146,17 +142,35 @@ void Worker::share_out(Node& node, const Position& position, int visits, bool is
   share_visits(node, position, visits, is_root ? params.root_puct : params.puct, params.weights, shares_);
 }
 
-void Worker::reach_leaf(int edge, const Position& position) {
-  const MoveList moves = legal_moves(position);
-  const Verdict verdict = judge_leaf(edge, position, !moves.empty());
-  ++playouts_;
-  if (verdict.is_open()) {
-    leaves_.push_back({position, edge, add_to_batch(position, moves)});
+void Worker::reach_node(const Arrival& arrival) {
+  const int visits = edges_[arrival.edge].visits;
+  if (const Verdict verdict = arrival.node->verdict(); verdict.is_proven()) {
+    end_playouts(arrival.edge, visits, verdict.one_ply_earlier());
   } else {
-    edges_[edge].backup.verdict = verdict.one_ply_earlier();
-    edges_[edge].backup.set_value(verdict.one_ply_earlier().value(), 1);
-    ++counts_.verdicts;
+    enter(arrival, visits);
   }
+}
+
+void Worker::reach_leaf(const Arrival& arrival) {
+  const Position& position = arrival.position;
+  const MoveList moves = legal_moves(position);
+  Edge& edge = edges_[arrival.edge];
+  if (const Verdict verdict = judge_leaf(arrival, !moves.empty()); !verdict.is_open()) {
+    edge.backup.verdict = verdict;
+    // Visits that did not expect the verdict would not all have come.
+    return end_playouts(arrival.edge, verdict == arrival.assumed ? edge.visits : 1, verdict);
+  }
+  if (search_.params().shares_nodes) edge.backup.node = search_.tree().find(position, moves.size());
+  // The visits go on through a transposition, so that they too bring something new.
+  if (edge.backup.node != nullptr) return reach_node({position, arrival.edge, edge.backup.node});
+  ++playouts_;
+  leaves_.push_back({position, arrival.edge, add_to_batch(position, moves)});
+}
+
+void Worker::end_playouts(int edge, int count, Verdict verdict) {
+  edges_[edge].backup.add(count, Moments::of(verdict.value(), count));
+  playouts_ += count;
+  counts_.verdicts += count;
 }
 
 int Worker::add_to_batch(const Position& position, const MoveList& moves) {
@@ -175,131 +189,153 @@ Repetition Worker::repetition_after(int edge) {
   return repetition;
 }
 
-// What a draw by the edge's move is worth to the side to move after it, per mille. A draw takes the Draw_Value of the
-// side whose move brings it about. If that move answers a repetition at the root, the root's move did.
+// What a draw by the edge's move is worth to its side, per mille. A draw takes the Draw_Value of the side whose move
+// brings it about. If that move answers a repetition at the root, the root's move did.
 int Worker::draw_value_at(int edge) {
   const std::array<int, 2>& values = search_.params().draw_values;
   const int parent = edges_[edge].parent;
   const bool answers_root = parent != kNoEdge && edges_[parent].parent == kNoEdge;
-  if (answers_root && repetition_after(parent).occurrences > 1) return values[edges_[parent].mover];
-  return 1000 - values[edges_[edge].mover];
+  if (answers_root && repetition_after(parent).occurrences > 1) return 1000 - values[edges_[parent].mover];
+  return values[edges_[edge].mover];
 }
 
-Verdict Worker::judge_leaf(int edge, const Position& position, bool has_legal_move) {
+// The verdict on the move that has led here. Other paths will see it too, so whatever depends on the path is only
+// assumed, unless the move is the root's.
+Verdict Worker::judge_leaf(const Arrival& arrival, bool has_legal_move) {
+  const auto& [position, edge, node, assumed] = arrival;
   const Repetition repetition = repetition_after(edge);
-  const bool follows_root = edges_[edge].parent == kNoEdge;
   // Past a limit that outranks mate, it no longer matters whether the side to move could move.
   const bool is_mated = !has_legal_move && search_.plies_for_mate(position) >= 0;
   if (const auto outcome = judge(position, repetition, !is_mated, search_.params().move_limit)) {
-    if (outcome->result == Result::kDraw) return Verdict::proven_draw(draw_value_at(edge));
-    return outcome->result == win_for(position.mover()) ? Verdict::proven(Verdict::kWin, 1)
-                                                        : Verdict::proven(Verdict::kLoss);
+    const bool is_proof = repetition.occurrences < Repetition::kEndsGame || edges_[edge].parent == kNoEdge;
+    if (outcome->result == Result::kDraw) {
+      return is_proof ? Verdict::proven_draw(draw_value_at(edge)) : Verdict::assumed_draw(draw_value_at(edge));
+    }
+    const bool wins = outcome->result == win_for(edges_[edge].mover);
+    if (!is_proof) return Verdict::assumed(wins ? Verdict::kWin : Verdict::kLoss);
+    return wins ? Verdict::proven(Verdict::kWin, 1) : Verdict::proven(Verdict::kLoss, 2);
   }
   const EnteringKingRule rule = search_.params().entering_king_rule;
-  if (can_declare_win(position, rule) || winning_try(position, rule)) return Verdict::proven(Verdict::kWin, 1);
-  if (repetition.opponent_kept_checking || repetition.mover_gained_pieces) return Verdict::assumed(Verdict::kWin);
+  if (can_declare_win(position, rule) || winning_try(position, rule)) return Verdict::proven(Verdict::kLoss, 2);
+  // Where two paths disagree, the move is searched. That is right for both, as the game does go on.
+  const Verdict verdict = assume(edge, repetition);
+  return assumed.is_open() || assumed == verdict ? verdict : Verdict();
+}
+
+Verdict Worker::assume(int edge, const Repetition& repetition) {
+  if (repetition.opponent_kept_checking || repetition.mover_gained_pieces) return Verdict::assumed(Verdict::kLoss);
   // A repeated position is taken for a draw, although the side to move may have something better, even a mate. That is
   // too rough right after a move at the root, which may be played, and for a side that would lose by checking again.
-  if (repetition.occurrences == 1 || follows_root || repetition.mover_kept_checking) return {};
+  if (repetition.occurrences == 1 || edges_[edge].parent == kNoEdge || repetition.mover_kept_checking) return {};
   return Verdict::assumed_draw(draw_value_at(edge));
 }
 
 void Worker::find_mates(mate::Prover& prover, bool may_put_off) {
-  const auto note = [&](int edge, const std::optional<mate::Mate>& mate) {
-    if (mate) edges_[edge].backup.verdict = Verdict::proven(Verdict::kWin, mate->plies).one_ply_earlier();
-  };
   for (const Leaf& leaf : leaves_) {
     const int plies = std::min(search_.params().leaf_mate_plies, search_.plies_for_mate(leaf.position));
-    note(leaf.edge, mate::find_short_mate(leaf.position, plies, search_.repeated_keys()));
+    if (const auto mate = mate::find_short_mate(leaf.position, plies, search_.repeated_keys())) {
+      edges_[leaf.edge].backup.verdict = Verdict::proven(Verdict::kLoss, mate->plies + 1);
+    }
   }
   bool is_in_a_hurry = false;
   for (const auto& [arrival, round, nodes, is_overdue] : mate_searches_) {
     is_in_a_hurry = is_in_a_hurry || (may_put_off && batch_->is_ready());
     if ((is_in_a_hurry && !is_overdue) || !arrival.node->claim_mate_search(round)) continue;
     const Position& position = arrival.position;
-    note(arrival.edge, prover.prove({position, search_.plies_for_mate(position), search_.repeated_keys()}, nodes));
+    if (const auto mate = prover.prove({position, search_.plies_for_mate(position), search_.repeated_keys()}, nodes)) {
+      const std::scoped_lock lock(*arrival.node);
+      arrival.node->prove(Verdict::proven(Verdict::kWin, mate->plies));
+    }
   }
 }
 
 void Worker::apply(const nn::Batch& batch) {
-  int new_nodes = 0;
-  const auto make_node = [&](int result) {
+  Graph& graph = search_.tree();
+  const Params& params = search_.params();
+  const auto add_node = [&](int result, std::uint64_t key) {
     const nn::Evaluation evaluation = batch.result(result);
-    Node* const node = Node::make(evaluation.value, evaluation.logits, search_.params().weights);
-    ++new_nodes;
-    new_bytes_ += node->bytes();
-    return node;
+    return graph.add(Node::make(evaluation.value, evaluation.logits, params.weights, key), growth_);
   };
-  if (root_result_) search_.set_root(make_node(*std::exchange(root_result_, std::nullopt)));
+  if (root_result_) search_.set_root(add_node(*std::exchange(root_result_, std::nullopt), Node::kNoKey));
   for (const Leaf& leaf : leaves_) {
     Backup& backup = edges_[leaf.edge].backup;
     if (backup.verdict.is_open()) {
-      backup.node = make_node(leaf.result);
-      backup.set_value(1 - backup.node->value(), 1);
-    } else {
-      backup.set_value(backup.verdict.value(), 1);
+      backup.node = add_node(leaf.result, params.shares_nodes ? graph.key_of(leaf.position) : Node::kNoKey);
     }
+    backup.add(1, Moments::of(backup.node != nullptr ? 1 - backup.node->network_value() : backup.verdict.value(), 1));
   }
-  search_.tree().count_growth(new_nodes, std::exchange(new_bytes_, 0));
+  const Graph::Growth growth = std::exchange(growth_, {});
+  graph.count(growth);
   back_up();
   if (playouts_ > 0) search_.finish_playouts(std::exchange(playouts_, 0));
-  search_.tree().make_room(new_nodes, search_.params().tree_bytes);
+  graph.make_room(growth.nodes, params.tree_bytes);
 }
 
 void Worker::abandon() {
   if (std::exchange(root_result_, std::nullopt)) search_.return_root();
-  for (Edge& edge : edges_) edge.backup = {};
-  search_.tree().count_growth(0, std::exchange(new_bytes_, 0));
+  for (Edge& edge : edges_) edge.backup = {.node = edge.backup.node};
+  search_.tree().count(std::exchange(growth_, {}));
   back_up();
   search_.return_playouts(std::exchange(playouts_, 0));
-  // An exception may have left moves of the tree in history_. This makes gather() copy it anew.
+  // An exception may have left moves of the graph in history_. This makes gather() copy it anew.
   start_count_ = 0;
 }
 
 void Worker::back_up() {
-  while (!edges_.empty()) {
-    const int parent = edges_.back().parent;
-    const Backup below = back_up_last_node();
-    if (parent == kNoEdge) {
-      if (below.verdict.is_proven()) search_.note_proof();
-      continue;
-    }
-    Backup& above = edges_[parent].backup;
-    above.add(below.playouts, below.playouts - below.value_sum, below.moments.for_opponent());
-    if (below.verdict.is_proven()) above.verdict = below.verdict.one_ply_earlier();
-  }
+  while (!edges_.empty()) back_up_last_node();
   leaves_.clear();
   mate_searches_.clear();
 }
 
-// Backs up the edges at the end of edges_ that leave one node, under one hold of its lock. Returns their total, from
-// the view of that node's side to move.
-Worker::Backup Worker::back_up_last_node() {
+// Backs up the edges at the end of edges_ that leave one node, under one hold of its lock.
+void Worker::back_up_last_node() {
   Node& node = *edges_.back().node;
   const int parent = edges_.back().parent;
-  const std::scoped_lock lock(node);
+  const int plies_left = edges_.back().plies_left;
+  const float sharpness = search_.params().value_sharpness;
   Backup total;
   bool has_new_proof = false;
-  for (; !edges_.empty() && edges_.back().parent == parent; edges_.pop_back()) {
-    const Edge& edge = edges_.back();
-    const Backup& backup = edge.backup;
-    Child& child = node.children()[edge.child];
-    child.in_flight -= edge.visits;
-    child.visits += backup.playouts;
-    child.value_sum += backup.value_sum;
-    if (backup.node != nullptr) child.node = backup.node;
-    // Two threads may prove the same move, and the first proof is as good as the second.
-    if (child.verdict.is_open()) child.verdict = backup.verdict;
-    has_new_proof = has_new_proof || backup.verdict.is_proven();
-    total.add(backup.playouts, backup.value_sum, backup.moments);
+  {
+    const std::scoped_lock lock(node);
+    for (; !edges_.empty() && edges_.back().parent == parent; edges_.pop_back()) {
+      const Edge& edge = edges_.back();
+      Child& child = node.children()[edge.child];
+      const bool was_proven = child.verdict.is_proven();
+      back_up_edge(edge, child);
+      node.weigh(child, sharpness);
+      has_new_proof = has_new_proof || child.verdict.is_proven() != was_proven;
+      total.add(edge.backup.playouts, edge.backup.moments);
+    }
+    if (total.playouts > 0 && node.revalue(total.playouts, total.moments, sharpness)) has_new_proof = true;
+    const Verdict verdict = has_new_proof ? node.verdict_of_children() : Verdict();
+    // On a longer way to the move limit a position could recur, and on some path lose by perpetual check.
+    constexpr int kLongestDrawProof = 3;
+    if (verdict.is_proven() && (verdict.kind() != Verdict::kDraw || plies_left <= kLongestDrawProof))
+      node.prove(verdict);
   }
-  if (has_new_proof) total.verdict = node.verdict();
-  node.spread().add(total.moments, total.playouts);
-  const Params& params = search_.params();
-  if (params.value_sharpness > 0 && total.playouts > 0) {
-    total.value_sum = node.revalue(total.playouts, params.value_sharpness);
+  if (parent != kNoEdge) {
+    edges_[parent].backup.add(total.playouts, total.moments.for_opponent());
+  } else if (has_new_proof) {
+    search_.note_proof();
   }
-  return total;
+}
+
+void Worker::back_up_edge(const Edge& edge, Child& child) {
+  const Backup& backup = edge.backup;
+  child.in_flight -= edge.visits;
+  if (backup.node != nullptr && child.node != nullptr) {
+    // Two threads have both found an assumption wrong.
+    search_.tree().release(backup.node);
+  } else if (backup.node != nullptr) {
+    child.node = backup.node;
+    // The playouts that ended at a wrong assumption say nothing of the move.
+    if (!child.verdict.is_open() && !child.verdict.is_proven()) child.visits = 0;
+  }
+  // Two threads may prove the same move, and the first proof is as good as the second.
+  if (!backup.verdict.is_open() && !child.verdict.is_proven()) child.verdict = backup.verdict;
+  if (child.visits == 0) child.estimate = child.value(0);
+  child.visits += backup.playouts;
+  if (child.node != nullptr) child.read_node(backup.playouts);
 }
 
 }  // namespace tokin::mcts

@@ -27,7 +27,7 @@ class Worker {
  public:
   explicit Worker(Search& search) : search_(search) {}
 
-  // Sends up to `visits` down the tree together, and adds their leaves to the batch, which has room for that many.
+  // Sends up to `visits` down the graph together, and adds their leaves to the batch, which has room for that many.
   // Returns how many became playouts; the evaluation of a new root counts as one here.
   int gather(nn::Batch& batch, int visits);
   // Gathers until the batch has `leaves` more, or more descents would be of no use. With `refills_cache_hits`, leaves
@@ -48,14 +48,12 @@ class Worker {
   // What playouts bring back to a move, from the view of the side that plays it.
   struct Backup {
     int playouts = 0;
-    // These two are set only by the playout that finds the verdict or makes the node.
+    Moments moments;
+    // These two are set only by the playout that finds the verdict, or finds or makes the node.
     Verdict verdict;
     Node* node = nullptr;
-    double value_sum = 0;
-    Moments moments;
 
-    void set_value(float value, int count);
-    void add(int count, double sum, const Moments& more);
+    void add(int count, const Moments& more);
   };
   // The visits that went down one move in one descent. An edge comes after its parent, which leads to its node.
   struct Edge {
@@ -64,6 +62,8 @@ class Worker {
     int parent;
     int visits;
     Color mover;
+    // Before the move, until the move limit.
+    int plies_left;
     // Of the position after the move.
     History::Entry reached;
     Backup backup;
@@ -74,8 +74,8 @@ class Worker {
     int edge;
     // Null at a leaf.
     Node* node;
-    // The edge's visits before this descent.
-    std::uint32_t earlier_visits = 0;
+    // What was assumed of the edge's move on the path that came here first.
+    Verdict assumed;
   };
   struct MateSearch {
     Arrival arrival;
@@ -93,13 +93,17 @@ class Worker {
   void enter(const Arrival& arrival, int visits);
   void plan_mate_search(const Arrival& arrival);
   void share_out(Node& node, const Position& position, int visits, bool is_root);
-  void reach_leaf(int edge, const Position& position);
+  void reach_node(const Arrival& arrival);
+  void reach_leaf(const Arrival& arrival);
+  void end_playouts(int edge, int count, Verdict verdict);
   Repetition repetition_after(int edge);
   int draw_value_at(int edge);
-  Verdict judge_leaf(int edge, const Position& position, bool has_legal_move);
+  Verdict judge_leaf(const Arrival& arrival, bool has_legal_move);
+  Verdict assume(int edge, const Repetition& repetition);
   int add_to_batch(const Position& position, const MoveList& moves);
   void back_up();
-  Backup back_up_last_node();
+  void back_up_last_node();
+  void back_up_edge(const Edge& edge, Child& child);
 
   Search& search_;
   nn::Batch* batch_ = nullptr;
@@ -111,7 +115,7 @@ class Worker {
   std::vector<MateSearch> mate_searches_;
   std::optional<int> root_result_;
   int playouts_ = 0;
-  std::int64_t new_bytes_ = 0;
+  Graph::Growth growth_;
   Counts counts_;
 
   // Scratch space, kept between calls to save allocations.

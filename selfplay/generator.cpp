@@ -70,7 +70,7 @@ class SelfplayTask final : public mcts::Task {
     if (gumbel_) {
       const mcts::Child& winner = root.children()[gumbel_->winner(root)];
       result.move = winner.move;
-      result.score = score_of_value(winner.value(root.value()));
+      result.score = score_of_value(winner.value(root.network_value()));
       result.candidates = as_visits(root, gumbel_->improved_policy(root));
       return result;
     }

@@ -30,7 +30,8 @@ JobFile::State state_of_json(const nlohmann::json& object) {
 JobFile::Conditions conditions_of_note(const nlohmann::json& note) {
   auto conditions = note.at("conditions").get<JobFile::Conditions>();
   // A job that is older than a setting ran as with this value. Each new setting needs a line here.
-  conditions.insert({{"--lcb-deviations", "70"},
+  conditions.insert({{"--graph-search", "false"},
+                     {"--lcb-deviations", "70"},
                      {"--lcb-least-visits", "100"},
                      {"--resign-handicaps", "true"},
                      {"--restart-share", "0"},

@@ -21,10 +21,10 @@ class RootPolicies : public ::testing::Test {
 TEST_F(RootPolicies, NoiseMovesItsShareOfThePriors) {
   const std::mt19937_64 untouched = random;
   RootNoise none(0, random);
-  const std::vector<Child> plain = run(none, 0).children();
+  const Children plain = run(none, 0).children();
   EXPECT_EQ(random, untouched);
   RootNoise noise(0.25F, random);
-  const std::vector<Child>& noisy = run(noise, 0).children();
+  const Children& noisy = run(noise, 0).children();
   float total = 0;
   float moved = 0;
   for (std::size_t index = 0; index < plain.size(); ++index) {
@@ -84,7 +84,7 @@ TEST(ImprovedPolicyByOdds, WeighsVisitedMovesAlone) {
   const std::vector<float> priors = {4.0F / 9, 2.0F / 9, 2.0F / 9, 1.0F / 9};
   const std::unique_ptr<Node, void (*)(Node*)> root(Node::make(0.5F, policy, PolicyWeights(1)), Node::destroy);
   // Weighted by the policy, the visited moves' values are 0.5 too.
-  root->children() = {{.value_sum = 1.2, .visits = 2}, {.value_sum = 0.1, .visits = 1}, {}, {}};
+  root->children() = {{.visits = 2, .estimate = 0.6F}, {.visits = 1, .estimate = 0.1F}, {}, {}};
   const ImprovedPolicy improved(priors, 2);
 
   const std::vector<float> logits = improved.by_odds(*root, {.policy = 0.5F, .odds = 2});

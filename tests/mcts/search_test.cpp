@@ -29,7 +29,7 @@ class Searching : public ::testing::Test {
   std::vector<RootMove> run(const Game& game, const Limits& limits, int width = 1) {
     search.start(game, settings, limits);
     counts = test::finish_search(search, evaluator, width);
-    test::check_tree(search.tree());
+    test::check_graph(search.tree());
     return search.root_moves();
   }
   std::vector<RootMove> run(std::string_view game, int playouts) {
@@ -212,7 +212,7 @@ TEST_F(Searching, SeesALongMateBelowTheRoot) {
   EXPECT_TRUE(sees_it_within(40));
 }
 
-TEST_F(Searching, SharpValuesAreThoseOfTheWholeTree) {
+TEST_F(Searching, SharpValuesAreThoseOfTheWholeGraph) {
   settings.variance_scaling = true;
   settings.value_sharpness = 600;
   for (unsigned seed = 0; seed < 12; ++seed) {
@@ -411,7 +411,7 @@ TEST_F(Searching, ValuesStayExactPastAHundredMillionVisits) {
   test::finish_search(search, evaluator, 3001);
   const Child& child = search.tree().root()->children().at(0);
   EXPECT_EQ(child.visits, 300'000'000U);
-  EXPECT_NEAR(child.value_sum / child.visits, 0.333, 1e-7);
+  EXPECT_NEAR(child.value(0), 0.333, 1e-7);
 }
 
 TEST_F(Searching, AnOldTreeIsFreedAsTheNewOneGrows) {

@@ -11,10 +11,10 @@ namespace {
 
 using ::testing::ElementsAre;
 
-int count_proofs(const Node& node) {
+int count_proofs(const test::GraphCensus& census) {
   int proofs = 0;
-  for (const Child& child : node.children()) {
-    proofs += static_cast<int>(child.verdict.is_proven()) + (child.node != nullptr ? count_proofs(*child.node) : 0);
+  for (const auto& [node, position] : census) {
+    for (const Child& child : node->children()) proofs += static_cast<int>(child.verdict.is_proven());
   }
   return proofs;
 }
@@ -22,16 +22,21 @@ int count_proofs(const Node& node) {
 // Searches three positions of one game, as in play: with the extension, and on the tree of the search before.
 std::vector<std::string> signature_of(Game game, int width) {
   test::FakeEvaluator evaluator(width);
+  // A move is liked much the same in every position, so that lines transpose as with a real network.
+  evaluator.logit = [](const Position& position, Move move) {
+    return 12 * test::FakeEvaluator::noise(0, move.bits()) +
+           2 * test::FakeEvaluator::noise(position.key(), move.bits());
+  };
   Search search;
   std::vector<std::string> signature;
   for (int turn = 0; turn < 3; ++turn) {
     search.start(game, Settings(), {.playouts = 2000, .may_extend = true});
     const Counts counts = test::finish_search(search, evaluator, width);
-    test::check_tree(search.tree());
+    const int proofs = count_proofs(test::check_graph(search.tree()));
     const std::vector<RootMove> moves = search.root_moves();
     signature.push_back(fmt::format("{} {} {}, {} nodes, {} proofs, {} collisions", to_usi(moves[0].move),
-                                    moves[0].visits, moves[1].visits, search.tree().nodes(),
-                                    count_proofs(*search.tree().root()), counts.collisions));
+                                    moves[0].visits, moves[1].visits, search.tree().nodes(), proofs,
+                                    counts.collisions));
     game.play(moves[0].move);
   }
   return signature;
@@ -39,24 +44,24 @@ std::vector<std::string> signature_of(Game game, int width) {
 
 TEST(Signature, OfOneLeafAtATime) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 1),
-              ElementsAre("7f7e 172 289, 2996 nodes, 6 proofs, 0 collisions",
-                          "9f9g+ 340 473, 3165 nodes, 7 proofs, 0 collisions",
-                          "3c4d+ 277 217, 2340 nodes, 0 proofs, 0 collisions"));
+              ElementsAre("5g5f 252 181, 1980 nodes, 21 proofs, 0 collisions",
+                          "7e6g+ 312 701, 2362 nodes, 22 proofs, 0 collisions",
+                          "9g9f 304 484, 3416 nodes, 29 proofs, 0 collisions"));
 }
 
 TEST(Signature, OfAWideSearch) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 32),
-              ElementsAre("N*1d 278 290, 2996 nodes, 6 proofs, 234 collisions",
-                          "9f9g+ 845 323, 3272 nodes, 6 proofs, 196 collisions",
-                          "5i6h 175 519, 2843 nodes, 2 proofs, 70 collisions"));
+              ElementsAre("3e3d 259 182, 1984 nodes, 14 proofs, 243 collisions",
+                          "6b5b 628 197, 2220 nodes, 39 proofs, 124 collisions",
+                          "N*2c 556 158, 2857 nodes, 98 proofs, 147 collisions"));
 }
 
 // Here the mate searches at the leaves and in the tree have much to find.
 TEST(Signature, OfAnEndgame) {
   const Game game = parse_game("sfen ln6l/2kpp1g2/1ps2sP2/p1pn4p/3S+B2N1/P5p1P/1PKPPP+p2/2GRGp3/+r7L b Gbsnl2p 83");
-  EXPECT_THAT(signature_of(game, 8), ElementsAre("5e6d 774 225, 1954 nodes, 68 proofs, 8 collisions",
-                                                 "P*2b 136 522, 2757 nodes, 17 proofs, 46 collisions",
-                                                 "G*5f 495 322, 3121 nodes, 15 proofs, 44 collisions"));
+  EXPECT_THAT(signature_of(game, 8), ElementsAre("7h8h 232 910, 1918 nodes, 98 proofs, 23 collisions",
+                                                 "S*9e 174 339, 2219 nodes, 24 proofs, 9 collisions",
+                                                 "5e6d 726 297, 2155 nodes, 48 proofs, 14 collisions"));
 }
 
 }  // namespace

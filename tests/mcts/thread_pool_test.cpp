@@ -25,7 +25,7 @@ class ThreadPools : public ::testing::Test {
     }
     threads.join();
     counts = threads.counts();
-    test::check_tree(search.tree());
+    test::check_graph(search.tree());
     return threads.fault();
   }
 
@@ -63,7 +63,7 @@ TEST_F(ThreadPools, ManyThreadsKeepTheBudgetExactly) {
   }
 }
 
-TEST_F(ThreadPools, RevaluationsAddUpInAnyOrder) {
+TEST_F(ThreadPools, ValuesAreRightInWhicheverOrderBatchesReturn) {
   Game game;
   for (int ply = 0; ply < 3; ++ply) {
     ASSERT_EQ(run(game, {.playouts = 4000}), "");

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <map>
 
 #include "engine/formats/sfen.h"
 #include "mcts/worker.h"
@@ -32,54 +33,57 @@ inline std::int64_t root_visits(const mcts::Search& search) {
   return visits;
 }
 
-struct TreeCensus {
-  std::int64_t nodes = 0;
-  std::int64_t bytes = 0;
-};
+// Each node with its position.
+using GraphCensus = std::map<const mcts::Node*, Position>;
 
-inline void check_subtree(const mcts::Node& node, const Position& position, TreeCensus& census) {
-  ++census.nodes;
-  census.bytes += node.bytes();
+inline void check_node(const mcts::Node& node, const Position& position, GraphCensus& census) {
+  if (const auto [known, is_new] = census.emplace(&node, position); !is_new) {
+    ASSERT_TRUE(known->second.setup() == position.setup());
+    ASSERT_TRUE(node.is_shared());
+    return;
+  }
+  std::uint64_t visits = 0;
   for (const mcts::Child& child : node.children()) {
     ASSERT_TRUE(is_legal(position, child.move));
     ASSERT_EQ(child.in_flight, 0U);
-    ASSERT_TRUE(child.value_sum > -1e-6 && child.value_sum < child.visits + 1e-6);
+    ASSERT_TRUE(child.estimate >= 0 && child.estimate <= 1);
+    visits += child.visits;
     if (child.node == nullptr) continue;
-    std::uint32_t below = 0;
-    for (const mcts::Child& reply : child.node->children()) below += reply.visits;
-    ASSERT_LT(below, child.visits);
-    check_subtree(*child.node, position.after(child.move), census);
+    ASSERT_TRUE(child.verdict.is_open() || child.verdict.is_proven());
+    check_node(*child.node, position.after(child.move), census);
   }
+  ASSERT_LT(visits, node.visits());
 }
 
-// What must hold whenever no playout is under way.
-inline void check_tree(mcts::Tree& tree) {
-  tree.free_all_garbage();
-  TreeCensus census;
-  if (tree.root() != nullptr) check_subtree(*tree.root(), tree.game().position(), census);
-  EXPECT_EQ(census.nodes, tree.nodes());
-  EXPECT_EQ(census.bytes, tree.bytes());
+// What must hold whenever no playout is under way. It frees the garbage, in which transpositions might have been found.
+inline GraphCensus check_graph(mcts::Graph& graph) {
+  graph.free_all_garbage();
+  GraphCensus census;
+  if (graph.root() != nullptr) check_node(*graph.root(), graph.game().position(), census);
+  std::int64_t bytes = 0;
+  for (const auto& [node, position] : census) bytes += mcts::Graph::bytes_of(*node);
+  EXPECT_EQ(std::ssize(census), graph.nodes());
+  EXPECT_EQ(bytes, graph.bytes());
+  return census;
 }
 
-// The value that the manual defines, from the leaves up.
-inline double sharp_value(const mcts::Node& node, double sharpness) {
-  double weights = 0.5 * std::exp(sharpness * node.value());
-  double sum = weights * node.value();
+// Each node has the value that the manual defines by its moves, and each move has its node's, unless that is shared.
+inline void check_sharp_values(const mcts::Node& node, double sharpness) {
+  double weights = 0.5 * std::exp(sharpness * node.network_value());
+  double sum = weights * node.network_value();
   for (const mcts::Child& child : node.children()) {
     if (child.visits == 0) continue;
-    const double value = child.verdict.is_open() ? 1 - sharp_value(*child.node, sharpness) : child.verdict.value();
+    const double value = child.value(0);
     const double weight = (child.verdict.proves(mcts::Verdict::kLoss) ? 1 : child.visits) * std::exp(sharpness * value);
     weights += weight;
     sum += weight * value;
+    if (!child.verdict.is_open()) continue;
+    if (child.node->visits() == child.visits && !child.node->is_shared()) {
+      ASSERT_NEAR(value, 1 - child.node->value(), 1e-5);
+    }
+    check_sharp_values(*child.node, sharpness);
   }
-  return sum / weights;
-}
-
-inline void check_sharp_values(const mcts::Node& root, double sharpness) {
-  for (const mcts::Child& child : root.children()) {
-    if (child.visits == 0 || !child.verdict.is_open()) continue;
-    EXPECT_NEAR(child.value(0), 1 - sharp_value(*child.node, sharpness), 1e-4);
-  }
+  ASSERT_NEAR(node.value(), sum / weights, 1e-5);
 }
 
 }  // namespace tokin::test
