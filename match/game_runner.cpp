@@ -81,11 +81,13 @@ class GameRunner {
 
   void let_the_waiting_side_ponder() {
     if (!expected_ || failure_out_of_turn_ || !is_legal(game_.position(), expected_)) return;
-    // Not every engine can search a position in which it is mated.
-    if (count_legal_moves(game_.position().after(expected_)) == 0) return;
+    Game guessed = game_;
+    guessed.play(expected_);
+    // Engines take a search of a finished game for an error.
+    if (guessed.outcome(rules_.max_moves)) return;
     const Color waiting = opponent(mover());
     try {
-      engine(waiting).client().ponder(game_, expected_, clock_.go(waiting));
+      engine(waiting).client().ponder(guessed, clock_.go(waiting));
     } catch (const PeerFailure& failure) {
       failure_out_of_turn_ = failure.what();
       engine(waiting).kill();

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
+#include <map>
+#include <mutex>
+#include <set>
 #include <tuple>
 
 #include "engine/formats/sfen.h"
@@ -36,6 +39,16 @@ bool begins_with_word(std::string_view text, std::string_view word) {
          (text.size() == word.size() || std::isalpha(static_cast<unsigned char>(text[word.size()])) == 0);
 }
 
+// Across clients, since an engine may run at many boards, and is started again and again in a tournament.
+void warn_once(const std::string& role, const std::string& text) {
+  constexpr std::size_t kMostWarnings = 20;
+  static std::mutex mutex;
+  static std::map<std::string, std::set<std::string>> logged_by_role;
+  const std::lock_guard lock(mutex);
+  std::set<std::string>& logged = logged_by_role[role];
+  if (logged.size() < kMostWarnings && logged.insert(text).second) spdlog::warn("{} said: {}", role, text);
+}
+
 }  // namespace
 
 Client::Client(const Command& command, std::string role, std::chrono::milliseconds timeout, std::stop_token stop)
@@ -57,14 +70,14 @@ void Client::new_game() {
 }
 
 std::optional<Reply> Client::think(const Game& game, const Go& go, std::chrono::milliseconds limit) {
-  start_search(to_usi(game), go);
+  start_search(game, go);
   return await_move(search_start_, limit);
 }
 
-void Client::ponder(const Game& game, Move expected, Go go) {
+void Client::ponder(const Game& game, Go go) {
   go.ponder = true;
-  start_search(to_usi(game) + ' ' + to_usi(expected), go);
-  expected_ = expected;
+  start_search(game, go);
+  expected_ = game.moves().back();
 }
 
 std::optional<Reply> Client::ponder_hit(std::chrono::milliseconds limit) {
@@ -85,8 +98,8 @@ std::optional<std::chrono::milliseconds> Client::stop_pondering(std::chrono::mil
   return time_passed_since(start);
 }
 
-void Client::start_search(const std::string& position, const Go& go) {
-  send("position " + position);
+void Client::start_search(const Game& game, const Go& go) {
+  send("position " + to_usi(game));
   search_start_ = std::chrono::steady_clock::now();
   send(to_line(go));
   error_.clear();
@@ -184,7 +197,6 @@ void Client::note_identity(std::string_view command, std::string_view line) {
 }
 
 void Client::check_for_error(std::string_view line) {
-  constexpr std::size_t kMostWarnings = 20;
   consume(line, "info string ");
   const bool is_error = begins_with_word(line, "error") || begins_with_word(line, "no such option");
   if (!is_error && !begins_with_word(line, "warning")) return;
@@ -194,9 +206,7 @@ void Client::check_for_error(std::string_view line) {
     throw Error("{} did not start as asked, and said: {}", role_, text);
   }
   if (is_error && error_.empty()) error_ = text;
-  if (logged_warnings_.size() < kMostWarnings && logged_warnings_.insert(text).second) {
-    spdlog::warn("{} said: {}", role_, text);
-  }
+  warn_once(role_, text);
 }
 
 }  // namespace tokin::usi

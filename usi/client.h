@@ -3,7 +3,6 @@
 #include <chrono>
 #include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -48,8 +47,8 @@ class Client {
   // None if no move comes in time; the engine is then still thinking.
   std::optional<Reply> think(const Game& game, const Go& go, std::chrono::milliseconds limit);
 
-  // Has the engine think about the position after the `expected` reply to its own move, which ends `game`.
-  void ponder(const Game& game, Move expected, Go go);
+  // Has the engine think in its opponent's time. The game's last move is the one that it expects.
+  void ponder(const Game& game, Go go);
   // The move that it is pondering on, or none. Then one of the next two calls, or game_over(), must follow.
   Move expected() const { return expected_; }
   // As think(), since the expected move was played.
@@ -69,7 +68,7 @@ class Client {
   using LineHandler = std::function<void(std::string_view command, std::string_view line)>;
 
   void send(std::string_view line);
-  void start_search(const std::string& position, const Go& go);
+  void start_search(const Game& game, const Go& go);
   std::optional<Reply> await_move(Deadline start, std::chrono::milliseconds limit);
   std::optional<std::string> read_line(Deadline deadline);
   // Returns the first line with the command `answer`, and hands the lines before it to the handler.
@@ -90,7 +89,6 @@ class Client {
   Deadline next_drain_;
   // The first error that the engine has reported since the latest "go".
   std::string error_;
-  std::set<std::string> logged_warnings_;
 };
 
 }  // namespace tokin::usi

@@ -13,8 +13,9 @@ PONDER = ["--ponder", "--byoyomi", 30_000]
 
 
 def test_a_hit_goes_on_with_the_search_and_a_miss_starts_anew(arena):
-    result = arena.play(*PONDER, "--max-moves", 4, first="guess=right", second="guess=1g1f", games=1)
-    assert list(result["endings"]) == ["move_limit"]
+    second = "guess=1g1f script=,5a5b,,resign"
+    result = arena.play(*PONDER, first="guess=right", second=second, games=1)
+    assert list(result["endings"]) == ["resignation"]
     assert arena.heard("first", SEARCH) == [
         "position startpos",
         f"go {CLOCK}",
@@ -24,7 +25,7 @@ def test_a_hit_goes_on_with_the_search_and_a_miss_starts_anew(arena):
         "position startpos moves 5i5h 5a5b 5h5i 5b5a",
         f"go ponder {CLOCK}",
         "stop",
-        "gameover draw",
+        "gameover win",
     ]
     assert arena.heard("second", SEARCH) == [
         "position startpos moves 5i5h",
@@ -34,13 +35,15 @@ def test_a_hit_goes_on_with_the_search_and_a_miss_starts_anew(arena):
         "stop",
         "position startpos moves 5i5h 5a5b 5h5i",
         f"go {CLOCK}",
-        "gameover draw",
+        "gameover lose",
     ]
     assert [(result[side]["ponder_hits"], result[side]["ponders"]) for side in ("first", "second")] == [(1, 1), (0, 1)]
 
 
-@pytest.mark.parametrize(("flags", "guess"), [([], "right"), (PONDER, "9a1i"), (PONDER, "resign")])
-def test_nobody_ponders_unasked_or_on_an_illegal_move(arena, flags, guess):
+@pytest.mark.parametrize(
+    ("flags", "guess"), [([], "right"), (PONDER, "9a1i"), (PONDER, "resign"), ([*PONDER, "--max-moves", 2], "right")]
+)
+def test_nobody_ponders_unasked_or_on_a_move_that_is_illegal_or_ends_the_game(arena, flags, guess):
     assert arena.play(*flags, first=f"guess={guess}")["draws"] == 2
     assert arena.heard("first", ("go ponder", "stop", "ponderhit")) == []
     assert arena.options_sent("first").get("USI_Ponder") == ("true" if flags else None)
@@ -62,7 +65,7 @@ def test_pondering_changes_no_game_of_engines_that_ignore_time(arena, manner):
 
 @pytest.mark.parametrize(("guess", "least"), [("right", 0), ("1c1d", 100)])
 def test_the_clock_runs_from_the_opponents_move(arena, guess, least):
-    flags = ["--ponder", "--time", 600_000, "--increment", 1000, "--max-moves", 5]
+    flags = ["--ponder", "--time", 600_000, "--increment", 1000, "--max-moves", 6]
     arena.play(*flags, first=f"guess={guess} stop_seconds=0.1", second="seconds=0.4", games=1)
     times = [round(1000 * float(text)) for text in re.findall(r"^T(\S+)", arena.games()[0].read_text(), re.M)]
     assert least <= min(times[2::2]) < min(times[1::2])
