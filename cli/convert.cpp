@@ -9,7 +9,8 @@
 #include "cli/commands.h"
 #include "cli/interrupts.h"
 #include "cli/record_input.h"
-#include "engine/formats/kif/kif_writer.h"
+#include "engine/formats/game_split.h"
+#include "engine/formats/record_writer.h"
 #include "io/error.h"
 
 namespace tokin::cli {
@@ -18,13 +19,23 @@ namespace {
 constexpr auto kOutputFormatChoices =
     std::to_array<std::string_view>({"auto", "csa", "kif", "kifu", "ki2", "ki2u", "usi", "hcpe", "hcpe3", "psv"});
 
-RecordFormat output_format(const std::string& out, const std::string& name) {
-  if (const auto format = record_format_named(name == "txt" ? "usi" : name)) return *format;
-  throw Error(
-      "{} does not end in .csa, .kif, .kifu, .ki2, .usi, .sfen, .hcpe, .hcpe3 or .psv; --out-format can state the "
-      "format",
-      out);
-}
+struct ConvertSettings {
+  std::string format = "auto";
+  bool unfinished_as_draw = false;
+  bool shuffle = false;
+  int shuffle_megabytes = 256;
+  int seed = 1;
+
+  template <class Visit>
+  void declare(Visit&& visit) {
+    visit("Out_Format", format, kOutputFormatChoices, "Its format; auto goes by the extension.");
+    visit("Unfinished_As_Draw", unfinished_as_draw,
+          "Write games without a result to hcpe, hcpe3 and psv as draws, instead of leaving them out.");
+    visit("Shuffle", shuffle, "Write the games in random order; to hcpe and psv, the positions.");
+    visit("Shuffle_Megabytes", shuffle_megabytes, 1, 1 << 20, "Memory for shuffling each output. More goes to disk.");
+    visit("Seed", seed, 0, 2'000'000'000, "Another seed gives another order and another split.");
+  }
+};
 
 struct ConvertCounts {
   std::uint64_t games = 0;
@@ -64,83 +75,114 @@ struct LeftOut {
   }
 };
 
+// One file that is written.
+struct ConvertOutput {
+  ConvertOutput(const std::string& path, const ConvertSettings& settings)
+      : name(path), format(output_format(path, settings.format)), file(open_output(path)), writer(*file, format) {
+    if (settings.shuffle) writer.shuffle(settings.seed, std::size_t{1 << 20} * settings.shuffle_megabytes);
+  }
+
+  void add(const GameRecord& record, RecordInput& input, bool takes_unfinished) {
+    if (is_training_format(format.format) && !record.outcome && !takes_unfinished) {
+      ++counts.unfinished;
+    } else if (const std::optional<std::string> refusal = writer.write(record)) {
+      input.skip(*refusal);
+    } else {
+      counts.add(record, format.format);
+      left_out.add(record, format.format, input.reader());
+    }
+  }
+
+  void require_games() const {
+    if (counts.unfinished > 0) {
+      spdlog::warn("{} games without a result are left out; --unfinished-as-draw keeps them", counts.unfinished);
+    }
+    if (counts.games == 0 || (is_training_format(format.format) && counts.positions == 0)) {
+      throw Error("there is nothing to write to {}", name);
+    }
+  }
+
+  void commit() {
+    writer.finish();
+    file->commit();
+    left_out.warn(name);
+    if (is_japanese_format(format.format) && counts.games > 1) {
+      spdlog::warn("{} holds {} games, and most programs read only one from such a file", name, counts.games);
+    }
+    if (is_training_format(format.format) && counts.unscored > 0) {
+      spdlog::warn("{} positions without a score are written with 0; --scored-only leaves them out", counts.unscored);
+    }
+  }
+
+  std::string summary() const {
+    return fmt::format("{} games with {} positions to {}", counts.games, counts.positions, name);
+  }
+
+  std::string name;
+  OutputFormat format;
+  std::unique_ptr<OutputFile> file;
+  RecordWriter writer;
+  ConvertCounts counts;
+  LeftOut left_out;
+};
+
 }  // namespace
 
 void run_convert(Arguments arguments) {
   std::string out;
-  std::string format_choice = "auto";
-  bool unfinished_as_draw = false;
+  std::string test_out;
+  double test_share = 0.05;
+  ConvertSettings settings;
   CommandLine line("convert INPUT... --out FILE",
                    "Converts game records. An input is a CSA, KIF, KI2, USI, hcpe, hcpe3 or psv file, a folder, or a\n"
                    "7z, zip or tar archive. Any file, the output too, may end in .xz, .zst or .gz.");
   line.add_options()("out", po::value(&out)->required()->value_name("FILE"), "The file to write.");
-  line.add("out-format", format_choice, kOutputFormatChoices, "Its format; auto goes by the extension.");
-  line.add("unfinished-as-draw", unfinished_as_draw,
-           "Write games without a result to hcpe, hcpe3 and psv as draws, instead of leaving them out.");
+  line.add_settings(settings);
+  line.add_options()("test-out", po::value(&test_out)->value_name("FILE"),
+                     "Split some whole games off into this file.")(
+      "test-share", po::value(&test_share)->default_value(test_share, "0.05")->value_name("X"), "Their share.");
   RecordInput input(line);
   if (!line.parse(arguments)) return;
+  if (line.given("test-share") && test_out.empty()) throw Error("--test-share needs --test-out");
+  if (!(test_share > 0 && test_share < 1)) throw Error("--test-share must be between 0 and 1, not {}", test_share);
 
-  if (format_choice == "auto") format_choice = extension_of(without_compression(out));
-  const RecordFormat format = output_format(out, format_choice);
   input.open("Converting", out);
   input.keep_variations();
-  const auto file = open_output(out);
-  // The games that could be read are written before this error is given.
-  std::optional<PartlyUnread> unread;
-  const auto read_next = [&](GameRecord& record) {
-    try {
-      return input.next(record);
-    } catch (const PartlyUnread& error) {
-      unread = error;
-      return false;
-    }
-  };
-  ConvertCounts counts;
-  LeftOut left_out;
-  std::string bytes;
-  for (GameRecord record; read_next(record);) {
-    if (is_training_format(format) && !record.outcome && !unfinished_as_draw) {
-      ++counts.unfinished;
-      continue;
-    }
-    bytes = format == RecordFormat::kCsa && counts.games > 0 ? kCsaSeparator : "";
-    try {
-      append_record(bytes, record, format);
-    } catch (const Error& error) {
-      input.skip(error.what());
-      continue;
-    }
-    file->write(format_choice == "kif" || format_choice == "ki2" ? in_kif_encoding(bytes) : bytes);
-    counts.add(record, format);
-    left_out.add(record, format, input.reader());
+  input.keep_partial_input();
+  ConvertOutput output(out, settings);
+  std::optional<ConvertOutput> test;
+  if (!test_out.empty()) {
+    const auto resolved = [](const std::string& path) {
+      return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    };
+    if (resolved(test_out) == resolved(out)) throw Error("--test-out and --out are both {}", out);
+    input.check_output(test_out);
+    test.emplace(test_out, settings);
   }
-  if (counts.unfinished > 0) {
-    spdlog::warn("{} games without a result are left out; --unfinished-as-draw keeps them", counts.unfinished);
+  GameSplit split(test_share, settings.seed);
+  for (GameRecord record; input.next(record);) {
+    (test && split.is_split_off(record) ? *test : output).add(record, input, settings.unfinished_as_draw);
   }
-  if (counts.games == 0 || (is_training_format(format) && counts.positions == 0)) {
-    throw Error("there is nothing to write to {}", out);
-  }
-  file->commit();
-  left_out.warn(out);
-  if (is_japanese_format(format) && counts.games > 1) {
-    spdlog::warn("{} holds {} games, and most programs read only one from such a file", out, counts.games);
-  }
-  if (is_training_format(format) && counts.unscored > 0) {
-    spdlog::warn("{} positions without a score are written with 0; --scored-only leaves them out", counts.unscored);
-  }
-  line.print({{"games", counts.games},
-              {"positions", counts.positions},
-              {"skipped", input.skipped()},
-              {"warnings", input.warnings()},
-              {"filtered", input.filtered()},
-              {"unfinished", counts.unfinished},
-              {"positions_without_score", counts.unscored},
-              {"left_out", left_out.parts},
-              {"is_whole", !unread},
-              {"seconds", input.seconds()}},
-             fmt::format("Wrote {} games with {} positions to {}; {} skipped, {} filtered out\n", counts.games,
-                         counts.positions, out, input.skipped(), input.filtered()));
-  if (unread) throw Error("{}; {} holds only the games that were read", unread->what(), out);
+  output.require_games();
+  if (test) test->require_games();
+  output.commit();
+  if (test) test->commit();
+
+  const ConvertCounts& counts = output.counts;
+  Json result = {{"games", counts.games},
+                 {"positions", counts.positions},
+                 {"skipped", input.skipped()},
+                 {"warnings", input.warnings()},
+                 {"filtered", input.filtered()},
+                 {"unfinished", counts.unfinished + (test ? test->counts.unfinished : 0)},
+                 {"positions_without_score", counts.unscored + (test ? test->counts.unscored : 0)},
+                 {"left_out", output.left_out.parts},
+                 {"is_whole", !input.unread()},
+                 {"seconds", input.seconds()}};
+  if (test) result.update({{"test_games", test->counts.games}, {"test_positions", test->counts.positions}});
+  line.print(result, fmt::format("Wrote {}{}; {} skipped, {} filtered out\n", output.summary(),
+                                 test ? " and " + test->summary() : "", input.skipped(), input.filtered()));
+  if (input.unread()) throw Error("{}; {} holds only the games that were read", input.unread()->what(), out);
 }
 
 }  // namespace tokin::cli

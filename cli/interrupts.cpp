@@ -19,10 +19,15 @@ constexpr std::array kEndingSignals = {SIGINT, SIGTERM};
 constexpr std::array kEndingSignals = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 #endif
 
-// A signal handler can reach nothing but globals. The path is never freed, as a signal can come at any time.
+struct UnfinishedFile {
+  std::string path;
+  const UnfinishedFile* earlier;
+};
+
+// A signal handler can reach nothing but globals. The list is never freed, as a signal can come at any time.
 std::atomic<int> signal_seen;
 std::atomic<bool> sigterm_seen;
-std::atomic<const std::string*> unfinished_file;
+std::atomic<const UnfinishedFile*> unfinished_file;
 
 void note_interrupt(int signal) {
   signal_seen = signal;
@@ -33,8 +38,8 @@ void note_interrupt(int signal) {
 // Until the file's name is known, the signal is only noted.
 void remove_output_and_end(int signal) {
   signal_seen = signal;
-  if (const std::string* path = unfinished_file) {
-    unlink(path->c_str());
+  if (const UnfinishedFile* file = unfinished_file) {
+    for (; file != nullptr; file = file->earlier) unlink(file->path.c_str());
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   }
@@ -63,7 +68,7 @@ std::unique_ptr<OutputFile> open_output(const std::filesystem::path& path) {
   }
   survive_file_size_limit();
   auto file = std::make_unique<OutputFile>(path);
-  unfinished_file = new std::string(path_text(file->temporary_path()));
+  unfinished_file = new UnfinishedFile{path_text(file->temporary_path()), unfinished_file};
   if (was_interrupted()) remove_output_and_end(signal_seen);
   return file;
 }

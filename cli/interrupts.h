@@ -14,8 +14,8 @@ bool was_interrupted();
 // By SIGTERM, whose sender does not wait long.
 bool was_terminated();
 
-// For a command that has one output and nothing to save: from now on a signal that ends the program removes the
-// unfinished file first.
+// For a command that has nothing to save: from now on a signal that ends the program removes the unfinished file
+// first.
 std::unique_ptr<OutputFile> open_output(const std::filesystem::path& path);
 
 }  // namespace tokin::cli

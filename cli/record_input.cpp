@@ -38,22 +38,50 @@ FilterSettings RecordInput::filter_settings() const {
   return settings;
 }
 
-void RecordInput::open(const std::string& label, const std::filesystem::path& output) {
+void RecordInput::make_reader() {
   filter_ = std::make_unique<RecordFilter>(filter_settings());
   reader_ = std::make_unique<RecordReader>(
       std::vector<std::filesystem::path>(inputs_.begin(), inputs_.end()), record_format_named(format_),
       [this](const std::string& message) { warn(skipped_, "skipped ", message); },
       [this](const std::string& message) { warn(warnings_, "", message); });
-  if (reader_->reads(output)) throw Error("the output {} is also an input", path_text(output));
-  if (is_in_locked_folder(output)) throw Error("cannot write {}: a running job has its folder", path_text(output));
+}
+
+void RecordInput::open(const std::string& label, const std::filesystem::path& output) {
+  make_reader();
+  check_output(output);
   progress_ = std::make_unique<ProgressBar>(label);
 }
 
+void RecordInput::check_output(const std::filesystem::path& output) const {
+  if (reader_->reads(output)) throw Error("the output {} is also an input", path_text(output));
+  if (is_in_locked_folder(output)) throw Error("cannot write {}: a running job has its folder", path_text(output));
+}
+
+void RecordInput::rewind() {
+  make_reader();
+  is_rewound_ = true;
+}
+
+bool RecordInput::can_rewind() const {
+  return std::ranges::none_of(inputs_, [](const std::string& input) { return std::filesystem::is_other(input); });
+}
+
+ProgressBar& RecordInput::take_progress() {
+  shows_progress_ = false;
+  return *progress_;
+}
+
+bool RecordInput::read(GameRecord& record) try { return reader_->next(record); } catch (const PartlyUnread& error) {
+  if (!keeps_partial_input_) throw;
+  unread_ = error;
+  return false;
+}
+
 bool RecordInput::next(GameRecord& record) try {
-  while (reader_->next(record)) {
-    progress_->update(reader_->fraction(), "{} games", reader_->games());
+  while (read(record)) {
+    if (shows_progress_) progress_->update(reader_->fraction(), "{} games", reader_->games());
     if (filter_->apply(record)) return true;
-    ++filtered_;
+    if (!is_rewound_) ++filtered_;
   }
   progress_->clear();
   if (filtered_ == reader_->games()) throw Error("none of the {} games passed the filters", filtered_);
@@ -70,6 +98,7 @@ void RecordInput::skip(std::string_view cause) {
 // Skips and other warnings are counted apart, so that many of one kind do not hide the other.
 void RecordInput::warn(std::uint64_t& count, std::string_view prefix, std::string_view message) {
   constexpr std::uint64_t kMaxWarnings = 100;
+  if (is_rewound_) return;
   progress_->clear();
   if (count == kMaxWarnings && !line_.given("verbose")) {
     spdlog::warn("more are {}; --verbose names them all", prefix.empty() ? "read with a warning" : "skipped");

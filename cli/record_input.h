@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,10 +20,21 @@ class RecordInput {
 
   // Call once the line is parsed. Throws if `output` is one of the inputs, or a file of a running match.
   void open(const std::string& label, const std::filesystem::path& output = {});
+  // The same check, for another output.
+  void check_output(const std::filesystem::path& output) const;
   // The next game that passes the filters; false at the end. Throws if there was none, or PartlyUnread.
   bool next(GameRecord& record);
   // After open(), for a command that does not want the warning that variations are left out.
   void keep_variations() { reader_->keep_variations(); }
+  // For a command that writes what could be read: next() then ends without PartlyUnread, and unread() has it.
+  void keep_partial_input() { keeps_partial_input_ = true; }
+  const std::optional<PartlyUnread>& unread() const { return unread_; }
+  // Starts again after the end, without warning of anything or counting it again.
+  void rewind();
+  // False if an input is a pipe.
+  bool can_rewind() const;
+  // After open(), for a command that updates the bar itself from now on.
+  ProgressBar& take_progress();
   // Erases the progress bar, for a reader that stops before the end.
   void close() { progress_->clear(); }
   // Warns about the latest game, and counts it as skipped.
@@ -38,6 +50,8 @@ class RecordInput {
 
  private:
   FilterSettings filter_settings() const;
+  void make_reader();
+  bool read(GameRecord& record);
   void warn(std::uint64_t& count, std::string_view prefix, std::string_view message);
 
   const CommandLine& line_;
@@ -48,6 +62,10 @@ class RecordInput {
   std::unique_ptr<RecordFilter> filter_;
   std::unique_ptr<RecordReader> reader_;
   std::unique_ptr<ProgressBar> progress_;
+  bool shows_progress_ = true;
+  bool is_rewound_ = false;
+  bool keeps_partial_input_ = false;
+  std::optional<PartlyUnread> unread_;
   std::uint64_t skipped_ = 0;
   std::uint64_t warnings_ = 0;
   std::uint64_t filtered_ = 0;
