@@ -26,23 +26,21 @@ std::string declared_name(const std::string& name) {
   throw Error("{} is not an option of the network or the search", in_quotes(name));
 }
 
-// Calls take(index, game) for each, on all cores.
-template <class Take>
-void parse_positions(std::span<const std::string> positions, const Take& take) {
+// Calls read(index) for each, on all cores.
+void read_positions(std::size_t count, const std::function<void(std::size_t)>& read) {
   constexpr std::size_t kLeastShare = 500;
-  const std::size_t threads =
-      std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, positions.size() / kLeastShare + 1);
-  const auto parse_share = [&](std::size_t thread) {
-    std::size_t index = positions.size() * thread / threads;
+  const std::size_t threads = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, count / kLeastShare + 1);
+  const auto read_share = [&](std::size_t thread) {
+    std::size_t index = count * thread / threads;
     try {
-      for (; index < positions.size() * (thread + 1) / threads; ++index) take(index, parse_game(positions[index]));
+      for (; index < count * (thread + 1) / threads; ++index) read(index);
     } catch (const Error& error) {
       throw Error("position {}: {}", index, error.what());
     }
   };
   std::vector<std::future<void>> shares;
   for (std::size_t thread = 0; thread < threads; ++thread)
-    shares.push_back(std::async(std::launch::async, parse_share, thread));
+    shares.push_back(std::async(std::launch::async, read_share, thread));
   for (auto& share : shares) share.get();
 }
 
@@ -85,13 +83,25 @@ Engine::Engine(const OptionValues& values, const std::string& default_model, con
 }
 
 Evaluations Engine::evaluate(std::span<const std::string> positions, const IsInterrupted& is_interrupted) {
-  const std::size_t count = positions.size();
-  // Each is allocated by the thread that parses it, which is faster than one large array from here.
+  return evaluate_each(
+      positions.size(), [&](std::size_t index) { return parse_game(positions[index]).position(); }, is_interrupted);
+}
+
+Evaluations Engine::evaluate_packed(std::string_view positions, Packing packing, const IsInterrupted& is_interrupted) {
+  const auto unpack = [&](std::size_t index) {
+    return unpack_position(positions.substr(index * kPackedPositionBytes), packing);
+  };
+  return evaluate_each(positions.size() / kPackedPositionBytes, unpack, is_interrupted);
+}
+
+Evaluations Engine::evaluate_each(std::size_t count, const std::function<Position(std::size_t)>& position_at,
+                                  const IsInterrupted& is_interrupted) {
+  // Each is allocated by the thread that reads it, which is faster than one large array from here.
   std::vector<std::unique_ptr<Position>> boards(count);
   Evaluations result{std::vector<float>(count), std::vector<std::int64_t>(count + 1)};
-  parse_positions(positions, [&](std::size_t index, const Game& game) {
-    boards[index] = std::make_unique<Position>(game.position());
-    result.offsets[index + 1] = count_legal_moves(game.position());
+  read_positions(count, [&](std::size_t index) {
+    boards[index] = std::make_unique<Position>(position_at(index));
+    result.offsets[index + 1] = count_legal_moves(*boards[index]);
   });
   std::partial_sum(result.offsets.begin(), result.offsets.end(), result.offsets.begin());
   result.moves = std::make_unique_for_overwrite<std::uint16_t[]>(result.offsets.back());
@@ -118,7 +128,7 @@ std::vector<std::vector<SearchedMove>> Engine::search(std::span<const std::strin
   constexpr std::int64_t kBytesOfAllTrees = std::int64_t{4} << 30;
   if (positions.empty()) return {};
   std::vector<Game> games(positions.size());
-  parse_positions(positions, [&](std::size_t index, Game game) { games[index] = std::move(game); });
+  read_positions(games.size(), [&](std::size_t index) { games[index] = parse_game(positions[index]); });
 
   const std::scoped_lock lock(mutex_);
   if (!pool_) {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "engine/formats/training/packed_position.h"
 #include "mcts/search_pool.h"
 #include "nn/bulk_evaluator.h"
 #include "nn/cache.h"
@@ -40,11 +41,17 @@ class Engine {
   std::string description() const { return announcement_; }
 
   Evaluations evaluate(std::span<const std::string> positions, const IsInterrupted& is_interrupted);
+  // The positions lie end to end.
+  Evaluations evaluate_packed(std::string_view positions, Packing packing, const IsInterrupted& is_interrupted);
   // For each position its moves, best first. A search has one leaf under way, unless it `is_wide`.
   std::vector<std::vector<SearchedMove>> search(std::span<const std::string> positions, int playouts, bool is_wide,
                                                 const IsInterrupted& is_interrupted);
 
  private:
+  // `position_at` is called once for each index, on any thread.
+  Evaluations evaluate_each(std::size_t count, const std::function<Position(std::size_t)>& position_at,
+                            const IsInterrupted& is_interrupted);
+
   std::mutex mutex_;
   mcts::Settings search_settings_;
   // A search has exactly its playouts, unless the user sets an option of the search extension.

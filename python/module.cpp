@@ -8,6 +8,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <atomic>
@@ -19,6 +20,7 @@
 #include "io/error.h"
 #include "io/text.h"
 #include "python/engine.h"
+#include "python/game_writer.h"
 
 namespace tokin::python {
 namespace {
@@ -67,18 +69,29 @@ void make_engine(Engine* engine, const std::vector<std::pair<std::string, nb::by
   });
 }
 
-nb::tuple evaluate(Engine& engine, const std::vector<std::string>& positions) {
-  auto owned = std::make_unique<Evaluations>(
-      without_gil([&](const IsInterrupted& is_interrupted) { return engine.evaluate(positions, is_interrupted); }));
+nb::tuple arrays_of(Evaluations evaluations) {
+  auto owned = std::make_unique<Evaluations>(std::move(evaluations));
   Evaluations& result = *owned;
   const nb::capsule owner(owned.release(), [](void* memory) noexcept { delete static_cast<Evaluations*>(memory); });
   const auto array = [&]<class Number>(Number* numbers, std::size_t size) {
     return nb::ndarray<nb::numpy, Number>(numbers, {size}, owner);
   };
   const std::size_t moves = result.offsets.back();
-  return nb::make_tuple(array(result.values.data(), positions.size()),
-                        array(result.offsets.data(), positions.size() + 1), array(result.moves.get(), moves),
+  return nb::make_tuple(array(result.values.data(), result.values.size()),
+                        array(result.offsets.data(), result.offsets.size()), array(result.moves.get(), moves),
                         array(result.logits.get(), moves));
+}
+
+nb::tuple evaluate(Engine& engine, const std::vector<std::string>& positions) {
+  return arrays_of(
+      without_gil([&](const IsInterrupted& is_interrupted) { return engine.evaluate(positions, is_interrupted); }));
+}
+
+nb::tuple evaluate_packed(Engine& engine, const nb::bytes& positions, bool is_packed_sfen) {
+  const std::string_view bytes(positions.c_str(), positions.size());
+  const Packing packing = is_packed_sfen ? Packing::kPackedSfen : Packing::kHcp;
+  return arrays_of(without_gil(
+      [&](const IsInterrupted& is_interrupted) { return engine.evaluate_packed(bytes, packing, is_interrupted); }));
 }
 
 nb::list search(Engine& engine, const std::vector<std::string>& positions, int playouts, bool is_wide) {
@@ -186,10 +199,16 @@ NB_MODULE(_core, module) {
       .def("__init__", make_engine)
       .def("description", &Engine::description)
       .def("evaluate", evaluate)
+      .def("evaluate_packed", evaluate_packed)
       .def("search", search);
   nb::class_<GameReader>(module, "GameReader")
       .def(nb::init<const std::vector<std::filesystem::path>&, const std::string&>())
       .def("next", &GameReader::next);
+  nb::class_<GameWriter>(module, "GameWriter")
+      .def(nb::init<const std::filesystem::path&, const std::string&>())
+      .def("write", &GameWriter::write)
+      .def("commit", &GameWriter::commit, nb::call_guard<nb::gil_scoped_release>())
+      .def("close", &GameWriter::close);
   module.def("interrupt_other_threads", [] { is_exiting = true; });
   module.def("solve_mate", solve_mate);
   module.def("to_usi", [](std::uint16_t bits) { return to_usi(Move::from_bits(bits)); });

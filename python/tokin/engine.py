@@ -3,6 +3,7 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._threads import native_call
 from .errors import Error, TokinWarning, check_range
-from .positions import Position, text_of, texts_of
+from .positions import Entries, Position, is_entries, packed_positions, text_of, texts_of
 
 _MOST_PLAYOUTS = 2_000_000_000
 _OptionValue = bool | int | str | os.PathLike[str]
@@ -80,12 +81,16 @@ class Engine:
     def __repr__(self) -> str:
         return f"<tokin.Engine: {self._engine.description()}>"
 
-    def evaluate(self, positions: Position | Iterable[Position]) -> Evaluations:
-        """Without search. Many at once are far faster than one at a time.
+    def evaluate(self, positions: Position | Iterable[Position] | Entries) -> Evaluations:
+        """Without search. Many at once are far faster than one at a time. They may be an array of hcpe or psv entries.
 
         The CPU computes these in fp32 even where searches take int8, unless cpu_precision="int8" is given.
         """
-        texts = texts_of(positions, with_history=False)
+        if is_entries(positions):
+            packed, is_packed_sfen = packed_positions(positions)
+            with native_call():
+                return Evaluations(*self._engine.evaluate_packed(packed, is_packed_sfen))
+        texts = texts_of(cast("Position | Iterable[Position]", positions), with_history=False)
         with native_call():
             return Evaluations(*self._engine.evaluate(texts))
 

@@ -159,6 +159,63 @@ def test_records_and_training_files(package, tmp_path):
         assert list(package.read_games(tmp_path, skip_broken=True)) == [training]
 
 
+def test_arrays_of_entries_are_evaluated(package, engine):
+    expected = engine.evaluate(SFENS)
+    hcpe = np.frombuffer(GAME.hcpe(), cshogi.HuffmanCodedPosAndEval)
+    psv = np.frombuffer(GAME.psv(), cshogi.PackedSfenValue)
+    for array in (hcpe, psv, hcpe["hcp"], hcpe.view(np.uint8).reshape(-1, 38), psv.view("V40"), np.array(SFENS)):
+        result = engine.evaluate(array)
+        assert (result.values == expected.values).all() and (result.logits == expected.logits).all()
+    assert (engine.evaluate(hcpe[::-3]).values == expected.values[::-3]).all()
+    assert engine.evaluate(hcpe[7]).policy() == expected.policy(7) and len(engine.evaluate(hcpe[:0])) == 0
+    broken = hcpe.copy()
+    broken["hcp"][5] = 255
+    with pytest.raises(package.Error, match="position 5: "):
+        engine.evaluate(broken)
+    with pytest.raises(package.Error, match="one entry a row"):
+        engine.evaluate(hcpe.view(np.uint8))
+
+
+def test_games_are_written_as_convert_writes_them(package, tokin, tmp_path):
+    (tmp_path / "in.csa").write_text(GAME.csa() * 2)
+    games = list(package.read_games(tmp_path / "in.csa"))
+    for name in ("csa", "kif", "ki2u", "usi", "hcpe", "hcpe3", "psv"):
+        assert package.write_games(tmp_path / f"ours.{name}", iter(games)) == 2
+        tokin.json("convert", tmp_path / "in.csa", "--out", tmp_path / f"theirs.{name}")
+        assert (tmp_path / f"ours.{name}").read_bytes() == (tmp_path / f"theirs.{name}").read_bytes()
+    assert (tmp_path / "ours.hcpe").read_bytes() == GAME.hcpe() * 2
+
+
+def test_a_game_is_made_from_its_moves(package, tmp_path):
+    first = package.RecordedMove(move="7g7f", score=np.int16(30), visits={"7g7f": 9, "2g2f": 4}, comment="a\n+2726FU")
+    game = package.Game(moves=[first, package.RecordedMove(move="3c3d", is_sample=False)], result=0.5)
+    package.write_games(tmp_path / "a.hcpe3.zst", game)
+    package.write_games(tmp_path / "b.csa", game)
+    training, record = package.read_games(tmp_path)
+    assert [(move.score, move.visits) for move in training.moves] == [(30, first.visits), (0, {})]
+    assert [(move.score, move.comment) for move in record.moves] == [(30, first.comment), (None, "")]
+    assert training.result == record.result == 0.5
+
+
+@pytest.mark.parametrize(
+    ("fields", "move", "cause"),
+    [
+        ({}, {"move": "7g7e"}, "game 2: move 1: 7g7e is illegal"),
+        ({}, {"visits": {"1a1b": 1}}, "game 2: move 1: 1a1b is illegal"),
+        ({}, {"score": 0.5}, "game 2: a field has the wrong type"),
+        ({"result": None}, {}, "game 2: it has no result"),
+        ({"result": 2}, {}, "game 2: the result is 2"),
+        ({"ending": "boredom"}, {}, "'boredom' is not an ending"),
+    ],
+)
+def test_a_bad_game_leaves_the_old_file(package, tmp_path, fields, move, cause):
+    (path := tmp_path / "a.hcpe").write_bytes(b"old")
+    bad = package.Game(**{"result": 1} | fields, moves=[package.RecordedMove(**{"move": "7g7f"} | move)])
+    with pytest.raises(package.Error, match=cause):
+        package.write_games(path, [package.Game(result=1), bad])
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"old")
+
+
 @pytest.mark.parametrize(
     "call, cause",
     [
