@@ -12,9 +12,10 @@ namespace tokin::cli {
 // The flags and the machinery of a subcommand that runs many searches at once.
 class PoolOptions {
  public:
-  explicit PoolOptions(CommandLine& line, const mcts::Settings& defaults = {}, bool may_be_wide = false)
+  explicit PoolOptions(CommandLine& line, const mcts::Settings& defaults = {}, bool may_be_wide = false,
+                       int batch_growth = 0)
       : search_(defaults) {
-    search_.batch_growth = 0;
+    search_.batch_growth = batch_growth;
     line.add("threads", threads_, 0, 256, "Threads that run searches. 0 chooses by the hardware.");
     line.add("cache", cache_megabytes_, 0, 1 << 20, "Megabytes of evaluation cache for each GPU.");
     line.add_settings(network_);

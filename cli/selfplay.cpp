@@ -1,19 +1,15 @@
-#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "book/openings.h"
 #include "cli/commands.h"
 #include "cli/interrupts.h"
+#include "cli/job_conditions.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
-#include "io/checksum.h"
-#include "io/encoding.h"
+#include "engine/formats/record_format.h"
 #include "io/error.h"
-#include "io/files.h"
-#include "io/program.h"
 #include "match/teacher_job.h"
 #include "mcts/short_search.h"
 #include "selfplay/generator.h"
@@ -21,22 +17,6 @@
 
 namespace tokin::cli {
 namespace {
-
-std::string flag_of_setting(const Setting& setting) { return "--" + CommandLine::flag_of(setting.name()); }
-
-// Without its folder, so that a job can move to another machine.
-std::string file_name_of(const std::string& path) { return to_utf8(path_text(std::filesystem::path(path).filename())); }
-
-// The default network of an earlier release may still come with Tokin, under another name.
-std::string shipped_network_with(const std::string& checksum, const std::string& out) {
-  for (const auto& entry : std::filesystem::directory_iterator(shipped_file("models"))) {
-    if (entry.path().extension() == ".onnx" && checksum_of(entry.path()) == checksum) return path_text(entry.path());
-  }
-  throw Error(
-      "{}: the job was started with --model '{}', which does not come with Tokin; give that network, or choose another "
-      "file name",
-      out, checksum);
-}
 
 void print_selfplay_result(const CommandLine& line, const selfplay::Job& job, const std::string& out) {
   const selfplay::Tally tally = job.tally();
@@ -83,11 +63,7 @@ void run_selfplay(Arguments arguments) {
   line.add("shard", shard_text, "I/N: make the Ith of N parts of the games or positions, with seeds of its own.");
   line.add("openings", openings, "An opening list or a book. Empty starts from the even position.");
   line.add("opening-plies", opening_plies, 0, 10'000, "Cut the openings after this many moves.");
-  line.add("teacher", teacher.command,
-           "Let this USI engine play instead, --playouts nodes a move, in --threads copies.");
-  line.add_options()("teacher-option", po::value(&teacher.options)->value_name("NAME=VALUE"), "May be repeated.");
-  line.add("teacher-byoyomi", teacher.byoyomi, 0, 60'000,
-           "Milliseconds a move, for a teacher that cannot limit its nodes.");
+  add_teacher_flags(line, teacher, "Let this USI engine play instead, --playouts nodes a move, in --threads copies.");
   line.add_settings(settings);
   PoolOptions options(line, mcts::kShortSearch);
   if (!line.parse(arguments)) return;
@@ -99,46 +75,22 @@ void run_selfplay(Arguments arguments) {
   teacher.nodes = settings.playouts;
   teacher.processes = options.threads();
   const auto shard = selfplay::Shard::parse(shard_text);
+  if (record_format_of_file(out) != RecordFormat::kHcpe3)
+    throw Error("{} should end in .hcpe3, and then optionally in .zst, .xz or .gz", out);
 
   std::vector<Game> lines;
   if (!openings.empty()) lines = book::load_openings(openings, kLinesFromABook, settings.seed, opening_plies);
-  selfplay::JobFile::Conditions conditions = {
-      {"--shard", fmt::format("{}/{}", shard.index, shard.count)},
-      {"--model", has_teacher ? "" : checksum_of(model_file(options.network()))},
-      {"--opening-plies", std::to_string(opening_plies)},
-      {"--teacher-byoyomi", std::to_string(teacher.byoyomi)},
-      {"--teacher-option", to_utf8(fmt::format("{}", fmt::join(teacher.options, " ")))},
-      {"--teacher", file_name_of(teacher.command)},
-      {"--openings", file_name_of(openings)}};
-  const std::string set_up = "the teacher's set-up";
-  std::set<std::string> left_to_the_job = {set_up};
-  if (has_teacher) {
-    conditions[set_up] = "match";
-    for (const auto& [part, checksum] : match::checksums_of_teacher(teacher))
-      conditions["the teacher's " + part] = checksum;
-  }
   mcts::Settings search = options.search();
-  for (const Setting& setting : settings_of(settings, search)) conditions[flag_of_setting(setting)] = setting.value();
-  // Where the command does not give these, a stored job keeps its values, since their defaults change between releases.
+  selfplay::JobFile::Conditions conditions = conditions_of("selfplay", settings_of(settings, search));
+  conditions.merge(conditions_of_source(teacher, options.network(), shard));
+  conditions.insert({{"--opening-plies", std::to_string(opening_plies)}, {"--openings", file_name_of(openings)}});
+  const std::string set_up = "the teacher's set-up";
+  if (has_teacher) conditions[set_up] = "match";
   std::vector<Setting> changing = settings_of(search);
   changing.push_back(*find_setting(settings_of(settings), "Resign_Handicaps"));
-  for (const Setting& setting : changing) {
-    if (!line.given(CommandLine::flag_of(setting.name()))) left_to_the_job.insert(flag_of_setting(setting));
-  }
-  if (!has_teacher && !line.given("model")) left_to_the_job.insert("--model");
-  selfplay::JobFile file(out, conditions, left_to_the_job);
-  if (has_teacher) teacher.has_match_set_up = file.conditions().at(set_up) == "match";
-  for (const Setting& setting : changing) {
-    const std::string& value = file.conditions().at(flag_of_setting(setting));
-    if (value != setting.value()) spdlog::info("the job goes on with {} {}", flag_of_setting(setting), value);
-    setting.set(value);
-  }
-
   nn::Settings network = options.network();
-  if (const std::string& checksum = file.conditions().at("--model"); checksum != conditions.at("--model")) {
-    network.model = shipped_network_with(checksum, out);
-    spdlog::info("the job goes on with --model {}", network.model);
-  }
+  selfplay::JobFile file = open_job(line, out, conditions, changing, network, {set_up});
+  if (has_teacher) teacher.has_match_set_up = file.conditions().at(set_up) == "match";
 
   mcts::SearchPool* const pool = has_teacher ? nullptr : &options.open(std::array{network});
   const int games_per_append = has_teacher ? 1 : selfplay::games_per_append(options.evaluator().attributes());

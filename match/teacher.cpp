@@ -10,7 +10,6 @@
 #include "io/text.h"
 #include "match/cores.h"
 #include "match/fair_options.h"
-#include "usi/client.h"
 
 namespace tokin::match {
 namespace {
@@ -71,37 +70,6 @@ bool ask_teacher(usi::Client& client, const usi::Go& go, TeacherGame& game) {
   return reply->score.has_value();
 }
 
-void run_teacher(const Teacher& teacher, const Command& command, const TeacherGames& games, std::stop_source& stop) {
-  constexpr int kMostUselessGames = 20;
-  const usi::Go go = teacher.byoyomi > 0 ? usi::Go{.clock = {.time = {0, 0}, .byoyomi = teacher.byoyomi}}
-                                         : usi::Go{.nodes = teacher.nodes};
-  try {
-    std::optional<usi::Client> client;
-    for (int useless_games = 0; const std::unique_ptr<TeacherGame> game = games.start();) {
-      if (!client) {
-        client.emplace(command, "the teacher", kTeacherTimeout, stop.get_token());
-        for (const usi::SetOption& setting : settings_for(*client, teacher, command)) client->set_option(setting);
-      }
-      client->new_game();
-      bool has_score = false;
-      while (!game->is_over()) has_score |= ask_teacher(*client, go, *game);
-      useless_games = has_score ? 0 : useless_games + 1;
-      if (useless_games == kMostUselessGames) throw Error("the teacher resigns at once, or reports no scores");
-      game->finish();
-    }
-    if (client) client->quit();
-  } catch (const Cancelled&) {
-    return;
-  } catch (const PeerFailure& failure) {
-    stop.request_stop();
-    throw Error("the teacher {}{}", failure.what(),
-                go.nodes ? "; if it does not know 'go nodes', use --teacher-byoyomi" : "");
-  } catch (...) {
-    stop.request_stop();
-    throw;
-  }
-}
-
 }  // namespace
 
 Checksums checksums_of_teacher(const Teacher& teacher) {
@@ -117,23 +85,64 @@ Checksums checksums_of_teacher(const Teacher& teacher) {
   return checksums_of_engine(command, options);
 }
 
-void play_teacher_games(const Teacher& teacher, const TeacherGames& games, const std::function<bool()>& keep_going) {
-  const Command command = command_of_teacher(teacher);
-  const int count = teacher.processes > 0 ? teacher.processes : usable_cores();
-  std::stop_source stop;
-  while (!stop.stop_requested() && !games.are_complete()) {
-    std::vector<std::future<void>> threads(count);
+TeacherPool::TeacherPool(Teacher teacher)
+    : teacher_(std::move(teacher)),
+      command_(command_of_teacher(teacher_)),
+      clients_(teacher_.processes > 0 ? teacher_.processes : usable_cores()) {}
+
+TeacherPool::~TeacherPool() {
+  try {
+    for (std::optional<usi::Client>& client : clients_) {
+      if (client && !stop_.stop_requested()) client->quit();
+    }
+  } catch (const std::exception&) {
+    // Its work is done, and destroying the client ends it anyway.
+  }
+}
+
+void TeacherPool::run(std::optional<usi::Client>& client, const TeacherGames& games) {
+  constexpr int kMostUselessGames = 20;
+  const usi::Go go = teacher_.byoyomi > 0 ? usi::Go{.clock = {.time = {0, 0}, .byoyomi = teacher_.byoyomi}}
+                                          : usi::Go{.nodes = teacher_.nodes};
+  try {
+    for (int useless_games = 0; const std::unique_ptr<TeacherGame> game = games.start();) {
+      if (!client) {
+        client.emplace(command_, "the teacher", kTeacherTimeout, stop_.get_token());
+        for (const usi::SetOption& setting : settings_for(*client, teacher_, command_)) client->set_option(setting);
+      }
+      client->new_game();
+      bool has_score = false;
+      while (!game->is_over()) has_score |= ask_teacher(*client, go, *game);
+      useless_games = has_score ? 0 : useless_games + 1;
+      if (useless_games == kMostUselessGames) throw Error("the teacher resigns at once, or reports no scores");
+      game->finish();
+    }
+  } catch (const Cancelled&) {
+    return;
+  } catch (const PeerFailure& failure) {
+    stop_.request_stop();
+    throw Error("the teacher {}{}", failure.what(),
+                go.nodes ? "; if it does not know 'go nodes', use --teacher-byoyomi" : "");
+  } catch (...) {
+    stop_.request_stop();
+    throw;
+  }
+}
+
+void TeacherPool::play(const TeacherGames& games, const std::function<bool()>& keep_going) {
+  while (!stop_.stop_requested() && !games.are_complete()) {
+    std::vector<std::future<void>> threads(size());
     try {
-      for (auto& thread : threads) {
-        thread = std::async(std::launch::async, [&] { run_teacher(teacher, command, games, stop); });
+      for (std::size_t copy = 0; copy < size(); ++copy) {
+        threads[copy] = std::async(std::launch::async, [&, copy] { run(clients_[copy], games); });
       }
     } catch (const std::system_error& error) {
-      stop.request_stop();
-      throw Error("cannot start a thread for each of {} teachers: {}", count, error.what());
+      stop_.request_stop();
+      throw Error("cannot start a thread for each of {} teachers: {}", size(), error.what());
     }
     for (auto& thread : threads) {
       while (thread.wait_for(std::chrono::milliseconds(50)) == std::future_status::timeout) {
-        if (!keep_going()) stop.request_stop();
+        if (!keep_going()) stop_.request_stop();
       }
     }
     for (auto& thread : threads) thread.get();

@@ -2,12 +2,14 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
 #include "engine/rules/game.h"
 #include "match/engine_files.h"
-#include "usi/messages.h"
+#include "usi/client.h"
 
 namespace tokin::match {
 
@@ -48,7 +50,25 @@ struct TeacherGames {
 // Starts the teacher once, to learn its defaults.
 Checksums checksums_of_teacher(const Teacher& teacher);
 
-// Plays until the games are complete, or until `keep_going` returns false. That is called several times a second.
-void play_teacher_games(const Teacher& teacher, const TeacherGames& games, const std::function<bool()>& keep_going);
+// The running copies of a teacher. Each starts when it first has a game.
+class TeacherPool {
+ public:
+  explicit TeacherPool(Teacher teacher);
+  TeacherPool(const TeacherPool&) = delete;
+  ~TeacherPool();
+
+  std::size_t size() const { return clients_.size(); }
+  // Plays until the games are complete, or until `keep_going` returns false. That is called several times a second.
+  // After that, or after an Error, the pool plays no more.
+  void play(const TeacherGames& games, const std::function<bool()>& keep_going);
+
+ private:
+  void run(std::optional<usi::Client>& client, const TeacherGames& games);
+
+  Teacher teacher_;
+  Command command_;
+  std::stop_source stop_;
+  std::vector<std::optional<usi::Client>> clients_;
+};
 
 }  // namespace tokin::match

@@ -34,8 +34,8 @@ void generate_with_teacher(const Teacher& teacher, selfplay::Job& job, const std
     std::optional<selfplay::TrainingGame> game = job.start_game();
     return game ? std::make_unique<TeacherJobGame>(job, std::move(*game)) : nullptr;
   };
-  play_teacher_games(teacher, {start, [&job] { return job.is_complete(); }},
-                     [&] { return keep_going() && !job.is_out_of_time(); });
+  TeacherPool(teacher).play({start, [&job] { return job.is_complete(); }},
+                            [&] { return keep_going() && !job.is_out_of_time(); });
 }
 
 }  // namespace tokin::match

@@ -4,18 +4,15 @@
 
 #include "engine/formats/score.h"
 #include "mcts/gumbel.h"
+#include "selfplay/candidates.h"
 
 namespace tokin::selfplay {
 namespace {
 
-// hcpe3 stores a policy as visits. Moves that round to none are left out, which keeps the file small.
 std::vector<Candidate> as_visits(const mcts::Node& root, std::span<const float> policy) {
-  constexpr float kVisitsInAll = 2000;
   std::vector<Candidate> candidates;
-  for (std::size_t index = 0; index < policy.size(); ++index) {
-    const auto visits = static_cast<std::uint32_t>(std::lround(policy[index] * kVisitsInAll));
-    if (visits > 0) candidates.push_back({root.children()[index].move, visits});
-  }
+  for (std::size_t index = 0; index < policy.size(); ++index)
+    add_as_visits(candidates, root.children()[index].move, policy[index]);
   return candidates;
 }
 
@@ -90,7 +87,7 @@ class SelfplayTask final : public mcts::Task {
     constexpr float kLargestSacrifice = 0.1F;
     double total = 0;
     for (const mcts::RootMove& root_move : root_moves) {
-      if (root_move.visits == 0 || root_move.verdict.kind() == mcts::Verdict::kLoss) continue;
+      if (!is_candidate(root_move)) continue;
       if (is_full_) result.candidates.push_back({root_move.move, root_move.visits});
       if (!samples || root_move.value < root_moves[0].value - kLargestSacrifice) continue;
       const double weight = std::pow(1.0 * root_move.visits / root_moves[0].visits, 100.0 / settings_.temperature);

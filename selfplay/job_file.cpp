@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "engine/formats/record_format.h"
 #include "io/encoding.h"
 #include "io/error.h"
 #include "io/files.h"
@@ -16,13 +15,13 @@ namespace {
 constexpr int kJobVersion = 1;
 
 nlohmann::json json_of_state(const JobFile::State& state) {
-  nlohmann::json object = {{"bytes", state.bytes}, {"next_game", state.next_game}};
+  nlohmann::json object = {{"bytes", state.bytes}, {"next_game", state.next_game}, {"input_hash", state.input_hash}};
   Tally::each([&](const char* name, auto member) { object[name] = state.tally.*member; });
   return object;
 }
 
 JobFile::State state_of_json(const nlohmann::json& object) {
-  JobFile::State state{object.at("bytes"), object.at("next_game")};
+  JobFile::State state{object.at("bytes"), object.at("next_game"), {}, object.value("input_hash", std::uint64_t{0})};
   Tally::each([&](const char* name, auto member) { state.tally.*member = object.value(name, std::int64_t{0}); });
   return state;
 }
@@ -39,6 +38,7 @@ JobFile::Conditions conditions_of_note(const nlohmann::json& note) {
                      {"--tree-mate-visits", "24"},
                      {"--value-sharpness", "0"},
                      {"--variance-scaling", "false"},
+                     {JobFile::kCommand, "selfplay"},
                      {"the teacher's set-up", "plain"}});
   return conditions;
 }
@@ -47,9 +47,6 @@ JobFile::Conditions conditions_of_note(const nlohmann::json& note) {
 
 JobFile::JobFile(std::filesystem::path path, Conditions conditions, const std::set<std::string>& unspecified)
     : path_(std::move(path)), note_path_(std::filesystem::path(path_) += ".job"), conditions_(std::move(conditions)) {
-  if (record_format_of_file(path_text(path_)) != RecordFormat::kHcpe3) {
-    throw Error("{} should end in .hcpe3, and then optionally in .zst, .xz or .gz", path_text(path_));
-  }
   lock_ = FileLock::try_take(std::filesystem::path(path_) += ".lock");
   if (!lock_) throw Error("another job is writing {}", path_text(path_));
   // If the file was deleted, the job starts anew, whatever the note says.
@@ -109,8 +106,8 @@ void JobFile::write_note(const State& after) const {
   file.commit();
 }
 
-void JobFile::append(std::string_view packed, const Tally& tally, std::uint64_t next_game) {
-  State after{state_.bytes + packed.size(), std::max(state_.next_game, next_game), state_.tally};
+void JobFile::append(std::string_view packed, const Tally& tally, std::uint64_t next_game, std::uint64_t input_hash) {
+  State after{state_.bytes + packed.size(), std::max(state_.next_game, next_game), state_.tally, input_hash};
   after.tally += tally;
   write_note(after);
   std::ofstream file(path_, std::ios::binary | std::ios::app);
@@ -121,8 +118,9 @@ void JobFile::append(std::string_view packed, const Tally& tally, std::uint64_t 
   if (!file || error) {
     std::error_code ignored;
     std::filesystem::resize_file(path_, state_.bytes, ignored);
-    throw Error("cannot write {}: {}; its {} games are whole, and the same command continues the job", path_text(path_),
-                error.message(), state_.tally.games);
+    const Tally& kept = state_.tally;
+    throw Error("cannot write {}: {}; its {} {} are whole, and the same command continues the job", path_text(path_),
+                error.message(), kept.games > 0 ? kept.games : kept.positions, kept.games > 0 ? "games" : "positions");
   }
   state_ = after;
 }

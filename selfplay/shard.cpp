@@ -1,5 +1,6 @@
 #include "selfplay/shard.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "io/error.h"
@@ -20,6 +21,10 @@ Shard Shard::parse(std::string_view text) {
 std::int64_t Shard::part_of(std::int64_t whole) const {
   if (whole > 0 && whole < count) throw Error("a limit of {} cannot be shared among {} shards", whole, count);
   return (whole + count - 1 - index) / count;
+}
+
+std::int64_t Shard::start_in(std::int64_t whole) const {
+  return whole / count * index + std::min<std::int64_t>(index, whole % count);
 }
 
 }  // namespace tokin::selfplay

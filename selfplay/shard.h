@@ -15,6 +15,8 @@ struct Shard {
 
   // This shard's part of a limit; the parts add up to it. Throws Error if one would be 0, which means no limit.
   std::int64_t part_of(std::int64_t whole) const;
+  // Where it begins, if the parts lie end to end in the order of their indices.
+  std::int64_t start_in(std::int64_t whole) const;
 };
 
 }  // namespace tokin::selfplay
