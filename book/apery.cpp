@@ -1,6 +1,7 @@
 #include "book/apery.h"
 
 #include <random>
+#include <utility>
 
 #include "book/sorted_table.h"
 #include "engine/formats/training/scaled_count.h"
@@ -14,6 +15,22 @@ constexpr std::size_t kAperyEntryBytes = 16;
 
 std::uint64_t stored_apery_key(std::string_view row) { return load_integer<std::uint64_t>(row.data()); }
 
+void add_apery_row(std::vector<Entry>& entries, std::string_view row) {
+  const Move move = Move::from_bits(load_integer<std::uint16_t>(&row[8]));
+  // Of joined books that have the same move, the first counts.
+  if (entries.size() == kMaxLegalMoves || std::ranges::find(entries, move, &Entry::move) != entries.end()) return;
+  entries.push_back(
+      {.move = move, .score = load_integer<std::int32_t>(&row[12]), .count = load_integer<std::uint16_t>(&row[10])});
+}
+
+// The format cannot leave a score out, so books without scores have 0 throughout.
+std::vector<Entry> without_blank_scores(std::vector<Entry> entries) {
+  if (std::ranges::all_of(entries, [](const Entry& entry) { return entry.score == 0; })) {
+    for (Entry& entry : entries) entry.has_score = false;
+  }
+  return entries;
+}
+
 class AperyBook : public EntrySource {
  public:
   AperyBook(const std::filesystem::path& path, std::uint64_t rows, std::uint64_t most_checked_bytes)
@@ -23,19 +40,22 @@ class AperyBook : public EntrySource {
 
   std::vector<Entry> find(const Position& position) override {
     std::vector<Entry> entries;
-    for (const std::string& row : table_.rows_with(apery_key(position), kMaxLegalMoves)) {
-      const Move move = Move::from_bits(load_integer<std::uint16_t>(&row[8]));
-      // Of joined books that have the same move, the first counts.
-      if (std::ranges::find(entries, move, &Entry::move) != entries.end()) continue;
-      entries.push_back({.move = move,
-                         .score = load_integer<std::int32_t>(&row[12]),
-                         .count = load_integer<std::uint16_t>(&row[10])});
-    }
-    // The format cannot leave a score out, so books without scores have 0 throughout.
-    if (std::ranges::all_of(entries, [](const Entry& entry) { return entry.score == 0; })) {
-      for (Entry& entry : entries) entry.has_score = false;
-    }
-    return entries;
+    for (const std::string& row : table_.rows_with(apery_key(position), kMaxLegalMoves)) add_apery_row(entries, row);
+    return without_blank_scores(std::move(entries));
+  }
+
+  void read_all(const EntryVisitor& visit) override {
+    std::uint64_t key = 0;
+    std::vector<Entry> entries;
+    table_.for_each_row([&](std::string_view row, double fraction) {
+      if (stored_apery_key(row) != key && !entries.empty()) {
+        visit.at_apery_key(key, without_blank_scores(std::exchange(entries, {})));
+        visit.on_progress(fraction);
+      }
+      key = stored_apery_key(row);
+      add_apery_row(entries, row);
+    });
+    visit.at_apery_key(key, without_blank_scores(std::move(entries)));
   }
 
  private:

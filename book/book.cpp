@@ -87,6 +87,13 @@ Format choose_format(const std::filesystem::path& path, std::string_view choice)
               path_text(path));
 }
 
+void keep_legal(const Position& position, std::vector<Entry>& entries) {
+  std::erase_if(entries, [&](const Entry& entry) { return !is_legal(position, entry.move); });
+  for (Entry& entry : entries) {
+    if (entry.reply && !is_legal(position.after(entry.move), entry.reply)) entry.reply = Move{};
+  }
+}
+
 Book::Book(const std::filesystem::path& path, std::string_view format) : name_(path_text(path)) {
   std::ifstream file = open_file(path);
   const Format kind = choose_format(path, format);
@@ -97,12 +104,13 @@ Book::Book(const std::filesystem::path& path, std::string_view format) : name_(p
   }
 }
 
+void Book::read_all(const EntryVisitor& visit) try { source_->read_all(visit); } catch (const Error& error) {
+  throw Error("{}: {}", name_, error.what());
+}
+
 std::vector<Entry> Book::legal_entries(const Position& position) {
   std::vector<Entry> entries = source_->find(position);
-  std::erase_if(entries, [&](const Entry& entry) { return !is_legal(position, entry.move); });
-  for (Entry& entry : entries) {
-    if (!is_legal(position.after(entry.move), entry.reply)) entry.reply = Move{};
-  }
+  keep_legal(position, entries);
   sort_best_first(entries);
   return entries;
 }

@@ -24,6 +24,9 @@ std::optional<Format> format_of_file(const std::filesystem::path& path);
 // By one of kFormatChoices. Throws if that is "auto" and the extension does not tell.
 Format choose_format(const std::filesystem::path& path, std::string_view choice);
 
+// Removes the moves that are illegal, and sets an illegal reply to Move{}.
+void keep_legal(const Position& position, std::vector<Entry>& entries);
+
 struct Settings {
   static constexpr int kNoLimit = 1'000'000;
 
@@ -68,6 +71,8 @@ class Book {
   // A move that the search would judge as a repetition, lost or drawn, is left for the search to weigh.
   std::optional<Entry> choose(const Game& game, const Settings& settings, std::mt19937_64& random,
                               const GivesUp& gives_up = {});
+
+  void read_all(const EntryVisitor& visit);
 
  private:
   std::vector<Entry> legal_entries(const Position& position);

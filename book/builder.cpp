@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "book/apery.h"
-#include "book/yaneuraou.h"
 #include "engine/formats/score.h"
 #include "engine/formats/sfen.h"
 
@@ -35,7 +33,6 @@ std::vector<Entry> Builder::entries_of(const Node& node) const {
     const auto score = static_cast<int>(tally.score_sum / std::max(tally.scores, 1U));
     entries.push_back({.move = tally.move, .score = score, .count = tally.count, .has_score = tally.scores > 0});
   }
-  sort_best_first(entries);
   return entries;
 }
 
@@ -45,32 +42,16 @@ Move Builder::commonest_move(const Position& position) const {
 }
 
 BookSize Builder::write(OutputFile& file, Format format) const {
-  // Apery sorts by key and YaneuraOu by SFEN, for which every key here is 0.
-  std::vector<std::pair<std::uint64_t, const Node*>> order;
+  std::vector<PositionToWrite> positions;
   for (const auto& [key, node] : nodes_) {
-    if (entries_of(node).empty()) continue;
-    order.emplace_back(format == Format::kApery ? apery_key(parse_sfen(node.sfen)) : 0, &node);
+    if (!entries_of(node).empty()) positions.push_back({key, node.sfen});
   }
-  std::ranges::sort(order, {}, [](const auto& item) { return std::tie(item.first, item.second->sfen); });
-
-  if (format == Format::kYaneuraOu) file.write(kYaneuraOuHeader);
-  BookSize size;
-  std::string bytes;
-  for (const auto& [key, node] : order) {
-    std::vector<Entry> entries = entries_of(*node);
-    bytes.clear();
-    if (format == Format::kApery) {
-      append_apery(bytes, key, entries);
-    } else {
-      const Position position = parse_sfen(node->sfen);
-      for (Entry& entry : entries) entry.reply = commonest_move(position.after(entry.move));
-      append_yaneuraou(bytes, node->sfen, entries);
-    }
-    file.write(bytes);
-    ++size.positions;
-    size.moves += entries.size();
-  }
-  return size;
+  return write_book(file, format, positions, [&](const PositionToWrite& written) {
+    std::vector<Entry> entries = entries_of(nodes_.at(written.key));
+    const Position position = parse_sfen(written.sfen);
+    for (Entry& entry : entries) entry.reply = commonest_move(position.after(entry.move));
+    return entries;
+  });
 }
 
 }  // namespace tokin::book

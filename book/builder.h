@@ -5,9 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "book/book.h"
+#include "book/writer.h"
 #include "engine/formats/record.h"
-#include "io/output_file.h"
 
 namespace tokin::book {
 
@@ -22,11 +21,6 @@ struct BuildSettings {
     visit("Min_Count", min_count, 1, Settings::kNoLimit, "Leave out moves that were played fewer times.");
     visit("Winner_Only", winner_only, "Take only the moves of each game's winner.");
   }
-};
-
-struct BookSize {
-  std::uint64_t positions = 0;
-  std::uint64_t moves = 0;
 };
 
 // Counts the moves of games. A move's score is the mean of its recorded ones, if any, and its reply the commonest

@@ -69,6 +69,17 @@ class SortedTable {
 
   std::string row(std::uint64_t index) { return read_bytes_at(file_, shape_.offset(index), shape_.row_bytes); }
 
+  // Calls visit(row, fraction) for each, in the file's order.
+  template <class Visit>
+  void for_each_row(Visit&& visit) {
+    for (std::uint64_t first = 0; first < shape_.rows; first += kRowsAtOnce) {
+      const std::string bytes = read_rows(file_, first, shape_.rows);
+      for (std::size_t at = 0; at < bytes.size(); at += shape_.row_bytes) {
+        visit(std::string_view(bytes).substr(at, shape_.row_bytes), static_cast<double>(first) / shape_.rows);
+      }
+    }
+  }
+
   // The first `most` rows with this key, in the file's order.
   std::vector<std::string> rows_with(const Key& key, std::size_t most) {
     std::vector<std::string> found;
@@ -96,17 +107,20 @@ class SortedTable {
     return first;
   }
 
+  // Up to kRowsAtOnce of those before `end`.
+  std::string read_rows(std::ifstream& file, std::uint64_t first, std::uint64_t end) const {
+    return read_bytes_at(file, shape_.offset(first), std::min(kRowsAtOnce, end - first) * shape_.row_bytes);
+  }
+
   // The first row of each sorted stretch among the first `rows`.
   std::vector<std::uint64_t> read_starts(std::ifstream& file, std::uint64_t rows) const {
-    constexpr std::uint64_t kRowsAtOnce = 4096;
     // In a file that is no book, about every second row begins a stretch.
     const std::uint64_t most_stretches = std::min<std::uint64_t>(kMostStretches, 2 + shape_.rows / 8);
     std::vector<std::uint64_t> starts = {0};
     Key previous{};
     for (std::uint64_t first = 0; first < rows && !is_closing_; first += kRowsAtOnce) {
-      const std::uint64_t count = std::min(kRowsAtOnce, rows - first);
-      const std::string bytes = read_bytes_at(file, shape_.offset(first), count * shape_.row_bytes);
-      for (std::uint64_t index = 0; index < count; ++index) {
+      const std::string bytes = read_rows(file, first, rows);
+      for (std::uint64_t index = 0; index < bytes.size() / shape_.row_bytes; ++index) {
         const Key key = shape_.key_of(std::string_view(bytes).substr(index * shape_.row_bytes));
         if (key < previous) starts.push_back(first + index);
         if (starts.size() > most_stretches) {
@@ -118,6 +132,7 @@ class SortedTable {
     return starts;
   }
 
+  static constexpr std::uint64_t kRowsAtOnce = 4096;
   static constexpr std::uint64_t kMostStretches = 256;
 
   std::ifstream file_;

@@ -30,10 +30,17 @@ void check_first_position(std::istream& file) {
   throw Error("there is no position in it");
 }
 
+// Reads up to the next position, and returns whether there is one.
+bool read_book_moves(BookCursor& cursor, std::vector<Entry>& entries) {
+  return cursor.next_position([&](std::string_view line) {
+    if (entries.size() < kMaxLegalMoves) entries.push_back(parse_book_move(line));
+  });
+}
+
 class YaneuraOuBook final : public EntrySource {
  public:
   YaneuraOuBook(const std::filesystem::path& path, std::uint64_t size, std::uint64_t most_checked_bytes)
-      : file_(open_file(path)) {
+      : file_(open_file(path)), size_(size) {
     check_first_position(file_);
     if (size <= most_checked_bytes) {
       index_ = YaneuraOuIndex::read_checking(file_);
@@ -62,9 +69,7 @@ class YaneuraOuBook final : public EntrySource {
         if (!cursor.next_position() || cursor.key() != key) continue;
         const bool is_exact = parse_sfen(cursor.sfen()).move_number() == position.move_number();
         std::vector<Entry> entries;
-        cursor.next_position([&](std::string_view line) {
-          if (entries.size() < kMaxLegalMoves) entries.push_back(parse_book_move(line));
-        });
+        read_book_moves(cursor, entries);
         if (is_exact && !entries.empty()) return entries;
         if (chosen.empty()) chosen = std::move(entries);
       } catch (const Error& error) {
@@ -74,8 +79,24 @@ class YaneuraOuBook final : public EntrySource {
     return chosen;
   }
 
+  void read_all(const EntryVisitor& visit) override {
+    BookCursor cursor(file_, 0, BookCursor::kScanChunk);
+    std::vector<Entry> entries;
+    try {
+      for (bool has_position = cursor.next_position(); has_position; entries.clear()) {
+        const Position position = parse_sfen(cursor.sfen());
+        has_position = read_book_moves(cursor, entries);
+        visit.at_position(position, entries);
+        visit.on_progress(static_cast<double>(cursor.offset()) / size_);
+      }
+    } catch (const Error& error) {
+      throw Error("line {}: {}", cursor.line_number(), error.what());
+    }
+  }
+
  private:
   std::ifstream file_;
+  std::uint64_t size_;
   YaneuraOuIndex index_;
   std::atomic<bool> is_closing_ = false;
   // Last, as its destructor waits for the thread.

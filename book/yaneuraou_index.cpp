@@ -11,8 +11,6 @@
 namespace tokin::book {
 namespace {
 
-constexpr std::size_t kScanChunk = 1 << 16;
-
 std::uint64_t hash_of_key(std::string_view key) { return std::hash<std::string_view>()(key); }
 
 }  // namespace
@@ -25,7 +23,7 @@ YaneuraOuIndex YaneuraOuIndex::assume_sorted(std::uint64_t size) {
 
 YaneuraOuIndex YaneuraOuIndex::read_checking(std::istream& file) {
   YaneuraOuIndex index;
-  BookCursor cursor(file, 0, kScanChunk);
+  BookCursor cursor(file, 0, BookCursor::kScanChunk);
   try {
     while (cursor.next_position(parse_book_move)) {
       parse_sfen(cursor.sfen());
@@ -55,7 +53,7 @@ YaneuraOuIndex YaneuraOuIndex::read_order(std::istream& file, std::uint64_t size
     begin = end;
     listed_before = index.listed_.size();
   };
-  BookCursor cursor(file, 0, kScanChunk);
+  BookCursor cursor(file, 0, BookCursor::kScanChunk);
   try {
     for (std::string previous; cursor.next_position();) {
       if (is_cancelled) return {};

@@ -24,6 +24,9 @@ std::string_view book_key(std::string_view sfen, std::string& storage);
 // Reads a book's positions from any byte on.
 class BookCursor {
  public:
+  // For reading a whole file.
+  static constexpr std::size_t kScanChunk = 1 << 16;
+
   // Starts at the first line that begins at or after `offset`, and reads `chunk` bytes at a time.
   BookCursor(std::istream& file, std::uint64_t offset, std::size_t chunk = 4096);
 

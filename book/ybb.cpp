@@ -57,6 +57,21 @@ class YbbBook : public EntrySource {
     return rows.empty() ? std::vector<Entry>{} : entries_of(rows[0]);
   }
 
+  void read_all(const EntryVisitor& visit) override {
+    std::uint64_t offset = kYbbHeaderBytes;
+    index_->for_each_row([&](std::string_view row, double fraction) {
+      Position position;
+      try {
+        position = unpack_position(row, Packing::kPackedSfen, std::max<int>(1, load_integer<std::uint16_t>(&row[40])));
+      } catch (const Error& error) {
+        throw Error("byte {}: {}", offset, error.what());
+      }
+      visit.at_position(position, entries_of(row));
+      visit.on_progress(fraction);
+      offset += kYbbRowBytes;
+    });
+  }
+
  private:
   std::vector<Entry> entries_of(std::string_view row) {
     const std::size_t move_bytes = has_depths_ ? 6 : 4;

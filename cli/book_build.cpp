@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "book/builder.h"
+#include "cli/book_files.h"
 #include "cli/commands.h"
 #include "cli/interrupts.h"
 #include "cli/record_input.h"
@@ -9,20 +10,16 @@
 namespace tokin::cli {
 
 void run_book_build(Arguments arguments) {
-  std::string out;
-  std::string format_choice = "auto";
   book::BuildSettings settings;
   CommandLine line("book build INPUT... --out FILE",
                    "Makes an opening book from game records. The inputs are those of 'tokin convert'.");
-  line.add_options()("out", po::value(&out)->required()->value_name("FILE"),
-                     "The book to write: .db for YaneuraOu's format, .bin for Apery's.");
-  line.add("out-format", format_choice, book::kFormatChoices, "Its format; auto goes by the extension.");
+  BookOutput output(line);
+  const std::string& out = output.path();
   line.add_settings(settings);
   RecordInput input(line);
   if (!line.parse(arguments)) return;
 
-  if (extension_of(out) == "ybb") throw Error("cannot write {}: .ybb books are only read; write a .db book", out);
-  const book::Format format = book::choose_format(out, format_choice);
+  const book::Format format = output.format();
   input.open("Reading", out);
   const auto file = open_output(out);
   book::Builder builder(settings);

@@ -38,7 +38,10 @@ constexpr std::array kAnalysis = {
 constexpr std::array kData = {
     Subcommand{"convert", run_convert, "Convert and filter game records and training data"},
     Subcommand{"selfplay", run_selfplay, "Play games for training"},
+    Subcommand{"label", run_label, "Give positions new scores and candidate moves"},
     Subcommand{"book build", run_book_build, "Make an opening book from game records"},
+    Subcommand{"book deepen", run_book_deepen, "Grow a book by search"},
+    Subcommand{"book merge", run_book_merge, "Join or convert books"},
     Subcommand{"book openings", run_book_openings, "Make balanced opening lines"},
 };
 constexpr std::array kStrength = {

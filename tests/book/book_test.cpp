@@ -36,9 +36,9 @@ std::vector<std::string> moves_of(const std::vector<Entry>& entries) {
   return moves;
 }
 
-using Contents = std::vector<std::pair<Position, std::vector<Entry>>>;
+using BookRows = std::vector<std::pair<Position, std::vector<Entry>>>;
 
-std::string book_bytes(Contents contents, Format format) {
+std::string book_bytes(BookRows contents, Format format) {
   std::ranges::sort(contents, {}, [=](const auto& item) {
     return std::pair(format == Format::kApery ? apery_key(item.first) : 0, to_sfen(item.first));
   });
@@ -51,10 +51,10 @@ std::string book_bytes(Contents contents, Format format) {
 }
 
 // Different positions, each with up to three of its moves.
-Contents random_contents(unsigned seed, int count) {
+BookRows random_contents(unsigned seed, int count) {
   std::map<std::uint64_t, Position> positions;
   for (const Position& position : test::random_positions(seed, count)) positions.emplace(position.key(), position);
-  Contents contents;
+  BookRows contents;
   for (const auto& [key, position] : positions) {
     std::vector<Entry> entries;
     for (const Move move : legal_moves(position)) {
@@ -68,7 +68,7 @@ Contents random_contents(unsigned seed, int count) {
 
 class EitherBook : public testing::TestWithParam<Format> {
  protected:
-  Book open(const Contents& contents) const {
+  Book open(const BookRows& contents) const {
     return Book(
         folder_.write(GetParam() == Format::kApery ? u8"定跡.BIN" : u8"定跡.DB", book_bytes(contents, GetParam())));
   }
@@ -101,8 +101,8 @@ auto only(Moves... moves) {
 }
 
 TEST_P(EitherBook, FindsEveryPositionAndNoOther) {
-  Contents contents = random_contents(1, 300);
-  const Contents absent(contents.begin() + 200, contents.end());
+  BookRows contents = random_contents(1, 300);
+  const BookRows absent(contents.begin() + 200, contents.end());
   contents.resize(200);
   Book book = open(contents);
   for (const auto& [position, entries] : contents) EXPECT_EQ(book.probe(position), entries);
@@ -272,8 +272,8 @@ TEST(YaneuraOuBook, AMissingScoreIsNeitherHighNorLow) {
 TEST(YbbBook, FindsEveryPositionAndNoOther) {
   const test::ScratchFolder folder;
   for (const bool has_depths : {false, true}) {
-    Contents contents = random_contents(5, 150);
-    const Contents absent(contents.begin() + 100, contents.end());
+    BookRows contents = random_contents(5, 150);
+    const BookRows absent(contents.begin() + 100, contents.end());
     contents.resize(100);
     for (auto& [position, entries] : contents) {
       for (Entry& entry : entries) entry = {.move = entry.move, .score = entry.score, .depth = has_depths ? 12 : 0};
@@ -299,7 +299,7 @@ std::unique_ptr<EntrySource> open_as_large(const std::filesystem::path& path) {
 
 TEST(YaneuraOuBook, ALargeSortedFileAnswersBeforeItIsRead) {
   const test::ScratchFolder folder;
-  const Contents contents = random_contents(2, 500);
+  const BookRows contents = random_contents(2, 500);
   const auto source = open_as_large(folder.write("book.db", book_bytes(contents, Format::kYaneuraOu) + "rubbish\n"));
   const auto last = std::ranges::max_element(contents, {}, [](const auto& item) { return to_sfen(item.first); });
   for (auto item = contents.begin(); item != contents.end(); ++item) {
@@ -313,7 +313,7 @@ TEST(YaneuraOuBook, ALargeSortedFileAnswersBeforeItIsRead) {
 
 TEST(YaneuraOuBook, ALargeFileMissesNothingHoweverItWasEdited) {
   const test::ScratchFolder folder;
-  Contents contents = random_contents(3, 300);
+  BookRows contents = random_contents(3, 300);
   std::ranges::sort(contents, {}, [](const auto& item) { return to_sfen(item.first); });
   std::mt19937 random(1);
   for (const int pastes : {0, 1, 1, 5, 300}) {
@@ -334,7 +334,7 @@ TEST(YaneuraOuBook, ALargeFileMissesNothingHoweverItWasEdited) {
 
 TEST(AperyBook, AFileOfAnySizeThatWasJoinedOrAddedToMissesNothing) {
   const test::ScratchFolder folder;
-  const Contents contents = random_contents(4, 300);
+  const BookRows contents = random_contents(4, 300);
   const auto part = [&](int first, int end) {
     return book_bytes({contents.begin() + first, contents.begin() + end}, Format::kApery);
   };

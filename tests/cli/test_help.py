@@ -21,7 +21,9 @@ def test_every_command_stands_under_one_heading_and_has_help(tokin):
 
 
 def test_a_first_word_lists_its_commands(tokin):
-    assert list(listed(tokin, "book", "--help").values()) == [["book build", "book openings"]]
+    assert list(listed(tokin, "book", "--help").values()) == [
+        ["book build", "book deepen", "book merge", "book openings"]
+    ]
 
 
 def test_an_unknown_command_has_no_help(tokin):

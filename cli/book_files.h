@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "book/contents.h"
+#include "cli/command_line.h"
+
+// The input and output of the subcommands that write books.
+namespace tokin::cli {
+
+// Joins books and opening lists.
+book::Contents read_books(const std::vector<std::string>& inputs);
+void add_book(book::Contents& contents, const std::string& path, std::string_view format = "auto");
+
+class BookOutput {
+ public:
+  // Adds --out and --out-format.
+  explicit BookOutput(CommandLine& line);
+  BookOutput(const BookOutput&) = delete;
+
+  // These are for when the line is parsed.
+  const std::string& path() const { return path_; }
+  book::Format format() const;
+  // Commits the file, warns of what it could not hold, and returns the counts as JSON.
+  Json write(const book::Contents& contents, OutputFile& file) const;
+
+ private:
+  std::string path_;
+  std::string format_ = "auto";
+};
+
+}  // namespace tokin::cli

@@ -1,0 +1,105 @@
+#include "selfplay/labeller.h"
+
+#include <cmath>
+
+#include "engine/formats/score.h"
+#include "mcts/separate_searches.h"
+#include "nn/bulk_evaluator.h"
+#include "selfplay/candidates.h"
+
+namespace tokin::selfplay {
+namespace {
+
+// Between blocks the network runs dry, so each has several batches for every thread.
+constexpr std::size_t kBatchesInBlock = 8;
+
+void add_policy(std::vector<Candidate>& candidates, std::span<const Move> moves, std::span<const float> logits,
+                float largest) {
+  // The moves further below the best are far from getting a visit, and add next to nothing to the sum.
+  constexpr float kLargestGap = 12;
+  std::array<float, kMaxLegalMoves> weights;
+  float sum = 0;
+  for (std::size_t index = 0; index < moves.size(); ++index) {
+    weights[index] = logits[index] > largest - kLargestGap ? std::exp(logits[index] - largest) : 0;
+    sum += weights[index];
+  }
+  for (std::size_t index = 0; index < moves.size(); ++index)
+    add_as_visits(candidates, moves[index], weights[index] / sum);
+}
+
+class NetworkLabeller final : public Labeller {
+ public:
+  NetworkLabeller(nn::Evaluator& evaluator, int threads, bool with_candidates)
+      : attributes_(evaluator.attributes()), evaluator_(evaluator, threads), with_candidates_(with_candidates) {}
+
+  std::size_t block_size() const override {
+    constexpr int kBlocksASecond = 10;
+    return std::max<std::size_t>(attributes_.rough_rate / kBlocksASecond, kBatchesInBlock * attributes_.batch_size);
+  }
+
+  void label(std::span<LabelledPosition> positions, const std::stop_token& /*stop*/) override {
+    evaluator_.evaluate(
+        0, positions.size(), [&](std::size_t index) -> const Position& { return positions[index].position; },
+        [&](std::size_t index, std::span<const Move> moves, const nn::Evaluation& evaluation) {
+          const auto best = std::ranges::max_element(evaluation.logits);
+          positions[index].move = moves[best - evaluation.logits.begin()];
+          positions[index].score = score_of_value(evaluation.value);
+          if (with_candidates_) add_policy(positions[index].candidates, moves, evaluation.logits, *best);
+        });
+    count_labelled(positions.size());
+  }
+
+ private:
+  nn::Attributes attributes_;
+  nn::BulkEvaluator evaluator_;
+  bool with_candidates_;
+};
+
+class SearchLabeller final : public Labeller {
+ public:
+  SearchLabeller(mcts::SearchPool& pool, int playouts, const mcts::Settings& settings)
+      : pool_(pool), playouts_(playouts), settings_(settings) {}
+
+  std::size_t block_size() const override { return kBatchesInBlock * pool_.capacity(); }
+
+  void label(std::span<LabelledPosition> positions, const std::stop_token& stop) override {
+    constexpr std::int64_t kBytesOfAllTrees = std::int64_t{8} << 30;
+    const mcts::Limits limits{.playouts = playouts_,
+                              .may_extend = true,
+                              .may_reuse_tree = false,
+                              .tree_bytes = kBytesOfAllTrees / pool_.capacity()};
+    const auto start = [&](std::size_t index, mcts::Search& search) {
+      search.start(Game(positions[index].position), settings_, limits);
+      return true;
+    };
+    const auto read = [&](std::size_t index, const mcts::Search& search) {
+      const std::vector<mcts::RootMove> moves = search.root_moves();
+      positions[index].move = moves[0].move;
+      positions[index].score = score_of_value(moves[0].value);
+      for (const mcts::RootMove& move : moves) {
+        if (!search.is_solved() && is_candidate(move)) positions[index].candidates.push_back({move.move, move.visits});
+      }
+      count_labelled(1);
+    };
+    mcts::SeparateSearches{positions.size(), start, read}.run(pool_, [&] {
+      if (stop.stop_requested()) pool_.cancel();
+    });
+  }
+
+ private:
+  mcts::SearchPool& pool_;
+  int playouts_;
+  mcts::Settings settings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Labeller> make_network_labeller(nn::Evaluator& evaluator, int threads, bool with_candidates) {
+  return std::make_unique<NetworkLabeller>(evaluator, threads, with_candidates);
+}
+
+std::unique_ptr<Labeller> make_search_labeller(mcts::SearchPool& pool, int playouts, const mcts::Settings& settings) {
+  return std::make_unique<SearchLabeller>(pool, playouts, settings);
+}
+
+}  // namespace tokin::selfplay
