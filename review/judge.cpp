@@ -16,6 +16,9 @@ std::vector<Move> line_of(Move first, const std::vector<Move>& rest) {
 
 Judge::Judge(GameReview& game, int playouts) : game_(game), playouts_(playouts), plies_(game.record.moves.size() + 1) {
   game.positions.resize(plies_.size());
+  plies_[0].position = game.record.start;
+  for (std::size_t ply = 0; ply + 1 < plies_.size(); ++ply)
+    plies_[ply + 1].position = plies_[ply].position.after(played(ply));
 }
 
 // The mover's chance at the start of a handicap game, and 0.5 in any other.
@@ -24,20 +27,18 @@ float Judge::first_value(std::size_t ply) const {
   return ply % 2 == 0 ? game_.positions[0].value : 1 - game_.positions[0].value;
 }
 
+// Null if there is none but those that are refuted.
 const Judge::Rival* Judge::best_rival(std::size_t ply) const {
-  const std::vector<Rival>& rivals = plies_[ply].rivals;
-  if (rivals.empty()) return nullptr;
-  return &*std::ranges::min_element(rivals, {}, [](const Rival& rival) { return rival.after.value; });
-}
-
-// A rival that is mated says nothing about the other moves.
-bool Judge::lacks_rival(std::size_t ply) const {
-  return std::ranges::all_of(plies_[ply].rivals, [](const Rival& rival) { return rival.after.is_mate; });
+  const Rival* best = nullptr;
+  for (const Rival& rival : plies_[ply].rivals) {
+    if (!rival.is_refuted() && (best == nullptr || rival.after.value < best->after.value)) best = &rival;
+  }
+  return best;
 }
 
 // Without a rival, the move is measured against what the search had hoped for.
 float Judge::suspected_loss(std::size_t ply) const {
-  if (!lacks_rival(ply)) return game_.moves[ply].loss;
+  if (best_rival(ply) != nullptr) return game_.moves[ply].loss;
   const Assessment& hope = plies_[ply].choice.is_known ? plies_[ply].choice : game_.positions[ply];
   return loss_of(hope.value, game_.moves[ply].value, first_value(ply));
 }
@@ -46,7 +47,7 @@ std::vector<std::size_t> Judge::suspects(const Look& look) const {
   const std::optional<std::size_t> decisive = game_.decisive_move();
   std::vector<std::pair<float, std::size_t>> losses;
   for (std::size_t ply = 0; ply < game_.moves.size(); ++ply) {
-    if (is_proved(ply) || (plies_[ply].move_factor >= look.factor && !lacks_rival(ply))) continue;
+    if (is_proved(ply) || (plies_[ply].move_factor >= look.factor && best_rival(ply) != nullptr)) continue;
     const float loss = ply == decisive ? 1 : suspected_loss(ply);
     if (loss >= look.least_loss) losses.emplace_back(loss, ply);
   }
@@ -76,7 +77,7 @@ void Judge::ask_for_rivals(const Look& look, std::vector<Question>& questions) {
   for (const std::size_t ply : open_moves_) {
     std::vector<Move> excluded = {played(ply)};
     for (const Rival& rival : plies_[ply].rivals) {
-      if (rival.after.is_mate) excluded.push_back(rival.move);
+      if (rival.is_refuted()) excluded.push_back(rival.move);
     }
     questions.push_back({&game_.record, ply, Move{}, &plies_[ply].choice, playouts});
     questions.back().excluded = std::move(excluded);
@@ -94,7 +95,7 @@ void Judge::add_rival(std::size_t ply, Move move) {
   const auto known = std::ranges::find(rivals, move, &Rival::move);
   if (known == rivals.end()) {
     rivals.push_back({move, factor_});
-  } else if (known->factor < factor_ && !known->after.is_mate) {
+  } else if (known->factor < factor_ && !known->is_refuted()) {
     *known = {move, factor_};
   }
   plies_[ply].move_factor = std::max(plies_[ply].move_factor, 1);
@@ -114,7 +115,7 @@ void Judge::add_rival_from_line(std::size_t ply) {
 void Judge::ask_about_rivals(std::vector<Question>& questions) {
   for (const std::size_t ply : open_moves_) {
     Ply& open = plies_[ply];
-    std::erase_if(open.rivals, [&](const Rival& rival) { return rival.factor < factor_ && !rival.after.is_mate; });
+    std::erase_if(open.rivals, [&](const Rival& rival) { return rival.factor < factor_ && !rival.is_refuted(); });
     if (!open.choice.line.empty()) add_rival(ply, open.choice.line.front());
     open.move_factor = factor_;
   }
@@ -132,6 +133,17 @@ void Judge::ask_about_rivals(std::vector<Question>& questions) {
       questions.push_back({&game_.record, ply + 1, Move{}, &after, 0, Effort::kThorough, true});
     }
   }
+}
+
+// Its search would see less of the same position than the game has shown, and so might think it better.
+bool Judge::leads_back_into_game(std::size_t ply, const Rival& rival) const {
+  Position position = plies_[ply++].position.after(rival.move);
+  for (const Move move : rival.after.line) {
+    if (++ply >= plies_.size()) break;
+    position.play(move);
+    if (position.key() == plies_[ply].position.key()) return true;
+  }
+  return false;
 }
 
 bool Judge::keeps_mate(std::size_t ply) const {
@@ -197,9 +209,10 @@ MoveReview Judge::judged(std::size_t ply) const {
 
 void Judge::judge_moves() {
   game_.moves.resize(game_.record.moves.size());
-  // The search after a mating move may not have seen the mate.
   for (std::size_t ply = 0; ply < game_.moves.size(); ++ply) {
+    for (Rival& rival : plies_[ply].rivals) rival.rejoins_game = leads_back_into_game(ply, rival);
     if (!keeps_mate(ply)) continue;
+    // The search after a mating move may not have seen the mate.
     const std::vector<Move>& mate = game_.positions[ply].line;
     Assessment& after = game_.positions[ply + 1];
     after.value = 0;

@@ -38,8 +38,14 @@ class Judge {
     Move move;
     int factor;
     Assessment after;
+    // Its line leads back into the game, as that of a move order or a declined promotion may.
+    bool rejoins_game = false;
+
+    // Such a rival says nothing about the other moves.
+    bool is_refuted() const { return after.is_mate || rejoins_game; }
   };
   struct Ply {
+    Position position;
     std::vector<Rival> rivals;
     // The latest search for a rival, which left out the move played.
     Assessment choice;
@@ -55,13 +61,13 @@ class Judge {
   bool is_proved(std::size_t ply) const { return is_mate(ply) || game_.positions[ply].is_lost; }
   float first_value(std::size_t ply) const;
   const Rival* best_rival(std::size_t ply) const;
-  bool lacks_rival(std::size_t ply) const;
   float suspected_loss(std::size_t ply) const;
   std::vector<std::size_t> suspects(const Look& look) const;
 
   void add_rival(std::size_t ply, Move move);
   void add_rival_from_line(std::size_t ply);
 
+  bool leads_back_into_game(std::size_t ply, const Rival& rival) const;
   bool keeps_mate(std::size_t ply) const;
   float played_value(std::size_t ply) const;
   MoveReview compared_with_mate(std::size_t ply) const;

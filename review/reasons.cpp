@@ -159,6 +159,29 @@ std::optional<Reason> promotion_reason(const Blame& blame) {
                 fmt::format("Lets the opponent promote a {}.", kEnglishPieces[promotion->type]), blame.played_line};
 }
 
+// Whether the last of the first `plies` moves of the line threatens mate.
+bool threatens_mate(Position position, const std::vector<Move>& line, std::size_t plies) {
+  if (line.size() < plies) return false;
+  for (const Move move : std::span(line).first(plies)) position.play(move);
+  return !mate_threat(position).empty();
+}
+
+std::optional<Reason> threat_reason(const Blame& blame) {
+  const std::vector<Move>& best_line = blame.review.best_line;
+  if (threatens_mate(blame.position, blame.played_line, 2) && best_line.size() >= 2 &&
+      !threatens_mate(blame.position, best_line, 2)) {
+    return Reason{"allows_threat", "自玉に詰めろをかけられます。", "Lets the opponent threaten mate.",
+                  first_moves(blame.played_line, 2)};
+  }
+  // A check may be part of an attack that is just as quick.
+  if (threatens_mate(blame.position, best_line, 1) && !blame.position.after(blame.played_line[0]).in_check() &&
+      !threatens_mate(blame.position, blame.played_line, 1)) {
+    return Reason{"misses_threat", "詰めろをかける手を逃しました。", "Misses a move that threatens mate.",
+                  first_moves(best_line, 1)};
+  }
+  return std::nullopt;
+}
+
 // `after` is the game with the move played.
 std::optional<Reason> repetition_reason(const Game& after) {
   const std::optional<Outcome> outcome = after.outcome();
@@ -175,8 +198,9 @@ std::optional<Reason> repetition_reason(const Game& after) {
 Reason reason_for(const Blame& blame, const Game& after) {
   if (std::optional<Reason> reason = mate_reason(blame)) return *reason;
   if (std::optional<Reason> reason = repetition_reason(after)) return *reason;
-  if (std::optional<Reason> reason = material_reason(blame)) return *reason;
-  if (std::optional<Reason> reason = promotion_reason(blame)) return *reason;
+  for (const auto find : {material_reason, threat_reason, promotion_reason}) {
+    if (std::optional<Reason> reason = find(blame)) return *reason;
+  }
   return {"judgement", "読み筋に単純な原因は見当たらず、探索の形勢判断によるものです。",
           "The lines show no simple cause; the search rates the position lower."};
 }

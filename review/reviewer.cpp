@@ -16,14 +16,14 @@ struct Stage {
 };
 constexpr Look kLookAtFalls = {1, 0.05F, 1};
 constexpr std::array kStages = {
-    Stage{kLookAtFalls, 0.1},
+    Stage{kLookAtFalls, 0.06},
     Stage{{4, kInaccuracyLoss, 1.0 / 15}, 0.2},
-    Stage{{4, kInaccuracyLoss, 1.0 / 30}, 0.1},
+    Stage{{4, kInaccuracyLoss, 1.0 / 30}, 0.06},
     Stage{{12, kMistakeLoss, 1.0 / 120}, 0.1},
     Stage{kLookAtFalls, 0.02},
-    Stage{{4, kInaccuracyLoss, 1.0 / 60}, 0.05},
+    Stage{{4, kInaccuracyLoss, 1.0 / 60}, 0.03},
 };
-constexpr double kFirstLookShareOfTime = 0.43;
+constexpr double kFirstLookShareOfTime = 0.53;
 
 // Returns false if it was stopped.
 bool review_together(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<GameReview> games,
@@ -44,12 +44,12 @@ bool review_together(mcts::SearchPool& pool, const mcts::Settings& settings, int
     for (Judge& judge : judges) judge.judge_moves();
     return true;
   };
-  if (!run_look(kFirstLookShareOfTime, 0.8, std::mem_fn(&Judge::ask_about_positions))) return false;
+  if (!run_look(kFirstLookShareOfTime, 0.7, std::mem_fn(&Judge::ask_about_positions))) return false;
   for (const Stage& stage : kStages) {
     const auto ask = [&](Judge& judge, std::vector<Question>& questions) {
       judge.ask_for_rivals(stage.look, questions);
     };
-    if (!run_look(stage.share_of_time, 0.5, ask)) return false;
+    if (!run_look(stage.share_of_time, 0.25, ask)) return false;
   }
   for (GameReview& game : games) {
     add_reasons(game);

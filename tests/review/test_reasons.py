@@ -51,20 +51,27 @@ def has_mate(board, plies):
     return plies > 7 or board.mate_move_in_1ply() or board.mate_move(max(plies, 3)) or cshogi.DfPn().search(board)
 
 
+def is_threatened(board):
+    passed = board.copy()
+    if passed.is_check():
+        return False
+    passed.push_pass()
+    return passed.mate_move_in_1ply() or cshogi.DfPn().search(passed)
+
+
 def check_reason(board, move):
     reason, kind, line = move["reason"], move["reason_kind"], move["reason_line"]
     end, taken = replay(board, line)
     if kind != "judgement":
-        assert line[0] == move["best" if kind in ("missed_mate", "misses_material") else "move"]
+        assert line[0] == move["best" if kind in ("missed_mate", "misses_material", "misses_threat") else "move"]
     if kind in ("missed_mate", "allows_mate", "ignores_threat"):
         plies = int(re.search(r"a mate in (\d+)\.$", reason)[1])
         lead = 0 if kind == "missed_mate" else 1
         assert len(line) == lead + plies and end.is_check() and not list(end.legal_moves)
         assert has_mate(replay(board, line[:lead])[0], plies)
-        if kind == "ignores_threat":
-            passed = board.copy()
-            passed.push_pass()
-            assert not board.is_check() and (passed.mate_move_in_1ply() or cshogi.DfPn().search(passed))
+        assert kind != "ignores_threat" or is_threatened(board)
+    elif kind in ("allows_threat", "misses_threat"):
+        assert len(line) == (2 if kind == "allows_threat" else 1) and is_threatened(end)
     elif kind in ("loses_material", "misses_material"):
         loser = board.turn if kind == "loses_material" else 1 - board.turn
         lost, _, won = re.fullmatch(r"(?:Loses|Misses a line that takes) (.*)\.", reason)[1].partition(" for ")
