@@ -60,11 +60,27 @@ std::vector<std::size_t> Judge::suspects(const Look& look) const {
   return plies;
 }
 
+void Judge::ask_for_survey(std::vector<Question>& questions) {
+  for (std::size_t ply = 0; ply < plies_.size(); ++ply) {
+    questions.push_back({&game_.record, ply, Move{}, &game_.positions[ply], survey_playouts()});
+  }
+}
+
+// Whether one side has over 96% both before and after the move, so that it can hardly earn a mark.
+bool Judge::seems_decided(std::size_t ply) const {
+  constexpr float kLeastStake = 0.15F;
+  if (ply >= game_.record.moves.size()) return true;
+  const float before = game_.positions[ply].value;
+  const float after = 1 - game_.positions[ply + 1].value;
+  return stake_of(std::max(before, after), std::min(before, after), first_value(ply)) < kLeastStake;
+}
+
 void Judge::ask_about_positions(std::vector<Question>& questions) {
   for (std::size_t ply = 0; ply < plies_.size(); ++ply) {
-    questions.push_back({&game_.record, ply, Move{}, &game_.positions[ply], playouts_});
-    plies_[ply].position_factor = 1;
     open_positions_.push_back(ply);
+    if (seems_decided(ply) && (ply == 0 || seems_decided(ply - 1))) continue;
+    plies_[ply].position_factor = 1;
+    if (!is_proved(ply)) questions.push_back({&game_.record, ply, Move{}, &game_.positions[ply], playouts_});
   }
 }
 
@@ -124,9 +140,11 @@ void Judge::ask_about_rivals(std::vector<Question>& questions) {
   for (std::size_t ply = 0; ply < game_.record.moves.size(); ++ply) {
     // A move is blamed for allowing a mate only if the best move avoids one, so that is worth more effort.
     const Effort effort = is_mate(ply + 1) ? Effort::kThorough : Effort::kQuick;
+    const bool is_only_surveyed = factor_ == 1 && plies_[ply].position_factor == 0 && !plies_[ply].choice.is_known;
+    const int playouts = is_only_surveyed ? survey_playouts() : playouts_ * factor_;
     for (Rival& rival : plies_[ply].rivals) {
       if (rival.after.is_known) continue;
-      questions.push_back({&game_.record, ply, rival.move, &rival.after, playouts_ * factor_, effort});
+      questions.push_back({&game_.record, ply, rival.move, &rival.after, playouts, effort});
     }
     Assessment& after = plies_[ply].after_departure;
     if (is_mate(ply) && game_.positions[ply].line.front() != played(ply) && !after.is_known) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "review/assessor.h"
 
 namespace tokin::review {
@@ -24,7 +26,9 @@ class Judge {
  public:
   Judge(GameReview& game, int playouts);
 
-  // The first round of the first look, which takes every position.
+  // Comes before all looks: a quick search of every position.
+  void ask_for_survey(std::vector<Question>& questions);
+  // The first round of the first look, which takes every position in which the game is not yet decided.
   void ask_about_positions(std::vector<Question>& questions);
   // The first round of any other.
   void ask_for_rivals(const Look& look, std::vector<Question>& questions);
@@ -51,7 +55,7 @@ class Judge {
     Assessment choice;
     // Where the move played departs from the solver's mate: whether the opponent is mated all the same.
     Assessment after_departure;
-    // Of the deepest look at the move, and of the deepest that searched the position before it.
+    // Of the deepest look at the move, and of the deepest that searched the position before it. 0 for none.
     int move_factor = 0;
     int position_factor = 0;
   };
@@ -59,6 +63,8 @@ class Judge {
   Move played(std::size_t ply) const { return game_.record.moves[ply].move; }
   bool is_mate(std::size_t ply) const { return game_.positions[ply].is_mate; }
   bool is_proved(std::size_t ply) const { return is_mate(ply) || game_.positions[ply].is_lost; }
+  int survey_playouts() const { return std::max(1, playouts_ / 6); }
+  bool seems_decided(std::size_t ply) const;
   float first_value(std::size_t ply) const;
   const Rival* best_rival(std::size_t ply) const;
   float suspected_loss(std::size_t ply) const;

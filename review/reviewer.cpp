@@ -23,7 +23,8 @@ constexpr std::array kStages = {
     Stage{kLookAtFalls, 0.02},
     Stage{{4, kInaccuracyLoss, 1.0 / 60}, 0.03},
 };
-constexpr double kFirstLookShareOfTime = 0.53;
+constexpr double kSurveyShareOfTime = 0.11;
+constexpr double kFirstLookShareOfTime = 0.42;
 
 // Returns false if it was stopped.
 bool review_together(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<GameReview> games,
@@ -44,7 +45,8 @@ bool review_together(mcts::SearchPool& pool, const mcts::Settings& settings, int
     for (Judge& judge : judges) judge.judge_moves();
     return true;
   };
-  if (!run_look(kFirstLookShareOfTime, 0.7, std::mem_fn(&Judge::ask_about_positions))) return false;
+  if (!run_round(kSurveyShareOfTime, std::mem_fn(&Judge::ask_for_survey))) return false;
+  if (!run_look(kFirstLookShareOfTime, 0.65, std::mem_fn(&Judge::ask_about_positions))) return false;
   for (const Stage& stage : kStages) {
     const auto ask = [&](Judge& judge, std::vector<Question>& questions) {
       judge.ask_for_rivals(stage.look, questions);

@@ -63,6 +63,9 @@ TEST(Judge, FollowsAFallBackToItsCause) {
     search.look(judge, [&](auto& questions) { judge.ask_for_rivals({factor, kInaccuracyLoss, 1}, questions); });
     return marked_moves(game);
   };
+  std::vector<Question> survey;
+  judge.ask_for_survey(survey);
+  for (const Question& question : survey) search.answer(question);
   search.look(judge, [&](auto& questions) { judge.ask_about_positions(questions); });
   EXPECT_TRUE(marked_moves(game).empty());
   EXPECT_EQ(look(1), std::vector<std::size_t>{8});

@@ -43,7 +43,7 @@ def reviewed(tokin, tmp_path_factory):
     def run(text):
         folder = tmp_path_factory.mktemp("review")
         (folder / "a.kifu").write_text(text, "utf-8")
-        result = tokin.json("review", folder / "a.kifu", "--playouts", 12, "--out", folder / "out")
+        result = tokin.json("review", folder / "a.kifu", "--playouts", 4, "--out", folder / "out")
         return Path(result["games"][0]["kif"]).read_text("cp932")
 
     return run
@@ -82,3 +82,23 @@ def test_tokins_variation_goes_when_its_move_is_no_longer_marked(reviewed):
 def test_an_expected_line_starts_with_a_square(reviewed):
     lines = re.findall("#読み筋=(.*)", reviewed((FAULTS / "recapture.kif").read_text("utf-8")))
     assert lines[3].startswith("△２二") and not any(line[1] == "同" for line in lines)
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "悪手（勝率 52% → 3%）。最善は▲２六歩。見つけにくい手です。この手で詰みが生じました。",
+        "Blunder: the winning chance falls from 52% to 3%. Best was ▲２六歩. The move played allows a mate.",
+        "Mistake (winning chance 0.4% → 0.1%). Best was ▲P-2f. This was the turning point of the game.",
+        "Why: Loses a rook, a gold and 2 pawns for a lance.",
+    ],
+)
+def test_a_verdict_in_any_language_or_release_is_replaced(review, tmp_path, comment):
+    text = f"手数----指手--\n1 ７六歩(77)\n*Tokin: {comment}mine\n*#評価値=1\n*#エンジン=Tokin\n"
+    (tmp_path / "a.kifu").write_text(text, "utf-8")
+    kif = Path(review(tmp_path / "a.kifu")["games"][0]["kif"]).read_text("cp932")
+    assert "*mine\n" in kif and comment not in kif
+
+
+def test_a_mark_has_its_reason(reviewed):
+    assert re.search(r"\*Tokin: 悪手（勝率 \d+% → \d+%）。最善は▲.*\n\*Tokin: 理由：角.*。\n", reviewed(GAME))

@@ -113,7 +113,7 @@ def positions_of(game):
 @pytest.fixture(scope="module")
 def random_games(tokin, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reasons")
-    games = saved(folder / "a.usi", "\n".join(Sample.random(seed, 70).usi() for seed in range(2)))
+    games = saved(folder / "a.usi", "\n".join(Sample.random(seed, 50).usi() for seed in range(2)))
     return tokin.json("review", games, "--playouts", 6, "--out", folder)["games"]
 
 
@@ -152,6 +152,6 @@ def after(moves):
 )
 def test_plain_cases(tokin, tmp_path, sfen, usi, reason):
     game = saved(tmp_path / "a.usi", f"sfen {sfen} moves {usi}")
-    move = tokin.json("review", game, "--playouts", 24, "--out", tmp_path)["games"][0]["moves"][0]
+    move = tokin.json("review", game, "--playouts", 8, "--out", tmp_path)["games"][0]["moves"][0]
     assert move["reason"].startswith(reason)
     check_reason(cshogi.Board(sfen), move)

@@ -97,7 +97,7 @@ def test_a_review_of_a_review_has_its_annotations_once(review, blunder, tmp_path
 
 def test_allowing_a_mate_is_marked_in_a_lost_game_too(tokin, tmp_path):
     (tmp_path / "a.usi").write_text("4k4/9/4P4/9/9/9/9/PP7/LK7 w 3Gb 1 moves B*1a G*5b")
-    move = tokin.json("review", tmp_path / "a.usi", "--playouts", 64, "--out", tmp_path)["games"][0]["moves"][0]
+    move = tokin.json("review", tmp_path / "a.usi", "--playouts", 12, "--out", tmp_path)["games"][0]["moves"][0]
     assert move["allows_mate"] and move["mark"]
 
 
