@@ -55,10 +55,26 @@ Options Configuration::options() const {
 
 std::vector<Setting> listed_settings(Options& options) {
   // An option that is not named here takes the place of the empty name, in the order of declaration.
-  static constexpr auto kOrder = std::to_array<std::string_view>(
-      {"Skill_Level", "Threads", "USI_Hash", "USI_Ponder", "MultiPV", "OwnBook", "Book_File", "Random_Ply",
-       "Resign_Threshold", "Byoyomi_Margin", "Time_Margin", "EnteringKingRule", "Draw_Ply", "Log_File", "",
-       "DNN_Kernel", "DNN_Sums", "DNN_CPU_Instructions", "DNN_Architecture"});
+  static constexpr auto kOrder = std::to_array<std::string_view>({"Skill_Level",
+                                                                  "Opening_Style",
+                                                                  "Threads",
+                                                                  "USI_Hash",
+                                                                  "USI_Ponder",
+                                                                  "MultiPV",
+                                                                  "OwnBook",
+                                                                  "Book_File",
+                                                                  "Random_Ply",
+                                                                  "Resign_Threshold",
+                                                                  "Byoyomi_Margin",
+                                                                  "Time_Margin",
+                                                                  "EnteringKingRule",
+                                                                  "Draw_Ply",
+                                                                  "Log_File",
+                                                                  "",
+                                                                  "DNN_Kernel",
+                                                                  "DNN_Sums",
+                                                                  "DNN_CPU_Instructions",
+                                                                  "DNN_Architecture"});
   std::vector<Setting> settings = settings_of(options);
   std::ranges::stable_sort(settings, {}, [](const Setting& setting) {
     const auto place = std::ranges::find(kOrder, setting.name());

@@ -6,6 +6,7 @@
 #include "mcts/skill.h"
 #include "mcts/time_budget.h"
 #include "nn/settings.h"
+#include "player/opening_style.h"
 
 namespace tokin::player {
 
@@ -36,6 +37,7 @@ struct PlaySettings {
   int eval_coef = 756;
   int pv_interval = 500;
   std::string entering_king{kEnteringKingRuleNames[static_cast<int>(kDefaultEnteringKingRule)]};
+  std::string opening_style{kOpeningStyleNames[0]};
 
   EnteringKingRule entering_king_rule() const {
     return entering_king_rule_named(entering_king).value_or(kDefaultEnteringKingRule);
@@ -44,6 +46,7 @@ struct PlaySettings {
   template <class Visit>
   void declare(Visit&& visit) {
     visit("Skill_Level", skill_level, 0, mcts::kFullSkill, "From a beginner's opponent to full strength.");
+    visit("Opening_Style", opening_style, kOpeningStyleNames, "Where the rook goes in the opening. Not for analysis.");
     visit("Threads", threads, 0, 256, "The cores to use, unless DNN_CPU_Threads and UCT_Threads say. 0 for all.");
     visit("NodesLimit", nodes_limit, 0, 2'000'000'000, "The most playouts of a search. 0 for no limit.");
     visit("Const_Playout", const_playout, 0, 2'000'000'000,

@@ -131,6 +131,10 @@ std::optional<Answer> Player::answer_from_book(const Game& game) {
   const std::optional<book::Entry> entry = book_.probe(
       game, random_, [&] { return must_stop_waiting(request_, control_->state(), game.position(), options_.time); });
   if (!entry) return std::nullopt;
+  if (const std::vector<Move> styled = styled_moves(game);
+      !styled.empty() && std::ranges::count(styled, entry->move) == 0) {
+    return std::nullopt;
+  }
   Variation variation{.score = {entry->score}, .moves = {entry->move}, .has_score = entry->has_score};
   if (entry->reply) variation.moves.push_back(entry->reply);
   return Answer{.move = entry->move,
@@ -138,9 +142,15 @@ std::optional<Answer> Player::answer_from_book(const Game& game) {
                 .basis = Progress{Progress::Source::kBook, {variation}}};
 }
 
+std::vector<Move> Player::styled_moves(const Game& game) const {
+  if (request_.is_infinite) return {};
+  return moves_in_style(game, opening_style_named(options_.play.opening_style));
+}
+
 void Player::search(const Game& game) {
   const Control::Clock::time_point start = Control::Clock::now();
   mcts::Limits limits = limits_of(request_, options_.play);
+  if (limits.only_moves.empty()) limits.only_moves = styled_moves(game);
   limits.may_reuse_tree = std::exchange(may_reuse_tree_, true);
   limits.tree_bytes = resources_.tree_bytes();
   mcts::Settings settings = options_.search;

@@ -44,6 +44,8 @@ class Player {
   void solve_mate(const Game& game);
   std::optional<Answer> answer_by_rule(const Position& position) const;
   std::optional<Answer> answer_from_book(const Game& game);
+  // Those that Opening_Style allows. Empty for all.
+  std::vector<Move> styled_moves(const Game& game) const;
   void search(const Game& game);
   void give_up();
   void give(const Answer& answer);
