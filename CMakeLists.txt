@@ -27,7 +27,7 @@ if(NOT TARGET Boost::filesystem)
 endif()
 
 # In dependency order: a folder uses only those before it.
-foreach(folder io engine nn mcts book player usi csa selfplay measure match review cli train python)
+foreach(folder io engine nn mcts book player usi csa selfplay measure match review app cli train python)
   add_subdirectory(${folder})
 endforeach()
 

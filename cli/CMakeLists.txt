@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tokin ${sources})
 target_link_libraries(tokin PRIVATE Boost::program_options Boost::filesystem nlohmann_json::nlohmann_json spdlog::spdlog
                                     ${CMAKE_DL_LIBS})
-target_link_libraries(tokin PRIVATE tokin_csa tokin_match tokin_review tokin_usi)
+target_link_libraries(tokin PRIVATE tokin_app tokin_csa tokin_match tokin_review tokin_usi)
 target_compile_definitions(tokin PRIVATE TOKIN_VERSION="${PROJECT_VERSION}")
 if(WIN32)
   target_sources(tokin PRIVATE windows/resources.rc)

@@ -26,6 +26,7 @@ void run_bench_clock(Arguments arguments);
 void run_book_openings(Arguments arguments);
 void run_tune(Arguments arguments);
 void run_bench_mate(Arguments arguments);
+void run_play(Arguments arguments);
 void run_review(Arguments arguments);
 void run_selfplay(Arguments arguments);
 void run_bench_selfplay(Arguments arguments);

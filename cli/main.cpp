@@ -31,6 +31,7 @@ constexpr std::array kSetUp = {
     Subcommand{"options", run_options, "List the USI options"},
 };
 constexpr std::array kAnalysis = {
+    Subcommand{"play", run_play, "Play, review and practise on a page in the browser"},
     Subcommand{"review", run_review, "Find the mistakes in games, and show the better moves"},
     Subcommand{"eval", run_eval, "Show the network's value and logits for a position"},
     Subcommand{"mate", run_mate, "Solve mating problems"},

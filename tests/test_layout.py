@@ -18,7 +18,8 @@ USES = {
     "measure": ["player", "selfplay"],
     "match": ["usi", "measure"],
     "review": ["mcts"],
-    "cli": ["csa", "match", "review"],
+    "app": ["player", "review"],
+    "cli": ["csa", "match", "app"],
     "train": ["mcts"],
     "python": ["player"],
 }
