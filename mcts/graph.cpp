@@ -23,7 +23,7 @@ Node* node_after(Node* node, std::span<const Move> moves) {
 }
 
 // Whether a position has occurred for the third time since the game had `plies` moves.
-bool has_new_last_repetition(const Game& game, std::size_t plies) {
+bool has_new_third_occurrence(const Game& game, std::size_t plies) {
   while (plies < game.moves().size()) {
     if (game.history().repetition_at(static_cast<int>(++plies)).occurrences >= Repetition::kEndsGame - 1) return true;
   }
@@ -66,7 +66,7 @@ bool Graph::leads_to(const Game& game) const {
 void Graph::move_root(const Game& game, bool may_reuse) {
   Node* const old_root = root();
   // A proof that passes through a position is void once the game would end there.
-  const bool reuses = may_reuse && leads_to(game) && !has_new_last_repetition(game, game_.moves().size());
+  const bool reuses = may_reuse && leads_to(game) && !has_new_third_occurrence(game, game_.moves().size());
   Node* const new_root = reuses ? node_after(old_root, std::span(game.moves()).subspan(game_.moves().size())) : nullptr;
   game_ = game;
   if (new_root != old_root) {
@@ -86,12 +86,14 @@ std::uint64_t Graph::key_of(const Position& position) const {
 }
 
 Node* Graph::add(Node* node, Growth& growth) {
+  // Once the node is in the table, other threads may add to it.
+  const std::int64_t bytes = bytes_of(*node);
   Node* const kept = node->key() == Node::kNoKey ? node : table_.insert(node);
   if (kept != node) {
     Node::destroy(node);
   } else {
     ++growth.nodes;
-    growth.bytes += bytes_of(*node);
+    growth.bytes += bytes;
   }
   return kept;
 }
@@ -104,16 +106,17 @@ void Graph::count(const Growth& growth) {
 void Graph::make_room(std::int64_t new_nodes, std::int64_t most_bytes) {
   // Sweeping starts a little below the cap, since the graph goes on growing until a sweep cuts enough.
   const std::int64_t mark = most_bytes - most_bytes / 12;
-  std::int64_t to_free = 4 * new_nodes;
+  const bool is_full = bytes() > mark && earlier_garbage_.is_empty;
+  std::int64_t to_free = new_nodes * (is_full ? 8 : 4);
   // Past the cap, a thread tries harder, and waits for its turn at the sweep.
   const bool insists = bytes() > most_bytes;
   for (int tries = insists ? 16 : 1; tries > 0 && to_free > 0; --tries) {
     if (garbage_.is_empty && earlier_garbage_.is_empty && bytes() > mark) {
       std::unique_lock lock(sweep_mutex_, std::try_to_lock);
       if (!lock && insists) lock.lock();
-      if (lock) sweep(2 * to_free);
+      if (lock) sweep(to_free);
     }
-    // What a search can still find must not depend on how much the searches of other games have left.
+    // In this order, or what a transposition can still save would depend on how much earlier games have left.
     to_free -= free_garbage(garbage_, to_free);
     to_free -= free_garbage(earlier_garbage_, to_free);
   }

@@ -95,8 +95,9 @@ class Graph {
   NodeTable table_;
   // Part of every key. It changes when the nodes must be forgotten.
   std::uint64_t salt_ = 0;
-  // Under the present salt, where a transposition may still save them, and under earlier ones.
+  // Its nodes have the present salt, so a transposition may still find and save them.
   Garbage garbage_;
+  // Its nodes have an earlier one.
   Garbage earlier_garbage_;
 
   std::mutex sweep_mutex_;

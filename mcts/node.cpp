@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <mutex>
 #include <new>
 #include <tuple>
@@ -82,31 +81,33 @@ void Node::prefetch_children() {
 }
 
 void Node::weigh(Child& child, float sharpness) const {
+  child.weight = static_cast<float>(child.visits);
+  if (sharpness == 0) return;
   // A move that is proven to lose would never be played, so the visits that it had before the proof do not count.
-  const std::uint32_t visits = child.verdict.proves(Verdict::kLoss) ? std::min(child.visits, 1U) : child.visits;
-  child.weight = static_cast<float>(visits);
-  if (sharpness > 0) child.weight *= std::exp(sharpness * (child.value(0) - network_value_));
+  if (child.verdict.proves(Verdict::kLoss)) child.weight = std::min(child.weight, 1.0F);
+  child.weight *= std::exp(sharpness * (child.value(0) - network_value_));
 }
 
 bool Node::revalue(int new_playouts, const Moments& moments, float sharpness) {
-  const std::uint64_t playouts = std::uint64_t{visits()} + new_playouts;
-  visits_.store(
-      static_cast<std::uint32_t>(std::min<std::uint64_t>(playouts, std::numeric_limits<std::uint32_t>::max())),
-      std::memory_order_relaxed);
+  // The child that made a node is not told when another finds it, so now and then all children are read.
+  constexpr std::uint32_t kVisitsBetweenReadings = 32;
+  const std::uint32_t earlier_visits = visits();
+  visits_.store(saturated_sum(earlier_visits, new_playouts), std::memory_order_relaxed);
+  const bool reads_all = visits() / kVisitsBetweenReadings != earlier_visits / kVisitsBetweenReadings;
   spread_.add(moments, new_playouts);
   // In a sharp mean the network's own value counts for less than a visit to a move, which has looked one ply further.
   float weights = sharpness > 0 ? 0.5F : 1.0F;
   float weighted_sum = weights * network_value_;
   bool has_new_proof = false;
   for (Child& child : children_) {
-    if (child.is_shared != 0 && !child.verdict.is_proven()) {
+    if ((child.is_shared != 0 || (reads_all && child.node != nullptr)) && !child.verdict.is_proven()) {
       const float before = child.estimate;
       child.read_node(0);
       has_new_proof = has_new_proof || child.verdict.is_proven();
       if (child.estimate != before || child.verdict.is_proven()) weigh(child, sharpness);
     }
     weights += child.weight;
-    weighted_sum += child.weight * child.value(0);
+    weighted_sum += child.weight * (sharpness > 0 ? child.value(0) : child.estimate);
   }
   value_.store(weighted_sum / weights, std::memory_order_relaxed);
   return has_new_proof;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <boost/container/vector.hpp>
@@ -24,6 +25,10 @@
 namespace tokin::mcts {
 
 class Node;
+
+constexpr std::uint32_t saturated_sum(std::uint32_t visits, int more) {
+  return visits + std::min<std::uint32_t>(more, ~visits);
+}
 
 // A move that the search has tried. Values are from the view of the side that plays it.
 struct Child {

@@ -68,6 +68,8 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   if (root != nullptr) {
     prepare_root(*root);
     for (const Child& child : root->children()) reused_visits_ += child.visits;
+    // A shared node can have had more visits than the root above it.
+    reused_visits_ = std::min(reused_visits_, Limits::kMostVisits);
   }
   is_root_claimed_ = root != nullptr;
   budget_ = std::clamp<std::int64_t>(limits.playouts, 0, Limits::kMostVisits - reused_visits_);

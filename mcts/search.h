@@ -116,7 +116,7 @@ class Search {
   void finish_playouts(int count);
   void return_playouts(int unused) { claimed_ -= unused; }
 
-  // Called when the verdicts on the root's moves prove its result.
+  // Called when one of the root's moves has been proven.
   void note_proof();
 
  private:

@@ -21,6 +21,12 @@ void Worker::Backup::add(int count, const Moments& more) {
   moments += more;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it allocates only in the rare case that it must release a node.
+Worker::~Worker() {
+  // Its edges may hold references to nodes.
+  if (!edges_.empty()) abandon();
+}
+
 int Worker::gather(nn::Batch& batch, int visits) {
   if (search_.is_finished()) return 0;
   batch_ = &batch;
@@ -108,6 +114,7 @@ void Worker::enter(const Arrival& arrival, int visits) {
       next.edge = number;
       next.node = child.node;
       next.assumed = child.verdict;
+      next.was_pruned = child.verdict.is_open() && child.visits > 0;
       edge.reached = History::Entry::of(next.position);
       if (child.node != nullptr) continue;
       batch_->expect(next.position);
@@ -157,7 +164,7 @@ void Worker::reach_leaf(const Arrival& arrival) {
   Edge& edge = edges_[arrival.edge];
   if (const Verdict verdict = judge_leaf(arrival, !moves.empty()); !verdict.is_open()) {
     edge.backup.verdict = verdict;
-    // Visits that did not expect the verdict would not all have come.
+    // A new or changed verdict counts once, and the other visits are collisions.
     return end_playouts(arrival.edge, verdict == arrival.assumed ? edge.visits : 1, verdict);
   }
   if (search_.params().shares_nodes) edge.backup.node = search_.tree().find(position, moves.size());
@@ -202,7 +209,7 @@ int Worker::draw_value_at(int edge) {
 // The verdict on the move that has led here. Other paths will see it too, so whatever depends on the path is only
 // assumed, unless the move is the root's.
 Verdict Worker::judge_leaf(const Arrival& arrival, bool has_legal_move) {
-  const auto& [position, edge, node, assumed] = arrival;
+  const auto& [position, edge, node, assumed, was_pruned] = arrival;
   const Repetition repetition = repetition_after(edge);
   // Past a limit that outranks mate, it no longer matters whether the side to move could move.
   const bool is_mated = !has_legal_move && search_.plies_for_mate(position) >= 0;
@@ -218,6 +225,7 @@ Verdict Worker::judge_leaf(const Arrival& arrival, bool has_legal_move) {
   const EnteringKingRule rule = search_.params().entering_king_rule;
   if (can_declare_win(position, rule) || winning_try(position, rule)) return Verdict::proven(Verdict::kLoss, 2);
   // Where two paths disagree, the move is searched. That is right for both, as the game does go on.
+  if (was_pruned) return {};
   const Verdict verdict = assume(edge, repetition);
   return assumed.is_open() || assumed == verdict ? verdict : Verdict();
 }
@@ -306,9 +314,10 @@ void Worker::back_up_last_node() {
       has_new_proof = has_new_proof || child.verdict.is_proven() != was_proven;
       total.add(edge.backup.playouts, edge.backup.moments);
     }
-    if (total.playouts > 0 && node.revalue(total.playouts, total.moments, sharpness)) has_new_proof = true;
+    if (node.revalue(total.playouts, total.moments, sharpness)) has_new_proof = true;
     const Verdict verdict = has_new_proof ? node.verdict_of_children() : Verdict();
-    // On a longer way to the move limit a position could recur, and on some path lose by perpetual check.
+    // On a longer way to the move limit a position could recur, and on some path lose by perpetual check. The move
+    // into this node makes four plies.
     constexpr int kLongestDrawProof = 3;
     if (verdict.is_proven() && (verdict.kind() != Verdict::kDraw || plies_left <= kLongestDrawProof))
       node.prove(verdict);
@@ -322,10 +331,12 @@ void Worker::back_up_last_node() {
 
 void Worker::back_up_edge(const Edge& edge, Child& child) {
   const Backup& backup = edge.backup;
+  int playouts = backup.playouts;
   child.in_flight -= edge.visits;
   if (backup.node != nullptr && child.node != nullptr) {
-    // Two threads have both found an assumption wrong.
+    // Several descents have found the same assumption wrong, and the first has brought the node.
     search_.tree().release(backup.node);
+    playouts = 0;
   } else if (backup.node != nullptr) {
     child.node = backup.node;
     // The playouts that ended at a wrong assumption say nothing of the move.
@@ -334,8 +345,8 @@ void Worker::back_up_edge(const Edge& edge, Child& child) {
   // Two threads may prove the same move, and the first proof is as good as the second.
   if (!backup.verdict.is_open() && !child.verdict.is_proven()) child.verdict = backup.verdict;
   if (child.visits == 0) child.estimate = child.value(0);
-  child.visits += backup.playouts;
-  if (child.node != nullptr) child.read_node(backup.playouts);
+  child.visits = saturated_sum(child.visits, playouts);
+  if (child.node != nullptr) child.read_node(playouts);
 }
 
 }  // namespace tokin::mcts

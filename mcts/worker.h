@@ -26,6 +26,9 @@ struct Counts {
 class Worker {
  public:
   explicit Worker(Search& search) : search_(search) {}
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();  // NOLINT(bugprone-exception-escape)
 
   // Sends up to `visits` down the graph together, and adds their leaves to the batch, which has room for that many.
   // Returns how many became playouts; the evaluation of a new root counts as one here.
@@ -74,8 +77,10 @@ class Worker {
     int edge;
     // Null at a leaf.
     Node* node;
-    // What was assumed of the edge's move on the path that came here first.
+    // At a leaf: what is assumed of the edge's move so far, perhaps from another path, and whether it had a node that
+    // was pruned.
     Verdict assumed;
+    bool was_pruned = false;
   };
   struct MateSearch {
     Arrival arrival;

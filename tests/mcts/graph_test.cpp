@@ -109,8 +109,7 @@ TEST_F(Graphs, NoPositionIsEvaluatedTwiceAtOneMoveNumber) {
     evaluated.emplace(position.key(), position.move_number());
     return 0.5F;
   };
-  // Moves are liked alike in every position, so their orders transpose.
-  evaluator.logit = [](const Position&, Move move) { return 16 * test::FakeEvaluator::noise(0, move.bits()); };
+  evaluator.logit = test::FakeEvaluator::transposing_logit;
   for (const bool shares : {false, true}) {
     settings.graph_search = shares;
     evaluated.clear();
@@ -137,17 +136,40 @@ TEST_F(Graphs, APathLearnsFromAnother) {
 TEST_F(Graphs, ARepetitionOnOnePathIsNoDrawOnAnother) {
   const std::string repeats = "2h3h 8b7b 3h4h 7b6b 4h3h 6b7b";
   const std::string transposes = "2h5h 8b5b 5h4h 5b6b 4h3h 6b7b";
-  script({repeats, transposes});
   evaluator.value = [](const Position&) { return 0.5F; };
-  run(Game(), {.playouts = 200, .only_moves = {parse_usi_move("2h3h")}});
-  EXPECT_EQ(child_after(repeats).verdict, Verdict::assumed_draw(500));
+  for (const bool repeats_first : {true, false}) {
+    script(repeats_first ? std::vector{repeats, transposes} : std::vector{transposes, repeats});
+    run(Game(), {.playouts = 10, .may_reuse_tree = false});
+    if (repeats_first) {
+      ASSERT_EQ(child_after(repeats).verdict, Verdict::assumed_draw(500));
+    }
+    run(Game(), {.playouts = 500});
+    ASSERT_EQ(&child_after(repeats), &child_after(transposes));
+    EXPECT_TRUE(child_after(transposes).verdict.is_open());
+    EXPECT_NE(child_after(transposes).node, nullptr);
+  }
+}
 
-  run(Game(), {.playouts = 10});
-  ASSERT_EQ(child_after(repeats).verdict, Verdict::assumed_draw(500));
-  run(Game(), {.playouts = 500});
-  ASSERT_EQ(&child_after(repeats), &child_after(transposes));
-  EXPECT_TRUE(child_after(transposes).verdict.is_open());
-  EXPECT_NE(child_after(transposes).node, nullptr);
+TEST_F(Graphs, AMoveLearnsThatItsNodeHasBecomeShared) {
+  const PolicyWeights weights(1);
+  using Owner = std::unique_ptr<Node, void (*)(Node*)>;
+  const Owner parent(Node::make(0.5F, {}, weights), Node::destroy);
+  const Owner below(Node::make(0.5F, {}, weights), Node::destroy);
+  parent->children() = {{.node = below.get(), .visits = 1, .estimate = 0.5F}};
+  below->try_add_reference();
+  below->prove(Verdict::proven(Verdict::kLoss, 4));
+  EXPECT_TRUE(parent->revalue(32, {}, 6));
+  EXPECT_EQ(parent->verdict_of_children(), Verdict::proven(Verdict::kWin, 5));
+}
+
+TEST_F(Graphs, AWorkerThatIsDroppedInMidBatchLeavesNoReference) {
+  evaluator.logit = test::FakeEvaluator::transposing_logit;
+  run(Game(), {.playouts = 3000});
+  search.start(Game(), settings, {});
+  Worker(search).gather(*evaluator.make_batch(), 64);
+  test::check_graph(search.tree());
+  search.start(Game(), settings, {.may_reuse_tree = false});
+  EXPECT_TRUE(test::check_graph(search.tree()).empty());
 }
 
 // Few pieces and moves that go to and fro, so that mates, repetitions, perpetual checks and the move limit all meet.

@@ -52,7 +52,10 @@ std::vector<Job> random_jobs(unsigned seed, int count) {
 // All that a player keeps from one search to the next.
 class LoneThread {
  public:
-  LoneThread() { batches_.push_back(cache_.make_batch()); }
+  LoneThread() {
+    evaluator_.logit = test::FakeEvaluator::transposing_logit;
+    batches_.push_back(cache_.make_batch());
+  }
 
   std::string run(const Job& job) {
     search_.start(job.game, job.settings, job.limits);
@@ -71,6 +74,7 @@ class LoneThread {
 
 std::vector<std::string> run_in_pool(std::span<const Job> jobs, bool is_wide) {
   test::FakeEvaluator evaluator(8);
+  evaluator.logit = test::FakeEvaluator::transposing_logit;
   nn::CachedEvaluator cache(evaluator, 1 << 20);
   SearchPool pool(cache, 1);
   std::vector<std::string> results(jobs.size());

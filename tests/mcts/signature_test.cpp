@@ -22,11 +22,7 @@ int count_proofs(const test::GraphCensus& census) {
 // Searches three positions of one game, as in play: with the extension, and on the tree of the search before.
 std::vector<std::string> signature_of(Game game, int width) {
   test::FakeEvaluator evaluator(width);
-  // A move is liked much the same in every position, so that lines transpose as with a real network.
-  evaluator.logit = [](const Position& position, Move move) {
-    return 12 * test::FakeEvaluator::noise(0, move.bits()) +
-           2 * test::FakeEvaluator::noise(position.key(), move.bits());
-  };
+  evaluator.logit = test::FakeEvaluator::transposing_logit;
   Search search;
   std::vector<std::string> signature;
   for (int turn = 0; turn < 3; ++turn) {
@@ -44,16 +40,16 @@ std::vector<std::string> signature_of(Game game, int width) {
 
 TEST(Signature, OfOneLeafAtATime) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 1),
-              ElementsAre("5g5f 252 181, 1980 nodes, 21 proofs, 0 collisions",
-                          "7e6g+ 312 701, 2362 nodes, 22 proofs, 0 collisions",
-                          "9g9f 304 484, 3416 nodes, 29 proofs, 0 collisions"));
+              ElementsAre("4e5f 87 248, 1979 nodes, 22 proofs, 0 collisions",
+                          "7e8g 318 871, 2092 nodes, 7 proofs, 0 collisions",
+                          "5i5h 253 296, 3413 nodes, 12 proofs, 0 collisions"));
 }
 
 TEST(Signature, OfAWideSearch) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 32),
-              ElementsAre("3e3d 259 182, 1984 nodes, 14 proofs, 243 collisions",
-                          "6b5b 628 197, 2220 nodes, 39 proofs, 124 collisions",
-                          "N*2c 556 158, 2857 nodes, 98 proofs, 147 collisions"));
+              ElementsAre("N*8c 76 344, 2962 nodes, 33 proofs, 325 collisions",
+                          "6b5b 891 187, 2030 nodes, 37 proofs, 100 collisions",
+                          "2i3h 202 472, 3996 nodes, 119 proofs, 145 collisions"));
 }
 
 // Here the mate searches at the leaves and in the tree have much to find.

@@ -11,6 +11,7 @@ class ThreadPools : public ::testing::Test {
  protected:
   ThreadPools() : batches(4) {
     for (auto& batch : batches) batch = cache.make_batch();
+    evaluator.logit = test::FakeEvaluator::transposing_logit;
   }
 
   // Returns the fault.

@@ -21,6 +21,11 @@ class FakeEvaluator final : public nn::Evaluator {
     return static_cast<float>((key ^ key >> 31) * 0xBF58476D1CE4E5B9ULL >> 54) / 1024;
   }
 
+  // Likes a move much the same in every position, so that lines transpose as with a real network.
+  static float transposing_logit(const Position& position, Move move) {
+    return 12 * noise(0, move.bits()) + 2 * noise(position.key(), move.bits());
+  }
+
   std::function<float(const Position&)> value = [](const Position& position) {
     return 0.25F + noise(position.key(), -1) / 2;
   };
