@@ -50,14 +50,14 @@ std::vector<Meeting> meetings_of(std::span<const RatedGame> games) {
   return meetings;
 }
 
-// Which engines lead to which, by steps from one to another that `leads(points that it took from the other)` allows.
+// Which engines lead to which, by steps from one to another that `is_step(points that it took from the other)` allows.
 class Paths {
  public:
-  Paths(int engines, std::span<const Meeting> meetings, bool (*leads)(double points))
+  Paths(int engines, std::span<const Meeting> meetings, bool (*is_step)(double points))
       : has_path_(engines, std::vector<bool>(engines)) {
     for (const Meeting& meeting : meetings) {
-      has_path_[meeting.first][meeting.second] = leads(meeting.total.points);
-      has_path_[meeting.second][meeting.first] = leads(meeting.total.games - meeting.total.points);
+      has_path_[meeting.first][meeting.second] = is_step(meeting.total.points);
+      has_path_[meeting.second][meeting.first] = is_step(meeting.total.games - meeting.total.points);
     }
     for (int via = 0; via < engines; ++via) {
       has_path_[via][via] = true;
