@@ -1,7 +1,6 @@
 #include <spdlog/spdlog.h>
 
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "book/openings.h"
 #include "cli/backends.h"
@@ -9,6 +8,7 @@
 #include "cli/shipped_files.h"
 #include "engine/formats/record_reader.h"
 #include "engine/formats/sfen.h"
+#include "io/cores.h"
 #include "io/error.h"
 #include "measure/benchmarks/search.h"
 
@@ -76,7 +76,7 @@ void run_bench_search(Arguments arguments) {
   std::string text = fmt::format(
       "{}; {} cores, {} threads, batches of up to {}, {} ms a position; the network alone does {:.0f}/s\n"
       "position  playouts/s  evaluations/s  cache hits/s  collisions/s  batch fill  GPU use  bytes/node\n",
-      report.evaluator, std::thread::hardware_concurrency(), report.threads, report.batch_size, milliseconds,
+      report.evaluator, usable_cores(), report.threads, report.batch_size, milliseconds,
       report.network_positions_per_second);
   for (std::size_t index = 0; index < games.size(); ++index) {
     const auto& [speed, steadiness, is_solved] = report.searches[index];

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "book/openings.h"
 #include "cli/commands.h"
 #include "cli/pool_options.h"
 #include "cli/shipped_files.h"
+#include "io/cores.h"
 #include "mcts/short_search.h"
 #include "measure/benchmarks/selfplay.h"
 
@@ -36,7 +36,7 @@ void run_bench_selfplay(Arguments arguments) {
   Json rows = Json::array();
   std::string text =
       fmt::format("{}; {} cores, {} games at once\nsearch  playouts  positions/s  evaluations/s  games\n",
-                  options.evaluator().description(), std::thread::hardware_concurrency(), pool.capacity());
+                  options.evaluator().description(), usable_cores(), pool.capacity());
   for (const selfplay::Settings& kind : kinds) {
     const auto [position_rate, evaluation_rate, games] =
         measure::measure_selfplay(pool, kind, options.search(), openings, milliseconds / 1e3);

@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "engine/formats/sfen.h"
+#include "io/cores.h"
 #include "io/files.h"
-#include "match/cores.h"
 #include "match/game_runner.h"
 
 namespace tokin::match {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
+#include "io/cores.h"
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"

@@ -5,10 +5,10 @@
 
 #include "engine/formats/sfen.h"
 #include "engine/rules/movegen.h"
+#include "io/cores.h"
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
-#include "match/cores.h"
 #include "match/fair_options.h"
 
 namespace tokin::match {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <span>
-#include <thread>
+
+#include "io/cores.h"
 
 namespace tokin::nn {
 
@@ -19,7 +20,7 @@ DeviceGroup::DeviceGroup(std::vector<std::unique_ptr<Evaluator>> devices)
     ++attributes_.devices;
   }
   // One core stays free for the clock and the mate solver, but each device needs two batches to take turns.
-  const int cores = static_cast<int>(std::thread::hardware_concurrency());
+  const int cores = usable_cores();
   attributes_.search_threads = std::min(attributes_.search_threads, std::max(cores - 1, 2 * attributes_.devices));
 }
 

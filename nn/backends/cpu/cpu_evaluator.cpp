@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <boost/scope_exit.hpp>
 #include <future>
-#include <thread>
 #include <utility>
 
+#include "io/cores.h"
 #include "nn/backend_batch.h"
 #include "nn/backends/cpu/cpu_network.h"
 #include "nn/backends/cpu/workers.h"
@@ -84,8 +84,7 @@ class CpuEvaluator final : public Evaluator {
         precision_(cpu_precision_for(network, settings)),
         network_(precision_ == "int8" ? cpu::CpuNetwork(quantized(network, Format::kInt8), set_)
                                       : cpu::CpuNetwork(network, set_)),
-        threads_(settings.cpu_threads > 0 ? settings.cpu_threads
-                                          : std::max<int>(1, std::thread::hardware_concurrency())),
+        threads_(settings.cpu_threads > 0 ? settings.cpu_threads : usable_cores()),
         batch_size_(settings.batch_size > 0 ? settings.batch_size : kDefaultBoardsPerThread * threads_),
         workers_(threads_) {}
 
