@@ -11,6 +11,7 @@ option(TOKIN_TESTS "Build the tests" ON)
 option(TOKIN_WARNINGS_AS_ERRORS "Stop at compiler warnings" OFF)
 
 include(cmake/compiler.cmake)
+include(cmake/conda_headers.cmake)
 include(cmake/targets.cmake)
 include(cmake/python.cmake)
 

@@ -17,8 +17,8 @@ FOREIGN = re.compile(r"\.cu$|\.pb\.cc$|kernel_images|nanobind")
 
 
 def unit_of(source: str) -> str:
-    if "stand_in_driver" in source:
-        return "driver"
+    if "stand_in_" in source:
+        return Path(source).stem
     return "tests" if "tests" in Path(source).relative_to(BUILD.parent).parts else "product"
 
 

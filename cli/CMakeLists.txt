@@ -18,7 +18,3 @@ file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../models/def
 foreach(file ${shipped})
   configure_file(${PROJECT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/${file} COPYONLY)
 endforeach()
-
-if(TARGET tokin_cuda)
-  add_dependencies(tokin tokin_cuda)
-endif()

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "book/openings.h"
 #include "cli/backends.h"
@@ -12,6 +11,7 @@
 #include "cli/shipped_files.h"
 #include "engine/formats/sfen.h"
 #include "engine/rules/movegen.h"
+#include "io/cores.h"
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
@@ -63,8 +63,7 @@ std::string system_fact(const char* file, std::string_view key) {
 
 std::string describe_processor() {
   const std::string name = system_fact("/proc/cpuinfo", "model name");
-  return fmt::format("{}, {} threads, {}", name.empty() ? "unknown" : name, std::thread::hardware_concurrency(),
-                     nn::cpu_instructions());
+  return fmt::format("{}, {} threads, {}", name.empty() ? "unknown" : name, usable_cores(), nn::cpu_instructions());
 }
 
 std::string describe_settings(nn::Settings settings) {
@@ -182,6 +181,12 @@ void check_outputs(Checkup& checkup, const nn::Network& network, nn::Evaluator& 
   }
 }
 
+// Most networks run without it. Where this one does not, the check of the GPU says so.
+void check_cudnn(Checkup& checkup) try { checkup.pass("cudnn", nn::cudnn_version()); } catch (const Error& error) {
+  checkup.pass("cudnn",
+               fmt::format("needed only for some networks and precisions: {}. {}", error.what(), error.remedy()));
+}
+
 }  // namespace
 
 void run_doctor(Arguments arguments) {
@@ -196,8 +201,10 @@ void run_doctor(Arguments arguments) {
   checkup.pass("program", fmt::format("Tokin {} in {}", TOKIN_VERSION, path_text(program_folder())));
   checkup.pass("processor", describe_processor());
   if (settings.backend != "cpu") {
-    if (const std::string cuda = nn::driver_version(); !cuda.empty()) checkup.pass("driver", "runs CUDA up to " + cuda);
-    if (const std::string cudnn = nn::cudnn_version(); !cudnn.empty()) checkup.pass("cudnn", cudnn);
+    if (const std::string cuda = nn::driver_version(); !cuda.empty()) {
+      checkup.pass("driver", "runs CUDA up to " + cuda);
+      check_cudnn(checkup);
+    }
   }
   checkup.pass("settings", describe_settings(settings));
   const std::vector<Position> positions = check_openings(checkup);

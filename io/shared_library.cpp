@@ -14,7 +14,9 @@ namespace tokin {
 SharedLibrary::SharedLibrary(const std::filesystem::path& file) {
 #ifdef _WIN32
   // These folders leave out the working directory, where anybody could have put a library.
-  handle_ = LoadLibraryExW(file.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+  const DWORD beside_it = file.is_absolute() ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR : 0;
+  handle_ = LoadLibraryExW(std::filesystem::path(file).make_preferred().c_str(), nullptr,
+                           LOAD_LIBRARY_SEARCH_DEFAULT_DIRS | beside_it);
   if (const DWORD code = GetLastError(); handle_ == nullptr) throw Error("{}: error {}", path_text(file), code);
 #else
   handle_ = dlopen(file.c_str(), RTLD_NOW);

@@ -37,15 +37,27 @@ void BackendBatch::submit() {
 void BackendBatch::wait() {
   if (size_ == 0) return;
   constexpr std::chrono::microseconds kShortWait(450);
-  const auto start = std::chrono::steady_clock::now();
+  const auto began = std::chrono::steady_clock::now();
   finish();
-  last_wait_was_short_ = std::chrono::steady_clock::now() - start < kShortWait;
+  last_wait_was_short_ = std::chrono::steady_clock::now() - began < kShortWait;
+  while (!is_finite()) {
+    if (!raise_precision()) {
+      throw Error(Remedy{"If it overflows 16 bits, choose the precision fp32-tc, which needs cuDNN."},
+                  "the network's output is not finite");
+    }
+    start(size_);
+    finish();
+  }
+}
+
+bool BackendBatch::is_finite() const {
+  int faults = 0;
   for (int index = 0; index < size_; ++index) {
     const Evaluation evaluation = result(index);
-    int faults = static_cast<int>(!std::isfinite(evaluation.value));
+    faults += static_cast<int>(!std::isfinite(evaluation.value));
     for (const float logit : evaluation.logits) faults += static_cast<int>(!std::isfinite(logit));
-    if (faults > 0) throw Error("the network's output is not finite; if it overflows 16 bits, use fp32-tc");
   }
+  return faults == 0;
 }
 
 Evaluation BackendBatch::result(int index) const {

@@ -29,6 +29,10 @@ class BackendBatch : public Batch {
   virtual void start(int size) = 0;
   virtual bool is_finished() const { return false; }
   virtual void finish() = 0;
+  // After a result that is not finite: whether another start() will compute with more bits.
+  virtual bool raise_precision() { return false; }
+
+  bool is_finite() const;
 
   std::span<Request> requests_;
   std::span<Response> responses_;

@@ -69,7 +69,7 @@ class Evaluator {
   virtual std::unique_ptr<Batch> make_batch() = 0;
   virtual Attributes attributes() const = 0;
   int batch_size() const { return attributes().batch_size; }
-  // Hardware and precision, for people.
+  // Hardware and precision, for people. It changes if an overflow makes the evaluator raise its precision.
   virtual std::string description() const = 0;
 };
 

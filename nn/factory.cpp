@@ -64,8 +64,7 @@ std::optional<Error> refusal(const GpuBackend& backend, const Network& network, 
   }
   const std::string reason = backend.support.refusal(network, adapted(settings, backend, gpu).precision);
   if (reason.empty()) return std::nullopt;
-  return Error(Remedy{"Tokin's own kernels take only some precisions and networks; the rest need a build with cuDNN."},
-               "{}", reason);
+  return Error("{}", reason);
 }
 
 // What went wrong on the way to an evaluator, to be told in one line. Repeats are left out.
@@ -144,14 +143,19 @@ std::unique_ptr<Evaluator> make_on_cpu(const Network& network, const Settings& s
   return make_cpu_evaluator(network, settings);
 }
 
-std::unique_ptr<Evaluator> make_on_onnxruntime(const Model& model, const Settings& settings, const Notify& notify) {
-  const onnxruntime::Api api(settings.runtime_file);
+std::vector<std::string_view> providers_for(const Settings& settings, const onnxruntime::Api& api) {
+  return settings.provider == "auto" ? onnxruntime::providers_to_try(api)
+                                     : std::vector<std::string_view>{settings.provider};
+}
+
+// Takes the first of the providers that runs. A network that Tokin knows is better off on its own CPU back end.
+std::unique_ptr<Evaluator> make_on_onnxruntime(const onnxruntime::Api& api, std::span<const std::string_view> providers,
+                                               const Model& model, const Settings& settings, const Notify& notify) {
   std::vector<std::string> failures;
-  for (const std::string_view provider : settings.provider == "auto"
-                                             ? onnxruntime::providers_to_try(api)
-                                             : std::vector<std::string_view>{settings.provider}) {
+  for (const std::string_view provider : providers) {
     try {
-      auto evaluator = onnxruntime::make_evaluator(api, model.file, settings, provider, gpu_numbers(settings)[0]);
+      auto evaluator = onnxruntime::make_evaluator(
+          api, model.file, settings, {provider, gpu_numbers(settings)[0], /*needs_gpu=*/model.network.has_value()});
       run_trial(*evaluator);
       if (!failures.empty())
         notify({Level::kWarning, fmt::format("{}; going on with {}", fmt::join(failures, "; "), provider)});
@@ -163,16 +167,24 @@ std::unique_ptr<Evaluator> make_on_onnxruntime(const Model& model, const Setting
   throw Error("{}", fmt::join(failures, "; "));
 }
 
-}  // namespace
-
-std::string Model::summary() const { return network ? network->summary() : printable(path_text(file.filename())); }
-
-std::span<const GpuBackend> gpu_backends() {
-  static const std::array backends = {tower::hopper_backend(), tower::mma_backend(), cudnn::backend()};
-  return backends;
+// For a GPU that none of Tokin's back ends takes. Null if ONNX Runtime is not installed, or has no GPU either.
+std::unique_ptr<Evaluator> try_gpu_providers(const Model& model, const Settings& settings, const Notify& notify,
+                                             Troubles& troubles) {
+  std::optional<onnxruntime::Api> api;
+  try {
+    api.emplace(settings.runtime_file);
+    std::vector<std::string_view> providers = providers_for(settings, *api);
+    std::erase(providers, "cpu");
+    if (!providers.empty()) return make_on_onnxruntime(*api, providers, model, settings, notify);
+  } catch (const Error& error) {
+    if (api || !settings.runtime_file.empty()) troubles.add("", error);
+  }
+  return nullptr;
 }
 
-std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings& settings, const Notify& notify) {
+// `model` is the network's file, if it has one.
+std::unique_ptr<Evaluator> make_for_network(const Network& network, const Model* model, const Settings& settings,
+                                            const Notify& notify) {
   const std::vector<int> numbers = gpu_numbers(settings);
   if (settings.backend == "cpu") return make_on_cpu(network, settings);
 
@@ -189,6 +201,8 @@ std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings
     }
   }
   if (devices.empty()) {
+    if (auto evaluator = model != nullptr ? try_gpu_providers(*model, settings, notify, troubles) : nullptr)
+      return evaluator;
     notify({Level::kWarning, fmt::format("no GPU can be used ({}); falling back to the CPU", troubles.causes()),
             troubles.remedy()});
     return make_on_cpu(network, settings);
@@ -199,10 +213,24 @@ std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings
   return std::make_unique<DeviceGroup>(std::move(devices));
 }
 
+}  // namespace
+
+std::string Model::summary() const { return network ? network->summary() : printable(path_text(file.filename())); }
+
+std::span<const GpuBackend> gpu_backends() {
+  static const std::array backends = {tower::hopper_backend(), tower::mma_backend(), cudnn::backend()};
+  return backends;
+}
+
+std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings& settings, const Notify& notify) {
+  return make_for_network(network, nullptr, settings, notify);
+}
+
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const Settings& settings, const Notify& notify) {
-  if (model.network) return make_evaluator(*model.network, settings, notify);
+  if (model.network) return make_for_network(*model.network, &model, settings, notify);
   try {
-    return make_on_onnxruntime(model, settings, notify);
+    const onnxruntime::Api api(settings.runtime_file);
+    return make_on_onnxruntime(api, providers_for(settings, api), model, settings, notify);
   } catch (const Error& error) {
     if (model.refusal.empty())
       throw Error(Remedy{error.remedy()}, "cannot load the model {} for ONNX Runtime: {}", path_text(model.file),
@@ -241,16 +269,14 @@ std::string driver_version() try { return cuda::version_text(cuda::driver_versio
   return "";
 }
 
-std::string cudnn_version() try { return cudnn::version(); } catch (const Error&) {
-  return "";
-}
+std::string cudnn_version() { return cudnn::version(); }
 
 std::string_view cpu_instructions() { return cpu::name_of(cpu::best_instruction_set()); }
 
 double matrix_ceiling(const Settings& settings, double seconds) {
   double teraflops = 0;
   for (const int number : gpu_numbers(settings))
-    teraflops += cudnn::matrix_ceiling(settings.precision, number, seconds);
+    teraflops += cudnn::matrix_ceiling(settings.precision, cuda::find_gpu(number), seconds);
   return teraflops;
 }
 

@@ -32,7 +32,8 @@ std::span<const GpuBackend> gpu_backends();
 // a GPU that has none is left out, and without any the CPU takes over; `notify` then hears why, once.
 std::unique_ptr<Evaluator> make_evaluator(const Network& network, const Settings& settings, const Notify& notify);
 
-// The same for a model that may need ONNX Runtime. That takes the first provider that runs, on the first device.
+// The same for a model that may need ONNX Runtime. That takes the first provider that runs, on the first device. Its
+// providers for GPUs also come before the CPU.
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const Settings& settings, const Notify& notify);
 
 std::filesystem::path model_file(const Settings& settings);
@@ -45,12 +46,13 @@ std::unique_ptr<Evaluator> load_evaluator(const Settings& settings, const Notify
 // Such as "10x192 swish on CPU (2 threads), fp32, batches of 8".
 std::string announcement(const Model& model, const Evaluator& evaluator);
 
-// For tokin doctor. The latest CUDA that the driver runs, and cuDNN's version; empty if they cannot be loaded.
+// For tokin doctor. The latest CUDA that the driver runs; empty if there is none.
 std::string driver_version();
+// Throws Error, naming the file, if cuDNN or cuBLAS cannot be loaded.
 std::string cudnn_version();
 std::string_view cpu_instructions();
 
-// The TFLOP/s of large matrix products in the settings' precision, summed over their GPUs. Needs the cuDNN library.
+// The TFLOP/s of large matrix products in the settings' precision, summed over their GPUs. Needs cuDNN and cuBLAS.
 double matrix_ceiling(const Settings& settings, double seconds);
 
 }  // namespace tokin::nn

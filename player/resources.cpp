@@ -1,6 +1,7 @@
 #include "player/resources.h"
 
 #include <limits>
+#include <utility>
 
 #include "io/error.h"
 
@@ -29,6 +30,7 @@ bool Resources::prepare(nn::Settings network, const ResourceSettings& sizes, int
       settings.batch_size = 0;
     }
     backend_ = factory_(settings, notify_);
+    description_ = backend_->description();
   }
   try {
     if (batches_.empty()) make_batches();
@@ -57,6 +59,8 @@ void Resources::drop_batches() {
 }
 
 bool Resources::recover_after_search(bool has_failed) {
+  if (const std::string now = backend_->description(); std::exchange(description_, now) != now)
+    notify_({Level::kWarning, "the network has overflowed; going on with " + now});
   // One fault may be due to one position. Two in a row suggest a CUDA error, after which this process cannot use the
   // GPU.
   faults_in_a_row_ = has_failed ? faults_in_a_row_ + 1 : 0;

@@ -46,6 +46,8 @@ class Resources {
   int faults_in_a_row_ = 0;
   bool avoids_gpu_ = false;
   std::unique_ptr<nn::Evaluator> backend_;
+  // The back end's, as the user last heard it.
+  std::string description_;
   std::unique_ptr<nn::CachedEvaluator> cache_;
   std::vector<std::unique_ptr<nn::Batch>> batches_;
   int batch_size_ = 0;

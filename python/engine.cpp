@@ -3,11 +3,12 @@
 #include <future>
 #include <numeric>
 #include <set>
-#include <thread>
 
 #include "engine/formats/sfen.h"
 #include "engine/rules/movegen.h"
+#include "io/cores.h"
 #include "io/error.h"
+#include "io/program.h"
 #include "io/text.h"
 #include "mcts/separate_searches.h"
 #include "nn/quantization.h"
@@ -29,7 +30,7 @@ std::string declared_name(const std::string& name) {
 // Calls read(index) for each, on all cores.
 void read_positions(std::size_t count, const std::function<void(std::size_t)>& read) {
   constexpr std::size_t kLeastShare = 500;
-  const std::size_t threads = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, count / kLeastShare + 1);
+  const std::size_t threads = std::clamp<std::size_t>(usable_cores(), 1, count / kLeastShare + 1);
   const auto read_share = [&](std::size_t thread) {
     std::size_t index = count * thread / threads;
     try {
@@ -58,6 +59,7 @@ std::vector<SearchedMove> moves_of(const mcts::Search& search) {
 }  // namespace
 
 Engine::Engine(const OptionValues& values, const std::string& default_model, const Notify& notify) {
+  set_packages_folder(std::filesystem::path(default_model).parent_path().parent_path());
   player::Configuration configuration;
   std::set<std::string> given;
   for (const auto& [name, value] : values) {

@@ -44,25 +44,33 @@ target_include_directories(emulated_gpu PRIVATE support/emulated_gpu ${PROJECT_S
 target_compile_options(emulated_gpu PRIVATE -O1 -w -fno-strict-aliasing)
 target_link_libraries(emulated_gpu PRIVATE Eigen3::Eigen)
 target_link_libraries(nn_tests PRIVATE emulated_gpu Eigen3::Eigen)
-if(TARGET tokin_cuda)
-  add_dependencies(nn_tests tokin_cuda)
-endif()
 
 # Stands in for NVIDIA's driver, under the driver's name.
 add_library(stand_in_driver MODULE programs/stand_in_driver.cpp)
 target_include_directories(stand_in_driver PRIVATE ${PROJECT_SOURCE_DIR})
 set_target_properties(stand_in_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in
                       OUTPUT_NAME cuda SUFFIX .so.1)
+add_library(stand_in_cudnn MODULE programs/stand_in_cudnn.cpp)
+set_target_properties(stand_in_cudnn PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in)
 
 # The tests that use threads, with only the sources that they need: sanitized code compiles slowly.
 if(TOKIN_SANITIZE)
-  set(patterns engine/rules/* engine/mate/* io/encoding io/files io/settings io/text engine/formats/sfen nn/cache mcts/*
-               engine/formats/training/packed_position book/apery book/book book/yaneuraou* book/ybb player/*
-               usi/* tests/mcts/thread_pool_test tests/usi/engine_test)
-  list(TRANSFORM patterns REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  list(FILTER sources EXCLUDE REGEX "usi/client.cpp")
-  add_executable(thread_tests ${sources})
+  function(find_sources variable)
+    list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0.cpp")
+    file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+    list(FILTER sources EXCLUDE REGEX "usi/client.cpp")
+    set(${variable} ${sources} PARENT_SCOPE)
+  endfunction()
+  # Only what the tests spend their time in is optimised.
+  find_sources(hot engine/rules/* engine/mate/* nn/cache mcts/*)
+  find_sources(cold io/encoding io/files io/settings io/text engine/formats/sfen engine/formats/training/packed_position
+               book/apery book/book book/yaneuraou* book/ybb player/* usi/* tests/mcts/thread_pool_test
+               tests/usi/engine_test)
+  add_library(thread_tests_search OBJECT ${hot})
+  target_include_directories(thread_tests_search PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(thread_tests_search PRIVATE spdlog::spdlog Boost::headers)
+  add_executable(thread_tests ${cold})
+  target_compile_options(thread_tests PRIVATE ${unoptimised})
   target_include_directories(thread_tests PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(thread_tests PRIVATE spdlog::spdlog Boost::headers GTest::gmock GTest::gtest_main)
+  target_link_libraries(thread_tests PRIVATE thread_tests_search spdlog::spdlog Boost::headers GTest::gmock GTest::gtest_main)
 endif()

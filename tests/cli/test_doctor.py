@@ -44,12 +44,10 @@ def test_a_missing_gpu_is_a_fault_only_when_asked_for(tokin, tiny_model):
     [
         ({"STAND_IN_FAULT": "cuInit"}, [], "CUDA_VISIBLE_DEVICES"),
         ({"STAND_IN_GPUS": "GTX 1080,61,20,2"}, [], "older than Turing"),
-        ({}, ["--precision", "fp32"], "build with cuDNN"),
-        ({}, ["--kernel", "cudnn"], "LD_LIBRARY_PATH"),
     ],
 )
 def test_each_obstacle_to_a_gpu_has_its_remedy(bare, build, tiny_model, tmp_path, machine, flags, remedy):
-    (tmp_path / "libtokin_cuda.so").write_text("not a library")
+    (tmp_path / "libcudnn.so.9").write_text("not a library")
     environment = {"LD_LIBRARY_PATH": str(build / "stand-in"), **machine}
     assert remedy in examine(bare, "--model", tiny_model, *flags, env=environment)[1]["gpu"]["remedy"]
 

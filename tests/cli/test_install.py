@@ -24,7 +24,6 @@ def check_that_it_plays(prefix, build, tmp_path):
     assert move in map(cshogi.move_to_usi, cshogi.Board().legal_moves)
     home = moved / "lib" / "tokin"
     assert (home / "book" / "openings.sfen").read_bytes() == (build / "book" / "openings.sfen").read_bytes()
-    assert (home / "libtokin_cuda.so").exists() == (build / "libtokin_cuda.so").exists()
 
 
 def test_an_installation_can_be_moved(build, tmp_path):

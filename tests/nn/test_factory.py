@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+from itertools import takewhile
 
 import pytest
 
@@ -15,7 +16,7 @@ GTX_1080 = "NVIDIA GeForce GTX 1080,61,20,2"
 
 
 class Machine:
-    """The program without the cuDNN library, which would want the real driver."""
+    """A copy of the program, beside a cuDNN that cannot be loaded: a real one would want the real driver."""
 
     def __init__(self, program, build, model):
         self.program, self.model = program, model
@@ -46,6 +47,7 @@ class Machine:
 def machine(tokin, build, tiny_model, tmp_path_factory):
     program = tmp_path_factory.mktemp("factory") / "tokin"
     shutil.copy(tokin.path, program)
+    program.with_name("libcudnn.so.9").write_text("not a library")
     machine = Machine(type(tokin)(program), build, tiny_model)
     if "built without CUDA" in machine.run().stderr:
         pytest.skip("built without the GPU kernels")
@@ -68,6 +70,8 @@ def machine(tokin, build, tiny_model, tmp_path_factory):
         ("A card to come,130,48,48", [], "mma kernel, fp16-tc, fp16 sums", "PTX 80"),
         ("NVIDIA GeForce GTX 1660 SUPER,75,22,1", [], "mma kernel, fp16", "75"),
         ("NVIDIA T400,75,6,1", ["--precision", "int8-tc"], "mma kernel, fp16", "75"),
+        ("GRID T4-16Q,75,40,4", [], "mma kernel, fp16-tc, fp16 sums", "75"),
+        ("NVIDIA B200,100,148,126", [], "mma kernel, fp16-tc, fp32 sums", "100|PTX 80"),
         ("Tesla T4,75,40,4", [], "mma kernel, fp16-tc, fp16 sums", "75"),
     ],
 )
@@ -81,7 +85,7 @@ def test_a_small_card_gets_small_batches_and_few_threads(machine, tmp_path):
     done = machine.run(tmp_path / "start.sfen", "--time", 20, "--hash", 16, "--json", command=("bench", "search"))
     report = json.loads(done.stdout)
     assert report["batch_size"] == 48
-    assert report["threads"] == min(4, max(2, os.cpu_count() - 1))
+    assert report["threads"] == min(4, max(2, len(os.sched_getaffinity(0)) - 1))
 
 
 def test_the_clock_benchmark_counts_late_answers(tokin, machine):
@@ -109,7 +113,7 @@ def test_any_failure_ends_on_the_cpu_with_one_line(machine, function):
         ([], {"gpus": GTX_1080}, "mma: it needs compute capability 7.5 or later, not 6.1"),
         ([], {"cuda": 11080}, "the driver is too old: it runs CUDA 11.8"),
         (["--device", 3], {}, "there is no GPU 3"),
-        (["--precision", "fp32"], {}, "cudnn: Tokin was built without cuDNN"),
+        (["--precision", "fp32"], {}, "cudnn: "),
     ],
 )
 def test_the_line_says_why(machine, flags, setting, cause):
@@ -122,6 +126,29 @@ def test_a_failure_leads_to_the_next_kernel(machine):
     (warning,), evaluator = machine.choice(gpus=H100, fault="cuLaunchKernel:1")
     assert "tower: cuLaunchKernel failed" in warning
     assert "mma kernel" in evaluator
+
+
+def test_fp16_sums_that_overflow_give_way_to_fp32_sums(machine):
+    environment = {**machine.settings(), "STAND_IN_OVERFLOW": "0"}
+    arguments = ["eval", "--model", machine.model, "--backend", "cuda"]
+    done = machine.program.run(*arguments, env=environment)
+    assert done.returncode == 0
+    assert re.search("warning: the network overflows .* fp32 sums", done.stderr)
+    assert "not finite" in machine.program.error(*arguments, "--sums", "fp16", env=environment)
+
+
+def test_a_gui_hears_of_an_overflow_in_a_search(machine):
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "encoding": "utf-8"}
+    environment = {**machine.settings(), "STAND_IN_OVERFLOW": "3"}
+    with subprocess.Popen(machine.program.path, env=environment, **options) as engine:
+        print(f"setoption name DNN_Model value {machine.model}\nisready\nposition startpos", file=engine.stdin)
+        lines = []
+        for _ in range(2):
+            print("go nodes 200", file=engine.stdin, flush=True)
+            lines += takewhile(lambda line: not line.startswith("bestmove"), engine.stdout)
+        engine.communicate()
+    (warning,) = [line for line in lines if re.search("warning|error", line)]
+    assert re.search("overflowed.* fp32 sums", warning)
 
 
 def test_a_gpu_that_cannot_be_used_is_left_out(machine):

@@ -20,6 +20,7 @@ file(GLOB sources onnxruntime/*.cpp)
 add_executable(tokin_nn main.cpp ${{sources}})
 target_include_directories(tokin_nn PRIVATE "{ROOT}")
 target_link_libraries(tokin_nn fmt)
+include("{ROOT}/cmake/conda_headers.cmake")
 include(onnxruntime/header.cmake)
 """
 MAIN = """
@@ -47,7 +48,7 @@ class Checkout:
 
         # The mirror gets a package of our own, and the script that package's checksum.
         script = self.root / "onnxruntime/header.cmake"
-        name = re.search(r"set\(onnxruntime_package (.*)\)", script.read_text())[1]
+        name = re.search(r"set\(onnxruntime_package linux-64/(.*)\)", script.read_text())[1]
         self.package = self.mirror / "linux-64" / f"{name}.conda"
         write_header(self.package.parent / "include/onnxruntime/core/session", 24)
         inner = f"pkg-{name}.tar.zst"

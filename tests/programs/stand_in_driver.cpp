@@ -3,16 +3,22 @@
 //   STAND_IN_GPUS   Each GPU as NAME,CAPABILITY,MULTIPROCESSORS,L2_MEGABYTES, with ; between them
 //   STAND_IN_CUDA   The driver's version, such as 12020
 //   STAND_IN_FAULT  A function that runs out of memory; with :N after it, only on its Nth call
+//   STAND_IN_OVERFLOW  From this launch on, the first kernel that was loaded gives infinite values
 //   STAND_IN_IMAGE  A file that receives the start of the last kernel loaded
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <functional>
+#include <limits>
+#include <list>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "nn/backends/cuda/driver.h"
+#include "nn/backends/cudnn/steps.h"
 #include "nn/backends/tower/arguments.h"
 
 using tokin::nn::cuda::DeviceAttribute;
@@ -59,13 +65,31 @@ Status give(const char* function, Value* result, Value value) {
 
 Status make(const char* function, void** handle, std::size_t bytes = 1) {
   const Status status = status_of(function);
-  if (status == 0) *handle = std::malloc(bytes);
+  if (status == 0) *handle = std::calloc(bytes, 1);
   return status;
 }
 
 Status drop(void* handle) {
   std::free(handle);
   return 0;
+}
+
+struct Function {
+  int module;
+  std::string name;
+};
+
+struct Module {
+  int number;
+  std::list<Function> functions;
+};
+
+using Graph = std::vector<std::function<void()>>;
+thread_local Graph* recording = nullptr;
+
+void answer(tokin::nn::Response* responses, unsigned boards, float value) {
+  const auto fill = [=] { std::fill_n(responses, boards, tokin::nn::Response{.value = value}); };
+  recording != nullptr ? recording->push_back(fill) : fill();
 }
 
 }  // namespace
@@ -95,11 +119,19 @@ Status cuCtxSetCurrent(void*) { return status_of(__func__); }
 
 Status cuModuleLoadData(void** module, const void* image) {
   std::ofstream(setting("STAND_IN_IMAGE"), std::ios::binary).write(static_cast<const char*>(image), 4096);
-  return make(__func__, module);
+  static std::atomic<int> loaded = 0;
+  const Status status = status_of(__func__);
+  if (status == 0) *module = new Module{loaded++};
+  return status;
 }
 
-Status cuModuleUnload(void* module) { return drop(module); }
-Status cuModuleGetFunction(void** function, void* module, const char*) { return give(__func__, function, module); }
+Status cuModuleUnload(void* module) { return delete static_cast<Module*>(module), 0; }
+
+Status cuModuleGetFunction(void** function, void* module, const char* name) {
+  Module& loaded = *static_cast<Module*>(module);
+  return give(__func__, function, static_cast<void*>(&loaded.functions.emplace_back(Function{loaded.number, name})));
+}
+
 Status cuFuncSetAttribute(void*, int, int) { return status_of(__func__); }
 
 Status cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, void*, int, std::size_t shared) {
@@ -117,6 +149,28 @@ Status cuMemcpyHtoD_v2(void* to, const void* from, std::size_t bytes) {
   return status_of(__func__);
 }
 
+Status cuMemcpyDtoHAsync_v2(void* to, const void* from, std::size_t bytes, void*) {
+  return cuMemcpyHtoD_v2(to, from, bytes);
+}
+Status cuMemcpyDtoD_v2(void* to, const void* from, std::size_t bytes) { return cuMemcpyHtoD_v2(to, from, bytes); }
+Status cuMemsetD8_v2(void*, unsigned char, std::size_t) { return status_of(__func__); }
+
+Status cuStreamBeginCapture_v2(void*, int) { return give(__func__, &recording, new Graph); }
+Status cuStreamEndCapture(void*, void** graph) {
+  return give<void*>(__func__, graph, std::exchange(recording, nullptr));
+}
+Status cuGraphInstantiateWithFlags(void** executable, void* graph, unsigned long long) {
+  return give<void*>(__func__, executable, new Graph(*static_cast<Graph*>(graph)));
+}
+Status cuGraphUpload(void*, void*) { return status_of(__func__); }
+Status cuGraphDestroy(void* graph) { return delete static_cast<Graph*>(graph), 0; }
+Status cuGraphExecDestroy(void* executable) { return cuGraphDestroy(executable); }
+
+Status cuGraphLaunch(void* executable, void*) {
+  for (const auto& step : *static_cast<Graph*>(executable)) step();
+  return status_of(__func__);
+}
+
 Status cuStreamCreate(void** stream, unsigned) { return make(__func__, stream); }
 Status cuStreamSynchronize(void*) { return status_of(__func__); }
 Status cuStreamDestroy_v2(void* stream) { return drop(stream); }
@@ -124,12 +178,19 @@ Status cuEventCreate(void** event, unsigned) { return make(__func__, event); }
 Status cuEventRecord(void*, void*) { return status_of(__func__); }
 Status cuEventQuery(void*) { return status_of(__func__); }
 Status cuEventSynchronize(void*) { return status_of(__func__); }
+Status cuEventElapsedTime(float* milliseconds, void*, void*) { return give(__func__, milliseconds, 1.0F); }
 Status cuEventDestroy_v2(void* event) { return drop(event); }
 
-Status cuLaunchKernel(void*, unsigned blocks, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*,
+Status cuLaunchKernel(void* handle, unsigned blocks, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*,
                       void** arguments, void**) {
-  std::fill_n(static_cast<tokin::nn::tower::Pass*>(arguments[1])->responses, blocks,
-              tokin::nn::Response{.value = 0.5F});
+  using tokin::nn::cudnn::ValueStep;
+  static const int first_overflow = std::stoi(setting("STAND_IN_OVERFLOW", "-1"));
+  static std::atomic<int> launches = 0;
+  const Function& function = *static_cast<Function*>(handle);
+  const bool overflows = first_overflow >= 0 && launches++ >= first_overflow && function.module == 0;
+  const float value = overflows ? std::numeric_limits<float>::infinity() : 0.5F;
+  if (function.name == "tower") answer(static_cast<tokin::nn::tower::Pass*>(arguments[1])->responses, blocks, value);
+  if (function.name == ValueStep::kKernel) answer(static_cast<ValueStep*>(arguments[0])->responses, blocks, value);
   return status_of(__func__);
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

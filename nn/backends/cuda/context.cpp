@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <cstring>
-#include <vector>
+#include <exception>
 
 namespace tokin::nn::cuda {
 
@@ -22,18 +22,27 @@ Context::Context(int gpu_number) {
 
 void Context::enter() const { TOKIN_DRIVER(cuCtxSetCurrent, handle_); }
 
-Resource Context::upload(std::span<const std::byte> bytes) const {
+Resource Context::allocate(std::size_t bytes) const {
   enter();
   void* address = nullptr;
-  TOKIN_DRIVER(cuMemAlloc, &address, bytes.size());
-  Resource memory(address, {handle_, driver().cuMemFree});
-  TOKIN_DRIVER(cuMemcpyHtoD, address, bytes.data(), bytes.size());
+  TOKIN_DRIVER(cuMemAlloc, &address, bytes);
+  return {address, {handle_, driver().cuMemFree}};
+}
+
+Resource Context::upload(std::span<const std::byte> bytes) const {
+  Resource memory = allocate(bytes.size());
+  TOKIN_DRIVER(cuMemcpyHtoD, memory.get(), bytes.data(), bytes.size());
   // Our streams do not wait for the default one, which copies.
   TOKIN_DRIVER(cuStreamSynchronize, nullptr);
   return memory;
 }
 
-Resource Context::zeros(std::size_t bytes) const { return upload(std::vector<std::byte>(bytes)); }
+Resource Context::zeros(std::size_t bytes) const {
+  Resource memory = allocate(bytes);
+  TOKIN_DRIVER(cuMemsetD8, memory.get(), 0, bytes);
+  TOKIN_DRIVER(cuStreamSynchronize, nullptr);
+  return memory;
+}
 
 Resource Context::pinned(std::size_t bytes) const {
   enter();
@@ -69,6 +78,28 @@ Resource Context::module(const void* image) const {
   void* module = nullptr;
   TOKIN_DRIVER(cuModuleLoadData, &module, image);
   return {module, {handle_, driver().cuModuleUnload}};
+}
+
+Resource Context::capture(void* stream, const std::function<void()>& enqueue) const {
+  enter();
+  TOKIN_DRIVER(cuStreamBeginCapture, stream, kRelaxedCapture);
+  std::exception_ptr failure;
+  try {
+    enqueue();
+  } catch (...) {
+    failure = std::current_exception();  // The stream must leave capture mode first.
+  }
+  void* recorded = nullptr;
+  const Status status = driver().cuStreamEndCapture(stream, &recorded);
+  const Resource owner(recorded, {handle_, driver().cuGraphDestroy});
+  if (failure) std::rethrow_exception(failure);
+  check(status, "cuStreamEndCapture");
+
+  void* executable = nullptr;
+  TOKIN_DRIVER(cuGraphInstantiateWithFlags, &executable, recorded, 0);
+  Resource graph(executable, {handle_, driver().cuGraphExecDestroy});
+  TOKIN_DRIVER(cuGraphUpload, executable, stream);
+  return graph;
 }
 
 }  // namespace tokin::nn::cuda

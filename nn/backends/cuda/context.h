@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -12,7 +13,7 @@ struct Releaser {
   Status (*release)(void*);
   void operator()(void* handle) const;
 };
-// Memory, a stream, an event or a module. Any thread may drop it.
+// Memory, a stream, an event, a module or a graph. Any thread may drop it.
 using Resource = std::unique_ptr<void, Releaser>;
 
 // A GPU's primary context, which cuDNN shares. It lasts as long as the process, since starting one is slow.
@@ -31,8 +32,14 @@ class Context {
   Resource stream() const;
   Resource event(unsigned flags) const;
   Resource module(const void* image) const;
+  // What `enqueue` puts on the stream, as a graph that is ready to launch.
+  Resource capture(void* stream, const std::function<void()>& enqueue) const;
+  // Dropping this waits for the stream.
+  Resource guard(void* stream) const { return {stream, {handle_, driver().cuStreamSynchronize}}; }
 
  private:
+  Resource allocate(std::size_t bytes) const;
+
   void* handle_ = nullptr;
 };
 

@@ -28,6 +28,7 @@ constexpr unsigned kMappedHostMemory = 2;
 constexpr unsigned kNonBlockingStream = 1;
 constexpr unsigned kBlockingEvent = 1;
 constexpr unsigned kUntimedEvent = 2;
+constexpr int kRelaxedCapture = 2;
 
 // Each function's name, the suffix of its symbol, and its parameters. Handles and device addresses are all pointers.
 #define TOKIN_DRIVER_FUNCTIONS(X)                                                                                \
@@ -51,13 +52,24 @@ constexpr unsigned kUntimedEvent = 2;
   X(cuMemHostGetDevicePointer, _v2, void** on_device, void* memory, unsigned flags)                              \
   X(cuMemFreeHost, , void* memory)                                                                               \
   X(cuMemcpyHtoD, _v2, void* to, const void* from, std::size_t bytes)                                            \
+  X(cuMemcpyDtoHAsync, _v2, void* to, const void* from, std::size_t bytes, void* stream)                         \
+  X(cuMemcpyDtoD, _v2, void* to, const void* from, std::size_t bytes)                                            \
+  X(cuMemsetD8, _v2, void* memory, unsigned char value, std::size_t bytes)                                       \
   X(cuStreamCreate, , void** stream, unsigned flags)                                                             \
   X(cuStreamSynchronize, , void* stream)                                                                         \
   X(cuStreamDestroy, _v2, void* stream)                                                                          \
+  X(cuStreamBeginCapture, _v2, void* stream, int mode)                                                           \
+  X(cuStreamEndCapture, , void* stream, void** graph)                                                            \
+  X(cuGraphInstantiateWithFlags, , void** executable, void* graph, unsigned long long flags)                     \
+  X(cuGraphUpload, , void* executable, void* stream)                                                             \
+  X(cuGraphLaunch, , void* executable, void* stream)                                                             \
+  X(cuGraphExecDestroy, , void* executable)                                                                      \
+  X(cuGraphDestroy, , void* graph)                                                                               \
   X(cuEventCreate, , void** event, unsigned flags)                                                               \
   X(cuEventRecord, , void* event, void* stream)                                                                  \
   X(cuEventQuery, , void* event)                                                                                 \
   X(cuEventSynchronize, , void* event)                                                                           \
+  X(cuEventElapsedTime, , float* milliseconds, void* start, void* end)                                           \
   X(cuEventDestroy, _v2, void* event)                                                                            \
   X(cuLaunchKernel, , void* function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned, \
     unsigned shared, void* stream, void** arguments, void** extra)

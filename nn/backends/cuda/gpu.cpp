@@ -32,8 +32,9 @@ Gpu find_gpu(int number) {
 }
 
 bool Gpu::has_tensor_cores() const {
-  // Only the name tells the two kinds of Turing apart.
-  return capability > 75 || name.find("RTX") != std::string::npos || name.ends_with(" T4") || name.ends_with(" T4G");
+  // Both kinds of Turing have capability 7.5, but the chips without have at most 24 multiprocessors.
+  constexpr int kFewestWithTensorCores = 30;
+  return capability > 75 || multiprocessors >= kFewestWithTensorCores;
 }
 
 Attributes Gpu::attributes(int batch_size, int smallest_batch) const {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "io/error.h"
-#include "nn/backends/cudnn/kernels.h"
 
 namespace tokin::nn::cudnn {
 namespace {
@@ -16,51 +15,54 @@ constexpr int kTimedRuns = 4;
 
 }  // namespace
 
-Convolutions::Convolutions(Precision precision) : precision_(precision), cudnn_(make_cudnn()) {}
+Convolutions::Convolutions(const Device& device)
+    : device_(device),
+      cudnn_(make_owned<cudnnHandle_t, &Libraries::cudnnDestroy>("cudnnCreate", libraries().cudnnCreate)) {}
 
-void Convolutions::run(cudaStream_t stream, const ConvolutionShape& shape, const ConvolutionTensors& tensors,
+void Convolutions::run(void* stream, const ConvolutionShape& shape, const ConvolutionTensors& tensors,
                        std::size_t workspace_bytes) {
-  TOKIN_CHECK(cudnnSetStream(cudnn_.get(), stream));
+  TOKIN_LIBRARY(cudnnSetStream, cudnn_.get(), static_cast<cudaStream_t>(stream));
   if (!algorithms_.contains(shape)) algorithms_.emplace(shape, choose(stream, shape, tensors, workspace_bytes));
   check(enqueue(stream, algorithms_.at(shape), shape, tensors), "cudnnBackendExecute");
 }
 
-cudnnStatus_t Convolutions::enqueue(cudaStream_t stream, const Algorithm& algorithm, const ConvolutionShape& shape,
+cudnnStatus_t Convolutions::enqueue(void* stream, const Algorithm& algorithm, const ConvolutionShape& shape,
                                     const ConvolutionTensors& tensors) {
   if (algorithm.fused) return algorithm.plan.run(cudnn_.get(), tensors);
   const cudnnStatus_t status =
       algorithm.plan.run(cudnn_.get(), {tensors.in, tensors.weights, nullptr, nullptr, tensors.out, tensors.workspace});
-  TOKIN_CHECK(run_channel_step(
-      {stream, shape.boards, precision_.half},
-      {kSquares, shape.outputs, tensors.out, nullptr, tensors.bias, tensors.skip, shape.activation, tensors.out}));
+  device_.launch(stream, shape.boards,
+                 ChannelStep{shape.boards * kSquares, shape.outputs, tensors.out, nullptr, tensors.bias, tensors.skip,
+                             shape.activation, tensors.out});
   return status;
 }
 
 // As a graph, or the host's time to launch a small convolution would hide the differences.
-float Convolutions::microseconds(cudaStream_t stream, const std::function<void()>& enqueue_once) {
-  const Graph graph = capture(stream, [&] {
+float Convolutions::microseconds(void* stream, const std::function<void()>& enqueue_once) const {
+  const cuda::Context& context = device_.context();
+  const cuda::Resource graph = context.capture(stream, [&] {
     for (int run = 0; run < kTimedRuns; ++run) enqueue_once();
   });
-  const Event start = make_event(cudaEventDefault);
-  const Event end = make_event(cudaEventDefault);
+  const cuda::Resource start = context.event(0);
+  const cuda::Resource end = context.event(0);
   enqueue_once();
-  TOKIN_CHECK(cudaEventRecord(start.get(), stream));
-  TOKIN_CHECK(cudaGraphLaunch(graph.get(), stream));
-  TOKIN_CHECK(cudaEventRecord(end.get(), stream));
-  TOKIN_CHECK(cudaEventSynchronize(end.get()));
+  TOKIN_DRIVER(cuEventRecord, start.get(), stream);
+  TOKIN_DRIVER(cuGraphLaunch, graph.get(), stream);
+  TOKIN_DRIVER(cuEventRecord, end.get(), stream);
+  TOKIN_DRIVER(cuEventSynchronize, end.get());
   float milliseconds = 0;
-  TOKIN_CHECK(cudaEventElapsedTime(&milliseconds, start.get(), end.get()));
+  TOKIN_DRIVER(cuEventElapsedTime, &milliseconds, start.get(), end.get());
   return 1000 * milliseconds / kTimedRuns;
 }
 
-Convolutions::Probe Convolutions::probe(cudaStream_t stream, const ConvolutionShape& shape, const void* out) const {
-  const std::size_t board_bytes = precision_.bytes() * kSquares * shape.outputs;
+Convolutions::Probe Convolutions::probe(void* stream, const ConvolutionShape& shape, const void* out) const {
+  const std::size_t board_bytes = device_.precision().bytes() * kSquares * shape.outputs;
   const int count = std::min(kProbeBoards, shape.boards);
   const auto download = [&](int first) {
     std::vector<std::byte> bytes(count * board_bytes);
-    TOKIN_CHECK(cudaMemcpyAsync(bytes.data(), static_cast<const std::byte*>(out) + first * board_bytes, bytes.size(),
-                                cudaMemcpyDeviceToHost, stream));
-    TOKIN_CHECK(cudaStreamSynchronize(stream));
+    TOKIN_DRIVER(cuMemcpyDtoHAsync, bytes.data(), static_cast<const std::byte*>(out) + first * board_bytes,
+                 bytes.size(), stream);
+    TOKIN_DRIVER(cuStreamSynchronize, stream);
     std::rotate(bytes.rbegin(), bytes.rbegin() + static_cast<std::ptrdiff_t>(first % count * board_bytes),
                 bytes.rend());
     return bytes;
@@ -70,20 +72,21 @@ Convolutions::Probe Convolutions::probe(cudaStream_t stream, const ConvolutionSh
   return {std::move(first), is_uniform};
 }
 
-Convolutions::Algorithm Convolutions::choose(cudaStream_t stream, const ConvolutionShape& shape,
+Convolutions::Algorithm Convolutions::choose(void* stream, const ConvolutionShape& shape,
                                              const ConvolutionTensors& tensors, std::size_t workspace_bytes) {
   ConvolutionShape layer = shape;
   layer.boards = 0;
   std::vector<std::byte>& reference = references_[layer];
   for (const bool fused : {true, false}) {
-    const ConvolutionGraph graph(cudnn_.get(), shape, precision_, fused);
+    const ConvolutionGraph graph(cudnn_.get(), shape, device_.precision(), fused);
     for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
       std::optional<Algorithm> best;
       Probe best_output{};
       float best_time = 0;
       int timed = 0;
       for (const Engine& engine : graph.engines(mode)) {
-        if (engine.uses_tensor_cores != precision_.tensor_cores || !engine.is_accurate || engine.compiles_at_run_time)
+        if (engine.uses_tensor_cores != device_.precision().tensor_cores || !engine.is_accurate ||
+            engine.compiles_at_run_time)
           continue;
         const auto plan = ConvolutionPlan::build(cudnn_.get(), graph, engine);
         if (!plan || plan->workspace_bytes() > workspace_bytes) continue;

@@ -16,12 +16,11 @@ class Convolutions {
   // A prime, so that the same board meets different places in an engine's tiles.
   static constexpr int kProbeBoards = 13;
 
-  explicit Convolutions(Precision precision);
+  explicit Convolutions(const Device& device);
 
   // The first call with a shape times engines on the given tensors, so it must not be made while the stream is
   // captured. Its input must be the same kProbeBoards boards over and over, whatever their number.
-  void run(cudaStream_t stream, const ConvolutionShape& shape, const ConvolutionTensors& tensors,
-           std::size_t workspace_bytes);
+  void run(void* stream, const ConvolutionShape& shape, const ConvolutionTensors& tensors, std::size_t workspace_bytes);
 
  private:
   struct Algorithm {
@@ -36,15 +35,15 @@ class Convolutions {
     bool is_uniform;
   };
 
-  Probe probe(cudaStream_t stream, const ConvolutionShape& shape, const void* out) const;
-  Algorithm choose(cudaStream_t stream, const ConvolutionShape& shape, const ConvolutionTensors& tensors,
+  Probe probe(void* stream, const ConvolutionShape& shape, const void* out) const;
+  Algorithm choose(void* stream, const ConvolutionShape& shape, const ConvolutionTensors& tensors,
                    std::size_t workspace_bytes);
-  cudnnStatus_t enqueue(cudaStream_t stream, const Algorithm& algorithm, const ConvolutionShape& shape,
+  cudnnStatus_t enqueue(void* stream, const Algorithm& algorithm, const ConvolutionShape& shape,
                         const ConvolutionTensors& tensors);
-  float microseconds(cudaStream_t stream, const std::function<void()>& enqueue_once);
+  float microseconds(void* stream, const std::function<void()>& enqueue_once) const;
 
-  Precision precision_;
-  Cudnn cudnn_;
+  const Device& device_;
+  Owned<cudnnHandle_t, &Libraries::cudnnDestroy> cudnn_;
   std::map<ConvolutionShape, Algorithm> algorithms_;
   // By shape, with 0 boards.
   std::map<ConvolutionShape, std::vector<std::byte>> references_;

@@ -10,8 +10,8 @@ enum TensorId : std::int64_t { kIn = 1, kWeights, kBias, kSkip, kOut, kFirstVirt
 
 Descriptor make_descriptor(cudnnBackendDescriptorType_t type) {
   cudnnBackendDescriptor_t descriptor = nullptr;
-  TOKIN_CHECK(cudnnBackendCreateDescriptor(type, &descriptor));
-  return {descriptor, Releaser<cudnnBackendDestroyDescriptor>()};
+  TOKIN_LIBRARY(cudnnBackendCreateDescriptor, type, &descriptor);
+  return {descriptor, Releaser<&Libraries::cudnnBackendDestroyDescriptor>()};
 }
 
 class Builder {
@@ -20,12 +20,12 @@ class Builder {
 
   template <class T>
   Builder& list(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, const std::vector<T>& values) {
-    TOKIN_CHECK(cudnnBackendSetAttribute(descriptor_.get(), name, type, std::ssize(values), values.data()));
+    TOKIN_LIBRARY(cudnnBackendSetAttribute, descriptor_.get(), name, type, std::ssize(values), values.data());
     return *this;
   }
   template <class T>
   Builder& set(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, T value) {
-    TOKIN_CHECK(cudnnBackendSetAttribute(descriptor_.get(), name, type, 1, &value));
+    TOKIN_LIBRARY(cudnnBackendSetAttribute, descriptor_.get(), name, type, 1, &value);
     return *this;
   }
   Builder& numbers(cudnnBackendAttributeName_t name, const std::vector<std::int64_t>& values) {
@@ -36,12 +36,12 @@ class Builder {
   }
 
   Descriptor finish() {
-    TOKIN_CHECK(cudnnBackendFinalize(descriptor_.get()));
+    TOKIN_LIBRARY(cudnnBackendFinalize, descriptor_.get());
     return descriptor_;
   }
   // Null where cuDNN declines.
   Descriptor try_finish() {
-    return cudnnBackendFinalize(descriptor_.get()) == CUDNN_STATUS_SUCCESS ? descriptor_ : nullptr;
+    return libraries().cudnnBackendFinalize(descriptor_.get()) == CUDNN_STATUS_SUCCESS ? descriptor_ : nullptr;
   }
 
  private:
@@ -52,7 +52,7 @@ template <class T>
 std::vector<T> get_attribute(const Descriptor& descriptor, cudnnBackendAttributeName_t name,
                              cudnnBackendAttributeType_t type, std::vector<T> room) {
   std::int64_t count = 0;
-  TOKIN_CHECK(cudnnBackendGetAttribute(descriptor.get(), name, type, std::ssize(room), &count, room.data()));
+  TOKIN_LIBRARY(cudnnBackendGetAttribute, descriptor.get(), name, type, std::ssize(room), &count, room.data());
   room.resize(std::min<std::size_t>(room.size(), count));
   return room;
 }
@@ -173,8 +173,8 @@ std::vector<Engine> ConvolutionGraph::engines(cudnnBackendHeurMode_t mode) const
                                     .try_finish();
   if (!heuristics) return {};
   std::int64_t count = 0;
-  TOKIN_CHECK(cudnnBackendGetAttribute(heuristics.get(), CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_TYPE_BACKEND_DESCRIPTOR,
-                                       0, &count, nullptr));
+  TOKIN_LIBRARY(cudnnBackendGetAttribute, heuristics.get(), CUDNN_ATTR_ENGINEHEUR_RESULTS,
+                CUDNN_TYPE_BACKEND_DESCRIPTOR, 0, &count, nullptr);
   if (count == 0) return {};
 
   std::vector<Descriptor> configs;
@@ -219,7 +219,7 @@ cudnnStatus_t ConvolutionPlan::run(cudnnHandle_t cudnn, const ConvolutionTensors
                               .list(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, pointers)
                               .set(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, tensors.workspace)
                               .finish();
-  return cudnnBackendExecute(cudnn, plan_.get(), pack.get());
+  return libraries().cudnnBackendExecute(cudnn, plan_.get(), pack.get());
 }
 
 }  // namespace tokin::nn::cudnn

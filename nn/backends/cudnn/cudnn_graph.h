@@ -4,8 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "nn/backends/cudnn/precision.h"
-#include "nn/backends/cudnn/runtime.h"
+#include "nn/backends/cudnn/device.h"
 #include "nn/network.h"
 
 // A 3x3 convolution in cuDNN's graph API: the graph, the engines that can run it, and their plans.

@@ -26,16 +26,15 @@ Layer stacked(std::initializer_list<const Layer*> layers) {
 
 }  // namespace
 
-DeviceNetwork::DeviceNetwork(const Network& network, Precision precision)
-    : precision_(precision),
-      convolutions_(precision),
-      cublas_(make_cublas()),
-      compute_type_(compute_type_for(precision)) {
-  TOKIN_CHECK(cublasSetMathMode(cublas_.get(), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION));
+DeviceNetwork::DeviceNetwork(const Network& network, const Device& device)
+    : device_(device),
+      convolutions_(device),
+      cublas_(make_owned<cublasHandle_t, &Libraries::cublasDestroy>("cublasCreate", libraries().cublasCreate)) {
+  TOKIN_LIBRARY(cublasSetMathMode, cublas_.get(), CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
   const Network padded = network.padded(kChannelMultiple);
   const Tensor input = take_tensor({kSquares, padded.stem().inputs});
   steps_.emplace_back([=](const Pass& pass) {
-    TOKIN_CHECK(unpack_features(pass.launch, pass.requests, input.dimensions.channels, pass[input]));
+    pass.launch(UnpackStep{pass.requests, input.dimensions.channels, pass[input]});
   });
   const Tensor stem = plan_chain(std::span(padded.trunk).first(1), input);
   give_back(input);
@@ -46,12 +45,11 @@ DeviceNetwork::DeviceNetwork(const Network& network, Precision precision)
 void DeviceNetwork::plan_answers(const Heads& heads, Tensor trunk) {
   const Tensor policy = plan_chain(std::span(heads.policy).first(heads.policy.size() - 1), trunk);
   steps_.emplace_back([=, bias = store_floats(std::get<SquareBias>(heads.policy.back()).bias)](const Pass& pass) {
-    TOKIN_CHECK(
-        answer_policy(pass.launch, {pass[policy], policy.dimensions.channels, bias}, pass.requests, pass.responses));
+    pass.launch(PolicyStep{pass[policy], policy.dimensions.channels, bias, pass.requests, pass.responses});
   });
   const Tensor hidden = plan_chain(std::span(heads.value).first(heads.value.size() - 1), trunk);
   steps_.emplace_back([=, output = store_small(std::get<Layer>(heads.value.back()))](const Pass& pass) {
-    TOKIN_CHECK(answer_value(pass.launch, pass[hidden], output, pass.responses));
+    pass.launch(ValueStep{pass[hidden], output, pass.responses});
   });
 }
 
@@ -74,8 +72,8 @@ DeviceNetwork::Tensor DeviceNetwork::plan_ending(Tensor tensor, const Ending& en
     return tensor;
   bias.resize(tensor.dimensions.channels);
   steps_.emplace_back([=, shift = store(bias)](const Pass& pass) {
-    TOKIN_CHECK(run_channel_step(pass.launch, {tensor.dimensions.squares, tensor.dimensions.channels, pass[tensor],
-                                               nullptr, shift, pass[ending.skip], ending.activation, pass[tensor]}));
+    pass.launch(ChannelStep{pass.boards * tensor.dimensions.squares, tensor.dimensions.channels, pass[tensor], nullptr,
+                            shift, pass[ending.skip], ending.activation, pass[tensor]});
   });
   return tensor;
 }
@@ -85,28 +83,28 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const Layer& layer, Tensor in, const E
   const void* const weights = store(layer.weights);
   if (layer.taps == 9) {
     steps_.emplace_back([=, this, bias = store(layer.bias)](const Pass& pass) {
-      convolutions_.run(pass.launch.stream,
-                        {pass.launch.boards, in.dimensions.channels, out.dimensions.channels, ending.skip.has_value(),
-                         ending.activation},
-                        {pass[in], weights, bias, pass[ending.skip], pass[out], pass.workspace.cudnn.get()},
-                        pass.workspace.cudnn_bytes);
+      convolutions_.run(
+          pass.stream,
+          {pass.boards, in.dimensions.channels, out.dimensions.channels, ending.skip.has_value(), ending.activation},
+          {pass[in], weights, bias, pass[ending.skip], pass[out], pass.workspace.cudnn.get()},
+          pass.workspace.cudnn_bytes);
     });
     return out;
   }
   steps_.emplace_back([=, this, width = layer.taps * layer.inputs](const Pass& pass) {
-    const cudaDataType type = precision_.half ? CUDA_R_16F : CUDA_R_32F;
+    const cudaDataType type = device_.precision().half ? CUDA_R_16F : CUDA_R_32F;
     const float one = 1;
     const float zero = 0;
     const auto [squares, outputs] = out.dimensions;
     const int boards = squares == 1 ? kBoardsOfVectors : kBoardsOfSquares;
-    for (int first = 0; first < pass.launch.boards; first += boards) {
+    for (int first = 0; first < pass.boards; first += boards) {
       const auto at = [&](const Tensor& tensor) {
-        return static_cast<std::byte*>(pass[tensor]) + precision_.bytes() * first * tensor.dimensions.size();
+        return static_cast<std::byte*>(pass[tensor]) + device_.precision().bytes() * first * tensor.dimensions.size();
       };
       // cuBLAS is column-major, so it sees each of our matrices transposed.
-      TOKIN_CHECK(cublasGemmEx(cublas_.get(), CUBLAS_OP_T, CUBLAS_OP_N, outputs, boards * squares, width, &one, weights,
-                               type, width, at(in), type, width, &zero, at(out), type, outputs, compute_type_,
-                               CUBLAS_GEMM_DEFAULT));
+      TOKIN_LIBRARY(cublasGemmEx, cublas_.get(), CUBLAS_OP_T, CUBLAS_OP_N, outputs, boards * squares, width, &one,
+                    weights, type, width, at(in), type, width, &zero, at(out), type, outputs, device_.compute_type(),
+                    CUBLAS_GEMM_DEFAULT);
     }
   });
   return plan_ending(out, ending, layer.bias);
@@ -115,8 +113,8 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const Layer& layer, Tensor in, const E
 DeviceNetwork::Tensor DeviceNetwork::plan(const Norm& norm, Tensor in, const Ending& ending) {
   const Tensor out = take_tensor(in.dimensions);
   steps_.emplace_back([=, scale = store(norm.scale), shift = store(norm.shift)](const Pass& pass) {
-    TOKIN_CHECK(run_channel_step(pass.launch, {in.dimensions.squares, in.dimensions.channels, pass[in], scale, shift,
-                                               pass[ending.skip], ending.activation, pass[out]}));
+    pass.launch(ChannelStep{pass.boards * in.dimensions.squares, in.dimensions.channels, pass[in], scale, shift,
+                            pass[ending.skip], ending.activation, pass[out]});
   });
   return out;
 }
@@ -124,7 +122,7 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const Norm& norm, Tensor in, const End
 DeviceNetwork::Tensor DeviceNetwork::plan(const RmsNorm& norm, Tensor in, const Ending& ending) {
   const Tensor out = take_tensor(in.dimensions);
   steps_.emplace_back([=](const Pass& pass) {
-    TOKIN_CHECK(run_rms_norm(pass.launch, {pass[in], in.dimensions.channels, norm.channels, norm.epsilon, pass[out]}));
+    pass.launch(RmsNormStep{pass[in], in.dimensions.channels, norm.channels, norm.epsilon, pass[out]});
   });
   return plan_ending(out, ending);
 }
@@ -133,8 +131,8 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const RmsNorm& norm, Tensor in, const 
 DeviceNetwork::Tensor DeviceNetwork::plan(const SquareBias& bias, Tensor in, const Ending& ending) {
   const Tensor out = take_tensor(in.dimensions);
   steps_.emplace_back([=, shift = store(bias.bias)](const Pass& pass) {
-    TOKIN_CHECK(run_channel_step(pass.launch, {1, in.dimensions.size(), pass[in], nullptr, shift, pass[ending.skip],
-                                               ending.activation, pass[out]}));
+    pass.launch(ChannelStep{pass.boards, in.dimensions.size(), pass[in], nullptr, shift, pass[ending.skip],
+                            ending.activation, pass[out]});
   });
   return out;
 }
@@ -142,8 +140,7 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const SquareBias& bias, Tensor in, con
 DeviceNetwork::Tensor DeviceNetwork::plan(const SqueezeExcitation& both, Tensor in, const Ending& ending) {
   const Tensor out = take_tensor(in.dimensions);
   steps_.emplace_back([=, squeeze = store_small(both.squeeze), excite = store_small(both.excite)](const Pass& pass) {
-    TOKIN_CHECK(
-        run_excitation(pass.launch, {squeeze, excite, pass[in], pass[ending.skip], ending.activation, pass[out]}));
+    pass.launch(ExcitationStep{squeeze, excite, pass[in], pass[ending.skip], ending.activation, pass[out]});
   });
   return out;
 }
@@ -160,7 +157,7 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const Attention& all, Tensor in, const
   const Tensor products = plan(stacked({&all.queries, &all.keys, &all.values}), in, {});
   const Tensor out = take_tensor({kSquares, all.values.outputs});
   steps_.emplace_back([=, heads = all.heads(), stored = store_floats(rotations)](const Pass& pass) {
-    TOKIN_CHECK(run_attention(pass.launch, {pass[products], heads, stored, pass[out]}));
+    pass.launch(AttentionStep{pass[products], heads, stored, pass[out]});
   });
   give_back(products);
   return plan_ending(out, ending);
@@ -170,7 +167,7 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const SwiGlu& both, Tensor in, const E
   const Tensor products = plan(stacked({&both.gate, &both.up}), in, {});
   const Tensor out = take_tensor({kSquares, both.up.outputs});
   steps_.emplace_back([=](const Pass& pass) {
-    TOKIN_CHECK(run_swiglu(pass.launch, pass[products], out.dimensions.channels, pass[out]));
+    pass.launch(SwiGluStep{pass[products], out.dimensions.channels, pass[out]});
   });
   give_back(products);
   return plan_ending(out, ending);
@@ -192,11 +189,11 @@ DeviceNetwork::Tensor DeviceNetwork::take_tensor(Dimensions dimensions) {
 }
 
 const void* DeviceNetwork::store(std::span<const float> values) {
-  return storage_.emplace_back(upload(values, precision_.half)).get();
+  return storage_.emplace_back(device_.upload(values)).get();
 }
 
 const float* DeviceNetwork::store_floats(std::span<const float> values) {
-  return static_cast<const float*>(storage_.emplace_back(upload(values, false)).get());
+  return static_cast<const float*>(storage_.emplace_back(device_.context().upload(std::as_bytes(values))).get());
 }
 
 SmallLayer DeviceNetwork::store_small(const Layer& layer) {
@@ -207,21 +204,22 @@ SmallLayer DeviceNetwork::store_small(const Layer& layer) {
 DeviceNetwork::Workspace DeviceNetwork::make_workspace(int boards) const {
   // Products run on past the last board.
   const std::size_t rounded_boards = (boards + kBoardsOfVectors - 1) / kBoardsOfVectors * kBoardsOfVectors;
-  const auto bytes_for = [&](int size) { return precision_.bytes() * rounded_boards * size; };
+  const auto bytes_for = [&](int size) { return device_.precision().bytes() * rounded_boards * size; };
   // Engines without Tensor Cores keep copies of the tensors with channels first.
   const std::size_t cudnn_bytes =
-      kLibraryWorkspaceBytes + (precision_.tensor_cores ? 0 : 6 * bytes_for(std::ranges::max(tensor_sizes_)));
+      kLibraryWorkspaceBytes + (device_.precision().tensor_cores ? 0 : 6 * bytes_for(std::ranges::max(tensor_sizes_)));
+  const cuda::Context& context = device_.context();
   Workspace workspace{
-      .cudnn = allocate(cudnn_bytes), .cudnn_bytes = cudnn_bytes, .cublas = allocate(kLibraryWorkspaceBytes)};
-  for (const int size : tensor_sizes_) workspace.tensors.push_back(allocate(bytes_for(size)));
+      .cudnn = context.zeros(cudnn_bytes), .cudnn_bytes = cudnn_bytes, .cublas = context.zeros(kLibraryWorkspaceBytes)};
+  for (const int size : tensor_sizes_) workspace.tensors.push_back(context.zeros(bytes_for(size)));
   return workspace;
 }
 
-void DeviceNetwork::enqueue(cudaStream_t stream, int boards, const Request* requests, Response* responses,
+void DeviceNetwork::enqueue(void* stream, int boards, const Request* requests, Response* responses,
                             const Workspace& workspace) {
-  TOKIN_CHECK(cublasSetStream(cublas_.get(), stream));
-  TOKIN_CHECK(cublasSetWorkspace(cublas_.get(), workspace.cublas.get(), kLibraryWorkspaceBytes));
-  const Pass pass{{stream, boards, precision_.half}, requests, responses, workspace};
+  TOKIN_LIBRARY(cublasSetStream, cublas_.get(), static_cast<cudaStream_t>(stream));
+  TOKIN_LIBRARY(cublasSetWorkspace, cublas_.get(), workspace.cublas.get(), kLibraryWorkspaceBytes);
+  const Pass pass{device_, stream, boards, requests, responses, workspace};
   for (const auto& step : steps_) step(pass);
 }
 

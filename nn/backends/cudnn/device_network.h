@@ -4,30 +4,28 @@
 #include <vector>
 
 #include "nn/backends/cudnn/convolutions.h"
-#include "nn/backends/cudnn/kernels.h"
 #include "nn/network.h"
 
 namespace tokin::nn::cudnn {
 
-// A network's weights on the current device, and its forward pass. Not thread-safe.
+// A network's weights on a device, and its forward pass. Not thread-safe.
 class DeviceNetwork {
  public:
   // The memory of one pass. Passes on one stream can share it.
   struct Workspace {
-    std::vector<DeviceMemory> tensors;
-    DeviceMemory cudnn;
+    std::vector<cuda::Resource> tensors;
+    cuda::Resource cudnn;
     std::size_t cudnn_bytes;
-    DeviceMemory cublas;
+    cuda::Resource cublas;
   };
 
-  DeviceNetwork(const Network& network, Precision precision);
+  DeviceNetwork(const Network& network, const Device& device);
   DeviceNetwork(const DeviceNetwork&) = delete;
   DeviceNetwork& operator=(const DeviceNetwork&) = delete;
 
   Workspace make_workspace(int boards) const;
   // The first pass with a number of boards chooses algorithms; later ones can be captured in a graph.
-  void enqueue(cudaStream_t stream, int boards, const Request* requests, Response* responses,
-               const Workspace& workspace);
+  void enqueue(void* stream, int boards, const Request* requests, Response* responses, const Workspace& workspace);
 
  private:
   // One of the workspace's tensors.
@@ -36,11 +34,17 @@ class DeviceNetwork {
     Dimensions dimensions;
   };
   struct Pass {
-    Launch launch;
+    const Device& device;
+    void* stream;
+    int boards;
     const Request* requests;
     Response* responses;
     const Workspace& workspace;
 
+    template <class Step>
+    void launch(const Step& step) const {
+      device.launch(stream, boards, step);
+    }
     void* operator[](const Tensor& tensor) const { return workspace.tensors[tensor.index].get(); }
     void* operator[](const std::optional<Tensor>& tensor) const { return tensor ? (*this)[*tensor] : nullptr; }
   };
@@ -76,11 +80,10 @@ class DeviceNetwork {
   const float* store_floats(std::span<const float> values);
   SmallLayer store_small(const Layer& layer);
 
-  Precision precision_;
+  const Device& device_;
   Convolutions convolutions_;
-  Cublas cublas_;
-  cublasComputeType_t compute_type_;
-  std::vector<DeviceMemory> storage_;
+  Owned<cublasHandle_t, &Libraries::cublasDestroy> cublas_;
+  std::vector<cuda::Resource> storage_;
   std::vector<std::function<void(const Pass&)>> steps_;
   // For each tensor, the most numbers of one board that it holds.
   std::vector<int> tensor_sizes_;

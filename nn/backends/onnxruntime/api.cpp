@@ -40,7 +40,9 @@ SharedLibrary load_runtime(const std::filesystem::path& file) try {
 
 }  // namespace
 
-Api::Api(const std::filesystem::path& file) : library_(load_runtime(file)) {
+Api::Api(const std::filesystem::path& file)
+    : library_(load_runtime(file)),
+      folder_(file.empty() ? program_folder() : std::filesystem::absolute(file).parent_path()) {
   const OrtApiBase* const base = library_.function<decltype(OrtGetApiBase)>("OrtGetApiBase")();
   version_ = base->GetVersionString();
   functions_ = base->GetApi(kApiVersion);

@@ -20,6 +20,8 @@ class Api {
   const OrtApi* operator->() const { return functions_; }
 
   const SharedLibrary& library() const { return library_; }
+  // That of the file which was named, or else the program's.
+  const std::filesystem::path& folder() const { return folder_; }
   const char* version() const { return version_; }
 
   // Takes what a function returned. If that is a failure, frees it and throws Error with its message.
@@ -27,6 +29,7 @@ class Api {
 
  private:
   SharedLibrary library_;
+  std::filesystem::path folder_;
   const char* version_ = nullptr;
   const OrtApi* functions_ = nullptr;
 };

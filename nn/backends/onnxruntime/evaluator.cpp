@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <future>
-#include <thread>
 
+#include "io/cores.h"
 #include "nn/backend_batch.h"
 #include "nn/backends/onnxruntime/session.h"
 
@@ -32,11 +32,11 @@ class SessionBatch final : public BackendBatch {
   std::future<void> pass_;
 };
 
+int threads_of(const Settings& settings) { return settings.cpu_threads > 0 ? settings.cpu_threads : usable_cores(); }
+
 Attributes attributes_of(std::string_view provider, const Settings& settings, int fixed_batch_size) {
   constexpr int kBoardsPerCore = 4;
-  const int cores =
-      settings.cpu_threads > 0 ? settings.cpu_threads : std::max<int>(1, std::thread::hardware_concurrency());
-  const int usual = provider == "cpu" ? kBoardsPerCore * cores : 64;
+  const int usual = provider == "cpu" ? kBoardsPerCore * threads_of(settings) : 64;
   const int size = fixed_batch_size > 0 ? fixed_batch_size : settings.batch_size > 0 ? settings.batch_size : usual;
   if (provider == "cpu")
     return {.batch_size = size, .most_under_way = std::max(fixed_batch_size, std::min(size, usual))};
@@ -46,10 +46,12 @@ Attributes attributes_of(std::string_view provider, const Settings& settings, in
 class SessionEvaluator final : public Evaluator {
  public:
   SessionEvaluator(const Api& api, const std::filesystem::path& model, const Settings& settings,
-                   std::string_view provider, int device)
-      : session_(api, model, provider, device, settings.cpu_threads),
-        attributes_(attributes_of(provider, settings, session_.fixed_batch_size())),
-        description_(fmt::format("ONNX Runtime {}, {} provider", api.version(), provider)) {}
+                   const Placement& placement)
+      : session_(api, model, placement, threads_of(settings)),
+        attributes_(attributes_of(placement.provider, settings, session_.fixed_batch_size())),
+        description_(fmt::format("ONNX Runtime {}, {} provider", api.version(), placement.provider)) {
+    if (session_.fixed_batch_size() == 0) session_.keep_to(run_sizes(placement.provider, attributes_.batch_size));
+  }
 
   std::unique_ptr<Batch> make_batch() override {
     return std::make_unique<SessionBatch>(session_, attributes_.batch_size);
@@ -66,8 +68,8 @@ class SessionEvaluator final : public Evaluator {
 }  // namespace
 
 std::unique_ptr<Evaluator> make_evaluator(const Api& api, const std::filesystem::path& model, const Settings& settings,
-                                          std::string_view provider, int device) {
-  return std::make_unique<SessionEvaluator>(api, model, settings, provider, device);
+                                          const Placement& placement) {
+  return std::make_unique<SessionEvaluator>(api, model, settings, placement);
 }
 
 }  // namespace tokin::nn::onnxruntime

@@ -11,8 +11,8 @@
 
 namespace tokin::nn::onnxruntime {
 
-// `provider` is one of kProviders, but not auto. Throws Error.
+// Throws Error.
 std::unique_ptr<Evaluator> make_evaluator(const Api& api, const std::filesystem::path& model, const Settings& settings,
-                                          std::string_view provider, int device);
+                                          const Placement& placement);
 
 }  // namespace tokin::nn::onnxruntime

@@ -2,9 +2,8 @@
 # that of conda-forge's package, which serves every system. Without a header, left_out.cpp replaces the back end.
 
 # The headers of 1.20 and before do not compile with MinGW.
-set(onnxruntime_package onnxruntime-cpp-1.24.2-hc421db2_0_cpu)
+set(onnxruntime_package linux-64/onnxruntime-cpp-1.24.2-hc421db2_0_cpu)
 set(onnxruntime_sha256 b7bfb985994f2fd5efec3e513e07f4ee54b5b452db93f9e3c377fbffc4a1561c)
-set(TOKIN_CONDA_FORGE https://conda.anaconda.org/conda-forge CACHE STRING "The address of conda-forge or of a mirror")
 
 # Sets `header` to the system's, if that is of version 1.14 or later.
 function(find_onnxruntime_header)
@@ -17,52 +16,6 @@ function(find_onnxruntime_header)
   endif()
 endfunction()
 
-# Leaves the package's headers in `folder`, working in `scratch`. Sets `obstacle` if that fails.
-function(download_onnxruntime_header scratch folder)
-  set(url ${TOKIN_CONDA_FORGE}/linux-64/${onnxruntime_package}.conda)
-  message(STATUS "Downloading ${url} for its header")
-  # With EXPECTED_HASH, a failed download would stop CMake.
-  file(DOWNLOAD ${url} ${scratch}/package.zip STATUS status INACTIVITY_TIMEOUT 20 TIMEOUT 300)
-  list(POP_FRONT status has_failed)
-  if(has_failed)
-    set(obstacle "${url} could not be downloaded: ${status}" PARENT_SCOPE)
-    return()
-  endif()
-  file(SHA256 ${scratch}/package.zip sha256)
-  if(NOT sha256 STREQUAL onnxruntime_sha256)
-    set(obstacle "${url} has the SHA-256 ${sha256}, not ${onnxruntime_sha256}" PARENT_SCOPE)
-    return()
-  endif()
-  # A conda package is a zip file that holds a .tar.zst.
-  file(ARCHIVE_EXTRACT INPUT ${scratch}/package.zip DESTINATION ${scratch})
-  file(ARCHIVE_EXTRACT INPUT ${scratch}/pkg-${onnxruntime_package}.tar.zst DESTINATION ${scratch} PATTERNS *_c_api.h)
-  # The folder appears whole or not at all. If another build has just made it, that copy serves.
-  file(RENAME ${scratch}/include/onnxruntime/core/session ${folder} RESULT ignored)
-endfunction()
-
-# Sets `header` to the package's, or else sets `obstacle`. All builds of a checkout share one download, unless the
-# checkout is read-only.
-function(fetch_onnxruntime_header)
-  foreach(parent ${PROJECT_SOURCE_DIR}/build-libraries ${PROJECT_BINARY_DIR})
-    set(folder ${parent}/${onnxruntime_package})
-    if(NOT EXISTS ${folder})
-      string(RANDOM suffix)
-      set(scratch ${folder}.${suffix})
-      execute_process(COMMAND ${CMAKE_COMMAND} -E make_directory ${scratch} RESULT_VARIABLE is_read_only ERROR_QUIET)
-      if(is_read_only)
-        continue()
-      endif()
-      download_onnxruntime_header(${scratch} ${folder})
-      file(REMOVE_RECURSE ${scratch})
-    endif()
-    break()
-  endforeach()
-  if(EXISTS ${folder}/onnxruntime_c_api.h)
-    set(header ${folder}/onnxruntime_c_api.h PARENT_SCOPE)
-  endif()
-  set(obstacle "${obstacle}" PARENT_SCOPE)
-endfunction()
-
 # Decides which of this folder's sources the target compiles.
 function(use_onnxruntime_header target)
   set(header "")
@@ -70,7 +23,10 @@ function(use_onnxruntime_header target)
   if(TOKIN_ONNXRUNTIME)
     find_onnxruntime_header()
     if(NOT header)
-      fetch_onnxruntime_header()
+      fetch_conda_headers(${onnxruntime_package} ${onnxruntime_sha256} include/onnxruntime/core/session *_c_api.h)
+      if(headers)
+        set(header ${headers}/onnxruntime_c_api.h)
+      endif()
     endif()
     if(NOT header AND TOKIN_ONNXRUNTIME STREQUAL AUTO)
       message(WARNING "Building without the ONNX Runtime back end: its header is not installed, and ${obstacle}")

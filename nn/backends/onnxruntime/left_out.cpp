@@ -21,7 +21,7 @@ Api::Api(const std::filesystem::path& /*file*/) : library_(refuse_for_lack_of_he
 std::vector<std::string_view> providers_to_try(const Api& /*api*/) { refuse_for_lack_of_header(); }
 
 std::unique_ptr<Evaluator> make_evaluator(const Api& /*api*/, const std::filesystem::path& /*model*/,
-                                          const Settings& /*settings*/, std::string_view /*provider*/, int /*device*/) {
+                                          const Settings& /*settings*/, const Placement& /*placement*/) {
   refuse_for_lack_of_header();
 }
 

@@ -46,6 +46,13 @@ bool is_in_library(const Api& api, const Provider& provider) {
   return is_there;
 }
 
+// Left to itself, ONNX Runtime would take that of Windows, which in Windows 10 is too old and can end the process.
+void load_directml(const Api& api) try {
+  const SharedLibrary library(api.folder() / "DirectML.dll");
+} catch (const Error& error) {
+  throw Error("it needs the DirectML.dll that comes with ONNX Runtime beside its library ({})", error.what());
+}
+
 }  // namespace
 
 std::vector<std::string_view> providers_to_try(const Api& api) {
@@ -57,16 +64,33 @@ std::vector<std::string_view> providers_to_try(const Api& api) {
   return names;
 }
 
-void use_provider(const Api& api, OrtSessionOptions* options, std::string_view name, int device) {
+std::vector<int> run_sizes(std::string_view name, int batch_size) {
+  if (name == "cpu") return {};
+  std::vector<int> sizes = {batch_size};
+  // MIGraphX remembers only the last size.
+  while (name != "migraphx" && sizes.size() < 4 && sizes.front() > 8)
+    sizes.insert(sizes.begin(), (sizes.front() + 1) / 2);
+  return sizes;
+}
+
+void use_provider(const Api& api, OrtSessionOptions* options, const Placement& placement) {
+  const auto [name, device, needs_gpu] = placement;
   const auto provider = std::ranges::find(kKnownProviders, name, &Provider::name);
   if (provider == kKnownProviders.end()) return;
   if (!is_in_library(api, *provider)) throw Error("this build of it lacks that provider");
-  // DirectML does not support planning a run's memory from earlier runs.
-  if (name == "directml") api.check(api->DisableMemPattern(options));
+  if (name == "directml") {
+    load_directml(api);
+    // DirectML does not support planning a run's memory from earlier runs.
+    api.check(api->DisableMemPattern(options));
+  }
   if (provider->append_function != nullptr) {
     api.check(api.library().function<AppendFunction>(provider->append_function)(options, device));
   } else {
-    api.check(api->SessionOptionsAppendExecutionProvider(options, provider->name_in_library, nullptr, nullptr, 0));
+    const std::string gpu = fmt::format("GPU.{}", device);
+    const char* const key = "device_type";
+    const char* const value = gpu.c_str();
+    const std::size_t keys = name == "openvino" && (needs_gpu || device > 0) ? 1 : 0;
+    api.check(api->SessionOptionsAppendExecutionProvider(options, provider->name_in_library, &key, &value, keys));
   }
 }
 

@@ -13,10 +13,10 @@ namespace {
 constexpr std::array kInputNames = {"input1", "input2"};
 constexpr std::array kOutputNames = {"output_policy", "output_value"};
 
-Owned<OrtSessionOptions> session_options(const Api& api, std::string_view provider, int device, int threads) {
+Owned<OrtSessionOptions> session_options(const Api& api, const Placement& placement, int threads) {
   auto options = make_owned(api, api->ReleaseSessionOptions, api->CreateSessionOptions);
   api.check(api->SetIntraOpNumThreads(options.get(), threads));
-  use_provider(api, options.get(), provider, device);
+  use_provider(api, options.get(), placement);
   return options;
 }
 
@@ -29,12 +29,12 @@ Owned<OrtEnv> quiet_environment(const Api& api) {
 
 }  // namespace
 
-Session::Session(const Api& api, const std::filesystem::path& model, std::string_view provider, int device, int threads)
+Session::Session(const Api& api, const std::filesystem::path& model, const Placement& placement, int threads)
     : api_(api),
       environment_(quiet_environment(api)),
       memory_(make_owned(api, api->ReleaseMemoryInfo, api->CreateCpuMemoryInfo, OrtDeviceAllocator, OrtMemTypeDefault)),
       session_(make_owned(api, api->ReleaseSession, api->CreateSession, environment_.get(), model.c_str(),
-                          session_options(api, provider, device, threads).get())) {
+                          session_options(api, placement, threads).get())) {
   read_input_shapes();
 }
 
@@ -63,10 +63,25 @@ void Session::read_input_shapes() {
     throw Error("it has no input2 of {} or {} planes, as dlshogi's networks have", kBasicFlags, kEnteringKingFlags);
 }
 
+void Session::keep_to(const std::vector<int>& sizes) {
+  sizes_ = sizes;
+  // TensorRT builds again whenever the range of sizes widens, so both ends come first.
+  std::vector<int> order = sizes;
+  if (order.size() > 1) std::swap(order[1], order.back());
+  for (const int size : order) {
+    std::vector<Response> responses(size);
+    run(std::vector<Request>(size), responses);
+  }
+}
+
+std::size_t Session::padded_size(std::size_t size) const {
+  const auto fitting = std::ranges::lower_bound(sizes_, static_cast<int>(size));
+  return fitting != sizes_.end() ? *fitting : std::max<std::size_t>(fixed_batch_size_, size);
+}
+
 Owned<OrtValue> Session::input(std::span<const Request> requests, int first_channel, int channels,
                                std::vector<float>& numbers) const {
-  const std::array<std::int64_t, 4> shape = {std::max<std::int64_t>(fixed_batch_size_, std::ssize(requests)), channels,
-                                             9, 9};
+  const std::array<std::int64_t, 4> shape = {static_cast<std::int64_t>(padded_size(requests.size())), channels, 9, 9};
   numbers.resize(shape[0] * channels * kSquares);
   auto number = numbers.begin();
   for (const Request& request : requests) {
@@ -104,7 +119,7 @@ void Session::run(std::span<const Request> requests, std::span<Response> respons
   }
   const Owned<OrtValue> policy(outputs[0], api_->ReleaseValue);
   const Owned<OrtValue> value(outputs[1], api_->ReleaseValue);
-  const std::size_t size = std::max<std::size_t>(fixed_batch_size_, requests.size());
+  const std::size_t size = padded_size(requests.size());
   const float* logits = numbers_of(policy.get(), kOutputNames[0], size * kLabels);
   const float* const values = numbers_of(value.get(), kOutputNames[1], size);
   for (std::size_t index = 0; index < requests.size(); ++index, logits += kLabels) {

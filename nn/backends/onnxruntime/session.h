@@ -8,6 +8,7 @@
 
 #include "nn/backends/onnxruntime/api.h"
 #include "nn/backends/onnxruntime/owned.h"
+#include "nn/backends/onnxruntime/providers.h"
 #include "nn/request.h"
 
 namespace tokin::nn::onnxruntime {
@@ -15,17 +16,21 @@ namespace tokin::nn::onnxruntime {
 // A model with dlshogi's inputs and outputs on one execution provider. Every failure is an Error.
 class Session {
  public:
-  // `threads` is the number of CPU threads; 0 takes all cores.
-  Session(const Api& api, const std::filesystem::path& model, std::string_view provider, int device, int threads);
+  // `threads` is the number of CPU threads.
+  Session(const Api& api, const std::filesystem::path& model, const Placement& placement, int threads);
 
   // The batch size that the model was exported for, to which smaller batches are padded. 0 if it takes any size.
   int fixed_batch_size() const { return fixed_batch_size_; }
+
+  // Pads every later run to one of these rising sizes, and runs each once now. With none, runs are not padded.
+  void keep_to(const std::vector<int>& sizes);
 
   // Thread-safe.
   void run(std::span<const Request> requests, std::span<Response> responses);
 
  private:
   void read_input_shapes();
+  std::size_t padded_size(std::size_t size) const;
   // A tensor of some of the input channels. Its data is in `numbers`, which must outlive it.
   Owned<OrtValue> input(std::span<const Request> requests, int first_channel, int channels,
                         std::vector<float>& numbers) const;
@@ -39,6 +44,7 @@ class Session {
   // The number of channels in input2.
   int flags_ = 0;
   int fixed_batch_size_ = 0;
+  std::vector<int> sizes_;
   // Not every provider allows two runs at once.
   std::mutex mutex_;
 };

@@ -1,12 +1,12 @@
 #include "nn/backends/tower/evaluator.h"
 
-#include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 
-#include "nn/backend_batch.h"
-#include "nn/backends/cuda/context.h"
+#include "nn/backends/cuda/gpu_batch.h"
 #include "nn/backends/tower/arguments.h"
 
 namespace tokin::nn::tower {
@@ -17,7 +17,6 @@ class LoadedKernel {
  public:
   LoadedKernel(const PackedNetwork& packed, const Kernel& kernel, const cuda::Gpu& gpu)
       : context_(gpu.number),
-        module_(context_.module(kernel.image.words.data())),
         threads_(kernel.threads),
         shared_bytes_(kernel.shared_bytes),
         weights_{packed.shape,
@@ -26,10 +25,14 @@ class LoadedKernel {
                  store(packed.policy_bias),
                  store(packed.dense_weights),
                  store(packed.dense_units)} {
-    TOKIN_DRIVER(cuModuleGetFunction, &function_, module_.get(), "tower");
-    TOKIN_DRIVER(cuFuncSetAttribute, function_, cuda::kMaxDynamicSharedBytesAttribute, shared_bytes_);
+    for (const Kernel::Code& code : kernel.code) {
+      Function& function = functions_.emplace_back(
+          Function{context_.module(code.image.words.data()), fmt::format("{}, {}", gpu.name, code.description)});
+      TOKIN_DRIVER(cuModuleGetFunction, &function.handle, function.module.get(), "tower");
+      TOKIN_DRIVER(cuFuncSetAttribute, function.handle, cuda::kMaxDynamicSharedBytesAttribute, shared_bytes_);
+    }
     int blocks = 0;
-    TOKIN_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, function_, threads_, shared_bytes_);
+    TOKIN_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, functions_[0].handle, threads_, shared_bytes_);
     wave_ = std::max(1, blocks) * gpu.multiprocessors;
   }
 
@@ -38,23 +41,42 @@ class LoadedKernel {
   // How many boards the GPU works on at once.
   int wave() const { return wave_; }
 
-  void launch(const cuda::Resource& stream, Pass pass) const {
+  const std::string& description() const { return functions_[in_use_].description; }
+
+  // Returns which of the kernel's codes it has launched.
+  std::size_t launch(const cuda::Resource& stream, Pass pass) const {
     Weights weights = weights_;
     std::array<void*, 2> arguments = {&weights, &pass};
+    const std::size_t code = in_use_;
     context_.enter();
-    TOKIN_DRIVER(cuLaunchKernel, function_, pass.boards, 1, 1, threads_, 1, 1, shared_bytes_, stream.get(),
-                 arguments.data(), nullptr);
+    TOKIN_DRIVER(cuLaunchKernel, functions_[code].handle, pass.boards, 1, 1, threads_, 1, 1, shared_bytes_,
+                 stream.get(), arguments.data(), nullptr);
+    return code;
+  }
+
+  // After that code has overflowed. False if there is none with wider sums.
+  bool widen_sums(std::size_t code) {
+    if (code + 1 == functions_.size()) return false;
+    if (in_use_.compare_exchange_strong(code, code + 1))
+      spdlog::warn("the network overflows FP16 sums; going on with {}", description());
+    return true;
   }
 
  private:
+  struct Function {
+    cuda::Resource module;
+    std::string description;
+    void* handle = nullptr;
+  };
+
   template <class T>
   const T* store(const std::vector<T>& values) {
     return static_cast<const T*>(storage_.emplace_back(context_.upload(std::as_bytes(std::span(values)))).get());
   }
 
   cuda::Context context_;
-  cuda::Resource module_;
-  void* function_ = nullptr;
+  std::vector<Function> functions_;
+  std::atomic<std::size_t> in_use_ = 0;
   int threads_;
   int shared_bytes_;
   int wave_ = 0;
@@ -63,59 +85,38 @@ class LoadedKernel {
 };
 
 // Each batch has its own stream, so the boards of the next take over every multiprocessor that falls idle.
-class TowerBatch final : public BackendBatch {
+class TowerBatch final : public cuda::GpuBatch {
  public:
-  TowerBatch(const LoadedKernel& kernel, int capacity)
-      : kernel_(kernel),
-        requests_(context().pinned(capacity * sizeof(Request))),
-        responses_(context().pinned(capacity * sizeof(Response))),
+  TowerBatch(LoadedKernel& kernel, int capacity)
+      : GpuBatch(kernel.context(), capacity),
+        kernel_(kernel),
         dense_inputs_(context().zeros(dense_groups(capacity) * kernel.shape().dense_inputs() * sizeof(std::uint16_t))),
         finished_boards_(context().zeros(dense_groups(capacity) * sizeof(int))),
         stream_(context().stream()),
-        spinning_event_(context().event(cuda::kUntimedEvent)),
-        sleeping_event_(context().event(cuda::kUntimedEvent | cuda::kBlockingEvent)),
-        pass_{.requests = static_cast<Request*>(context().address_on_device(requests_)),
-              .responses = static_cast<Response*>(context().address_on_device(responses_)),
+        pass_{.requests = requests(),
+              .responses = responses(),
               .dense_inputs = static_cast<std::uint16_t*>(dense_inputs_.get()),
               .finished_boards = static_cast<int*>(finished_boards_.get())},
-        last_pass_(stream_.get(), {stream_.get_deleter().context, cuda::driver().cuStreamSynchronize}) {
-    use_memory(std::span(static_cast<Request*>(requests_.get()), capacity),
-               std::span(static_cast<Response*>(responses_.get()), capacity));
-  }
+        last_pass_(context().guard(stream_.get())) {}
 
  private:
   static std::size_t dense_groups(int boards) { return (boards + kDenseBoards - 1) / kDenseBoards; }
 
   const cuda::Context& context() const { return kernel_.context(); }
-  void* event() const { return should_spin() ? spinning_event_.get() : sleeping_event_.get(); }
 
   void start(int size) override {
     pass_.boards = size;
-    kernel_.launch(stream_, pass_);
-    TOKIN_DRIVER(cuEventRecord, event(), stream_.get());
-#ifdef _WIN32
-    // Windows holds launches back until somebody asks after them.
-    is_finished();
-#endif
+    code_ = kernel_.launch(stream_, pass_);
+    mark_end(stream_.get());
   }
+  bool raise_precision() override { return kernel_.widen_sums(code_); }
 
-  bool is_finished() const override {
-    const cuda::Status status = cuda::driver().cuEventQuery(event());
-    if (status != cuda::kNotReady) cuda::check(status, "cuEventQuery");
-    return status != cuda::kNotReady;
-  }
-
-  void finish() override { TOKIN_DRIVER(cuEventSynchronize, event()); }
-
-  const LoadedKernel& kernel_;
-  cuda::Resource requests_;
-  cuda::Resource responses_;
+  LoadedKernel& kernel_;
   cuda::Resource dense_inputs_;
   cuda::Resource finished_boards_;
   cuda::Resource stream_;
-  cuda::Resource spinning_event_;
-  cuda::Resource sleeping_event_;
   Pass pass_;
+  std::size_t code_ = 0;
   // Last, so that destruction waits for the stream before it frees what a pass uses.
   cuda::Resource last_pass_;
 };
@@ -123,7 +124,7 @@ class TowerBatch final : public BackendBatch {
 class TowerEvaluator final : public Evaluator {
  public:
   TowerEvaluator(const PackedNetwork& packed, const Kernel& kernel, const Settings& settings, const cuda::Gpu& gpu)
-      : kernel_(packed, kernel, gpu), description_(fmt::format("{}, {}", gpu.name, kernel.description)) {
+      : kernel_(packed, kernel, gpu) {
     // One wave: fewer boards take as long, and more take twice as long.
     const int batch_size = settings.batch_size > 0 ? settings.batch_size : kernel_.wave();
     // Launches of different streams run side by side. But each that is out of step with the others reads the weights
@@ -134,11 +135,10 @@ class TowerEvaluator final : public Evaluator {
 
   std::unique_ptr<Batch> make_batch() override { return std::make_unique<TowerBatch>(kernel_, attributes_.batch_size); }
   Attributes attributes() const override { return attributes_; }
-  std::string description() const override { return description_; }
+  std::string description() const override { return kernel_.description(); }
 
  private:
   LoadedKernel kernel_;
-  std::string description_;
   Attributes attributes_;
 };
 

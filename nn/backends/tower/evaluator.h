@@ -1,7 +1,7 @@
 #pragma once
 
 #include "nn/backends/cuda/gpu.h"
-#include "nn/backends/tower/kernel_images.h"
+#include "nn/backends/cuda/kernel_images.h"
 #include "nn/backends/tower/packing.h"
 #include "nn/settings.h"
 
@@ -9,13 +9,18 @@ namespace tokin::nn::tower {
 
 // All in which the kernels differ, as the host sees them.
 struct Kernel {
-  KernelImage image;
+  struct Code {
+    cuda::KernelImage image;
+    // For people.
+    std::string description;
+  };
+
+  // The first is used. A second has wider sums, and takes over for good after an overflow.
+  std::vector<Code> code;
   int threads;
   int shared_bytes;
   // The layers' weights, in its order.
   Bytes weights;
-  // For people.
-  std::string description;
 };
 
 std::unique_ptr<Evaluator> make_evaluator(const PackedNetwork& packed, const Kernel& kernel, const Settings& settings,

@@ -1,7 +1,8 @@
-# Compiles the tower kernels into kernel_images.inc, in the folder `generated`. Without a compiler that file is empty.
-set(TOKIN_GPU_ARCHITECTURES 75 80 86 89 90 120 CACHE STRING "Compute capabilities to make machine code for")
+# Compiles the GPU kernels into kernel_images.inc, in the folder `generated`. Without a compiler that file is empty.
+set(TOKIN_GPU_ARCHITECTURES 75 80 86 89 90 100 120 CACHE STRING "Compute capabilities to make machine code for")
 
 set(fragments "")
+set(has_gpu_kernels OFF)
 if(TOKIN_CUDA)
   if(SKBUILD)
     # pip brings one whose code runs on more drivers than an installed toolkit's may.
@@ -14,19 +15,24 @@ if(TOKIN_CUDA)
   set(compile ${Python3_EXECUTABLE} ${CMAKE_CURRENT_LIST_DIR}/compile_kernel.py --nvrtc ${TOKIN_NVRTC})
   if(TOKIN_NVRTC AND Python3_FOUND)
     # With no architecture it only loads the compiler.
-    execute_process(COMMAND ${compile} --kernel mma --variant Int8 --channels 128 --out ${generated}/trial.inc
+    execute_process(COMMAND ${compile} --kernel tower/mma --variant Int8 --channels 128 --out ${generated}/trial.inc
                     RESULT_VARIABLE status ERROR_VARIABLE obstacle)
   else()
     set(status 1)
     set(obstacle "they need Python 3 and the NVRTC of CUDA 12 or later (TOKIN_NVRTC)")
   endif()
 
-  file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS backends/tower/*.cu backends/tower/*.cuh backends/tower/layout.h)
-  list(APPEND kernel_sources backends/tower/shape.h backends/tower/arguments.h backends/tower/compile_kernel.py backends/cuda/label_key.cuh request.h format.h)
+  file(GLOB_RECURSE tower_sources CONFIGURE_DEPENDS backends/tower/*.cu backends/tower/*.cuh backends/tower/layout.h)
+  list(APPEND tower_sources backends/tower/shape.h backends/tower/arguments.h format.h)
+  set(cudnn_sources backends/cudnn/kernel.cu backends/cudnn/steps.h activation.h)
+  # `kernel` is a folder in backends.
   function(add_kernel kernel variant widths)
+    cmake_path(GET kernel FILENAME name)
+    string(REGEX MATCH "^[a-z]+" backend ${kernel})
+    set(sources ${${backend}_sources} backends/cuda/compile_kernel.py backends/cuda/label_key.cuh request.h)
     foreach(channels ${widths})
-      set(fragment ${generated}/${kernel}_${variant}_${channels}.inc)
-      add_custom_command(OUTPUT ${fragment} DEPENDS ${kernel_sources} ${TOKIN_NVRTC} VERBATIM
+      set(fragment ${generated}/${name}_${variant}_${channels}.inc)
+      add_custom_command(OUTPUT ${fragment} DEPENDS ${sources} ${TOKIN_NVRTC} VERBATIM
                          COMMAND ${compile} --kernel ${kernel} --variant ${variant} --channels ${channels} ${ARGN}
                                  --out ${fragment})
       list(APPEND fragments ${fragment})
@@ -35,6 +41,7 @@ if(TOKIN_CUDA)
   endfunction()
 
   if(status EQUAL 0)
+    set(has_gpu_kernels ON)
     # The driver compiles Ampere's PTX for cards that have no machine code here, and Turing's for tests.
     # Ampere's machine code also runs on 8.6 and 8.9, and the attention kernel is slow to compile.
     set(attention_architectures ${TOKIN_GPU_ARCHITECTURES})
@@ -42,13 +49,16 @@ if(TOKIN_CUDA)
       list(REMOVE_ITEM attention_architectures 86 89)
     endif()
     foreach(variant Fp32Sums Fp16Sums Int8)
-      add_kernel(mma ${variant} "128;192;256" --architectures ${TOKIN_GPU_ARCHITECTURES} --ptx 75 80)
-      add_kernel(attention ${variant} "192;256" --architectures ${attention_architectures} --ptx 75 80)
+      add_kernel(tower/mma ${variant} "128;192;256" --architectures ${TOKIN_GPU_ARCHITECTURES} --ptx 75 80)
+      add_kernel(tower/attention ${variant} "192;256" --architectures ${attention_architectures} --ptx 75 80)
     endforeach()
-    add_kernel(mma CudaCores "128;192;256" --architectures 75 --ptx 75)
-    add_kernel(attention CudaCores "192;256" --architectures 75 --ptx 75)
-    add_kernel(hopper Fp16 "128;192;256" --architectures 90a)
-    add_kernel(hopper Fp8 "128;192;256" --architectures 90a)
+    add_kernel(tower/mma CudaCores "128;192;256" --architectures 75 --ptx 75)
+    add_kernel(tower/attention CudaCores "192;256" --architectures 75 --ptx 75)
+    add_kernel(tower/hopper Fp16 "128;192;256" --architectures 90a)
+    add_kernel(tower/hopper Fp8 "128;192;256" --architectures 90a)
+    foreach(variant Half Float)
+      add_kernel(cudnn ${variant} 0 --architectures ${TOKIN_GPU_ARCHITECTURES} --ptx 80)
+    endforeach()
   elseif(TOKIN_CUDA STREQUAL AUTO)
     message(STATUS "Building without the GPU kernels: ${obstacle}")
   else()
@@ -60,4 +70,4 @@ list(TRANSFORM fragments REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE inclu
 string(JOIN "" includes ${includes})
 file(CONFIGURE OUTPUT ${generated}/kernel_images.inc CONTENT "@includes@" @ONLY)
 target_sources(tokin_nn PRIVATE ${fragments})
-set_source_files_properties(backends/tower/kernel_images.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(backends/cuda/kernel_images.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

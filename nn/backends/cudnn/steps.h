@@ -1,24 +1,29 @@
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include "nn/activation.h"
 #include "nn/request.h"
 
-// The steps around cuDNN's convolutions and cuBLAS's products. Tensors are [board][square][channel]. Those passed as
-// void* hold 16-bit or 32-bit floats, as Launch says. Each function returns the status of its launch.
+// The steps around cuDNN's convolutions and cuBLAS's products. Each is the argument of the function kKernel in
+// kernel.cu. Tensors are [board][square][channel]. Those passed as void* hold 16-bit or 32-bit floats, by the
+// precision.
 namespace tokin::nn::cudnn {
 
-struct Launch {
-  cudaStream_t stream;
-  int boards;
-  bool half;
-};
+constexpr int kStepThreads = 256;
+constexpr int kWarpSize = 32;
+// What a thread moves with one access.
+constexpr int kPackBytes = 16;
 
-[[nodiscard]] cudaError_t unpack_features(const Launch& launch, const Request* requests, int channels, void* out);
+struct UnpackStep {
+  static constexpr const char* kKernel = "unpack_features";
+  const Request* requests;
+  int channels;
+  void* out;
+};
 
 // out = activation(in * scale + shift + skip). `scale` and `skip` may be null, and `out` may be `in`.
 struct ChannelStep {
+  static constexpr const char* kKernel = "scale_channels";
+  // Of all boards together.
   int squares;
   int channels;
   const void* in;
@@ -28,7 +33,6 @@ struct ChannelStep {
   Activation activation;
   void* out;
 };
-[[nodiscard]] cudaError_t run_channel_step(const Launch& launch, const ChannelStep& step);
 
 struct SmallLayer {
   int outputs;
@@ -40,6 +44,7 @@ struct SmallLayer {
 
 // out = activation(squeeze_excitation(in) + skip). `skip` may be null.
 struct ExcitationStep {
+  static constexpr const char* kKernel = "excite";
   SmallLayer squeeze;
   SmallLayer excite;
   const void* in;
@@ -47,20 +52,20 @@ struct ExcitationStep {
   Activation activation;
   void* out;
 };
-[[nodiscard]] cudaError_t run_excitation(const Launch& launch, const ExcitationStep& step);
 
 struct RmsNormStep {
+  static constexpr const char* kKernel = "rms_norm";
   const void* in;
   int channels;
   int channels_without_padding;
   float epsilon;
   void* out;
 };
-[[nodiscard]] cudaError_t run_rms_norm(const Launch& launch, const RmsNormStep& step);
 
 constexpr int kHeadChannels = 32;
 
 struct AttentionStep {
+  static constexpr const char* kKernel = "attend";
   // On each square all heads' queries, then their keys, then their values.
   const void* products;
   int heads;
@@ -68,22 +73,31 @@ struct AttentionStep {
   const float* rotations;
   void* out;
 };
-[[nodiscard]] cudaError_t run_attention(const Launch& launch, const AttentionStep& step);
 
-// `products` has on each square `channels` gates before their swish, and then as many factors.
-[[nodiscard]] cudaError_t run_swiglu(const Launch& launch, const void* products, int channels, void* out);
+struct SwiGluStep {
+  static constexpr const char* kKernel = "swiglu";
+  // On each square `channels` gates before their swish, and then as many factors.
+  const void* products;
+  int channels;
+  void* out;
+};
 
 // The logits are the first kPolicyChannels of in + bias.
 struct PolicyStep {
+  static constexpr const char* kKernel = "answer_policy";
   const void* in;
   int channels;
   const float* bias;
+  const Request* requests;
+  Response* responses;
 };
-[[nodiscard]] cudaError_t answer_policy(const Launch& launch, const PolicyStep& step, const Request* requests,
-                                        Response* responses);
 
 // The value is the sigmoid of the layer's first output.
-[[nodiscard]] cudaError_t answer_value(const Launch& launch, const void* in, const SmallLayer& layer,
-                                       Response* responses);
+struct ValueStep {
+  static constexpr const char* kKernel = "answer_value";
+  const void* in;
+  SmallLayer layer;
+  Response* responses;
+};
 
 }  // namespace tokin::nn::cudnn

@@ -5,12 +5,13 @@
 #include <string_view>
 #include <vector>
 
-namespace tokin::nn::tower {
+namespace tokin::nn::cuda {
 
 // One variant of a kernel, compiled for one architecture. kernels.cmake lists them.
 struct KernelImage {
   std::string_view kernel;
   std::string_view variant;
+  // 0 for a kernel that takes any width.
   int channels;
   int capability;
   // Rather than machine code.
@@ -23,4 +24,9 @@ struct KernelImage {
 // Empty in a build without a CUDA compiler.
 std::vector<KernelImage> kernel_images();
 
-}  // namespace tokin::nn::tower
+// Machine code if there is any for the capability, otherwise PTX; of each, the newest. Throws Error if there is none,
+// or if the driver is too old for it.
+KernelImage find_image(std::string_view kernel, std::string_view variant, int channels, int capability,
+                       bool wants_ptx = false);
+
+}  // namespace tokin::nn::cuda

@@ -1,6 +1,6 @@
-#include "nn/backends/tower/kernel_images.h"
+#include "nn/backends/cuda/kernel_images.h"
 
-namespace tokin::nn::tower {
+namespace tokin::nn::cuda {
 
 std::vector<KernelImage> kernel_images() {
   std::vector<KernelImage> images;
@@ -8,4 +8,4 @@ std::vector<KernelImage> kernel_images() {
   return images;
 }
 
-}  // namespace tokin::nn::tower
+}  // namespace tokin::nn::cuda

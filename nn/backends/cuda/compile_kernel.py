@@ -1,4 +1,4 @@
-"""Compiles one variant of a tower kernel with NVRTC, into a C++ fragment that lists its images for kernel_images.cpp.
+"""Compiles one variant of a GPU kernel with NVRTC, into a C++ fragment that lists its images for kernel_images.cpp.
 
 NVRTC, unlike nvcc, comes as one package from PyPI for any driver, and needs no host compiler or CUDA header. So the
 same step serves a build for Windows.
@@ -78,7 +78,7 @@ def as_words(image: bytes) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nvrtc", type=Path, required=True)
-    parser.add_argument("--kernel", required=True, help="the folder of its kernel.cu")
+    parser.add_argument("--kernel", type=Path, required=True, help="the folder of its kernel.cu, in backends")
     parser.add_argument("--variant", required=True)
     parser.add_argument("--channels", type=int, required=True)
     parser.add_argument("--architectures", nargs="*", default=[], help="such as 75 or 90a")
@@ -87,7 +87,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     nvrtc = Nvrtc(arguments.nvrtc)
-    source = Path(__file__).parent / arguments.kernel / "kernel.cu"
+    source = Path(__file__).parents[1] / arguments.kernel / "kernel.cu"
     macros = [f"-DTOKIN_CHANNELS={arguments.channels}", f"-DTOKIN_VARIANT=k{arguments.variant}"]
     lines = []
     for architecture in arguments.architectures:
@@ -97,7 +97,7 @@ def main() -> None:
         machine_code, ptx = nvrtc.compile(source, [f"-arch=sm_{architecture}", *macros])
         images = {"false": machine_code, "true": ptx} if architecture in arguments.ptx else {"false": machine_code}
         for is_ptx, image in images.items():
-            key = f'"{arguments.kernel}", "{arguments.variant}", {arguments.channels}, {capability}, {is_ptx}'
+            key = f'"{arguments.kernel.name}", "{arguments.variant}", {arguments.channels}, {capability}, {is_ptx}'
             lines.append(f"{{ static constexpr std::uint64_t kWords[] = {{\n{as_words(image)}}};")
             lines.append(f"images.push_back({{{key}, {nvrtc.version()}, kWords}}); }}")
     arguments.out.write_text("\n".join(lines) + "\n", encoding="ascii")

@@ -1,0 +1,52 @@
+# Libraries that are loaded at run time need only their headers for the build. conda-forge's serve every system.
+set(TOKIN_CONDA_FORGE https://conda.anaconda.org/conda-forge CACHE STRING "The address of conda-forge or of a mirror")
+
+# Leaves the package's folder `inner` as `folder`, working in `scratch`. Sets `obstacle` if that fails.
+function(download_conda_headers package sha256 inner pattern scratch folder)
+  set(url ${TOKIN_CONDA_FORGE}/${package}.conda)
+  message(STATUS "Downloading ${url} for its headers")
+  # With EXPECTED_HASH, a failed download would stop CMake.
+  file(DOWNLOAD ${url} ${scratch}/package.zip STATUS status INACTIVITY_TIMEOUT 20 TIMEOUT 300)
+  list(POP_FRONT status has_failed)
+  if(has_failed)
+    set(obstacle "${url} could not be downloaded: ${status}" PARENT_SCOPE)
+    return()
+  endif()
+  file(SHA256 ${scratch}/package.zip found)
+  if(NOT found STREQUAL sha256)
+    set(obstacle "${url} has the SHA-256 ${found}, not ${sha256}" PARENT_SCOPE)
+    return()
+  endif()
+  # A conda package is a zip file that holds a .tar.zst.
+  cmake_path(GET package FILENAME name)
+  file(ARCHIVE_EXTRACT INPUT ${scratch}/package.zip DESTINATION ${scratch})
+  file(ARCHIVE_EXTRACT INPUT ${scratch}/pkg-${name}.tar.zst DESTINATION ${scratch} PATTERNS ${inner}/${pattern})
+  # The folder appears whole or not at all. If another build has just made it, that copy serves.
+  file(RENAME ${scratch}/${inner} ${folder} RESULT ignored)
+endfunction()
+
+# fetch_conda_headers(PLATFORM/PACKAGE SHA256 FOLDER_IN_PACKAGE PATTERN)
+# Sets `headers` to a folder with the files that match, or else empties it and sets `obstacle`. All builds of a checkout
+# share one download, unless the checkout is read-only.
+function(fetch_conda_headers package sha256 inner pattern)
+  cmake_path(GET package FILENAME name)
+  foreach(parent ${PROJECT_SOURCE_DIR}/build-libraries ${PROJECT_BINARY_DIR})
+    set(folder ${parent}/${name})
+    if(NOT EXISTS ${folder})
+      string(RANDOM suffix)
+      set(scratch ${folder}.${suffix})
+      execute_process(COMMAND ${CMAKE_COMMAND} -E make_directory ${scratch} RESULT_VARIABLE is_read_only ERROR_QUIET)
+      if(is_read_only)
+        continue()
+      endif()
+      download_conda_headers(${package} ${sha256} ${inner} ${pattern} ${scratch} ${folder})
+      file(REMOVE_RECURSE ${scratch})
+    endif()
+    break()
+  endforeach()
+  if(NOT EXISTS ${folder})
+    set(folder "")
+  endif()
+  set(headers "${folder}" PARENT_SCOPE)
+  set(obstacle "${obstacle}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "nn/backend_batch.h"
+#include "nn/backends/cuda/context.h"
+
+namespace tokin::nn::cuda {
+
+// A batch whose requests and responses lie in pinned memory. Kernels read and write that directly, so only the bytes in
+// use cross the bus.
+class GpuBatch : public BackendBatch {
+ protected:
+  GpuBatch(const Context& context, int capacity);
+
+  // As the GPU sees them.
+  const Request* requests() const { return static_cast<const Request*>(requests_on_device_); }
+  Response* responses() const { return static_cast<Response*>(responses_on_device_); }
+
+  // The batch is ready once the stream has done all that is on it now.
+  void mark_end(void* stream);
+
+ private:
+  void* event() const { return should_spin() ? spinning_event_.get() : sleeping_event_.get(); }
+  bool is_finished() const final;
+  void finish() final;
+
+  Resource requests_;
+  Resource responses_;
+  void* requests_on_device_;
+  void* responses_on_device_;
+  Resource spinning_event_;
+  Resource sleeping_event_;
+};
+
+}  // namespace tokin::nn::cuda
