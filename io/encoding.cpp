@@ -7,8 +7,10 @@
 #endif
 
 #include <algorithm>
+#include <array>
 #include <boost/locale/utf.hpp>
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "io/error.h"
@@ -30,13 +32,27 @@ std::string recoded(std::string_view bytes, CodePage from, CodePage to) {
   return text;
 }
 #else
-std::string recoded(std::string_view bytes, CodePage from, CodePage to) {
+// Opening one takes far longer than converting a line, so each thread keeps its own. Neither encoding has a state.
+iconv_t converter_between(CodePage from, CodePage to) {
   const auto name = [](CodePage page) { return page == CodePage::kUtf8 ? "UTF-8" : "CP932"; };
-  std::string text(3 * bytes.size(), '\0');  // No byte grows to more than three.
-  iconv_t converter = iconv_open(name(to), name(from));
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+  struct Closer {
+    void operator()(iconv_t converter) const { iconv_close(converter); }
+  };
+  using Converter = std::unique_ptr<std::remove_pointer_t<iconv_t>, Closer>;
+  thread_local std::array<Converter, 2> converters;
+  Converter& converter = converters[from == CodePage::kUtf8 ? 0 : 1];
+  if (converter) return converter.get();
+  iconv_t opened = iconv_open(name(to), name(from));
+  if (reinterpret_cast<std::intptr_t>(opened) == -1) {
     throw Error("this system cannot turn {} into {}", name(from), name(to));
   }
+  converter.reset(opened);
+  return opened;
+}
+
+std::string recoded(std::string_view bytes, CodePage from, CodePage to) {
+  std::string text(3 * bytes.size(), '\0');  // No byte grows to more than three.
+  iconv_t converter = converter_between(from, to);
   char* in = const_cast<char*>(bytes.data());
   char* out = text.data();
   std::size_t in_left = bytes.size();
@@ -47,49 +63,79 @@ std::string recoded(std::string_view bytes, CodePage from, CodePage to) {
     ++in;
     --in_left;
   }
-  iconv_close(converter);
   text.resize(text.size() - out_left);
   return text;
 }
 #endif
 
-// Bytes taken as UTF-8, and how well they fit it.
-struct Utf8Reading {
-  std::string text;
-  // Letters of three bytes or more, as Japanese ones are. Shift_JIS often forms shorter ones by chance.
-  std::size_t long_letters = 0;
-  std::size_t faults = 0;
+std::string from_shift_jis(std::string_view bytes) {
+  return bytes.empty() ? "" : recoded(bytes, CodePage::kShiftJis, CodePage::kUtf8);
+}
 
-  explicit Utf8Reading(std::string_view bytes) : text(bytes) {
-    namespace utf = boost::locale::utf;
-    for (auto next = text.begin(); next != text.end();) {
-      const auto first = next;
-      const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
-      if (letter == utf::illegal || letter == utf::incomplete) {
-        if (letter == utf::illegal) next = first + 1;
-        std::fill(first, next, '?');
-        ++faults;
-      } else if (next - first >= 3) {
-        ++long_letters;
-      }
+// Takes the bytes as UTF-8, and calls visit(offset, size, is_valid) for each letter or fault beyond ASCII, until that
+// returns false. Returns whether it came to the end.
+template <class Visit>
+bool visit_utf8(std::string_view bytes, Visit visit) {
+  namespace utf = boost::locale::utf;
+  const char* const end = bytes.data() + bytes.size();
+  for (const char* next = bytes.data(); next != end;) {
+    if ((*next & 0x80) == 0) {
+      ++next;
+      continue;
     }
+    const char* const first = next;
+    const utf::code_point letter = utf::utf_traits<char>::decode(next, end);
+    if (letter == utf::illegal) next = first + 1;
+    if (!visit(first - bytes.data(), next - first, letter != utf::illegal && letter != utf::incomplete)) return false;
   }
-};
+  return true;
+}
+
+bool is_utf8(std::string_view bytes) {
+  return visit_utf8(bytes, [](std::size_t, std::size_t, bool is_valid) { return is_valid; });
+}
+
+// Whether it is ASCII, or has more Japanese letters, of three bytes or more, than faults. Shift_JIS often forms shorter
+// letters by chance.
+bool seems_utf8(std::string_view line) {
+  std::ptrdiff_t balance = 0;
+  visit_utf8(line, [&](std::size_t, std::size_t size, bool is_valid) {
+    balance += !is_valid ? -1 : size >= 3 ? 1 : 0;
+    return true;
+  });
+  return balance > 0 || is_ascii(line);
+}
+
+std::string with_faults_marked(std::string_view bytes) {
+  std::string text(bytes);
+  visit_utf8(bytes, [&](std::size_t offset, std::size_t size, bool is_valid) {
+    if (!is_valid) text.replace(offset, size, size, '?');
+    return true;
+  });
+  return text;
+}
 
 }  // namespace
 
+bool is_ascii(std::string_view bytes) {
+  return std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; });
+}
+
 std::string to_utf8(std::string_view bytes) {
-  if (Utf8Reading whole(bytes); whole.faults == 0) return std::move(whole.text);
+  if (is_utf8(bytes)) return std::string(bytes);
   std::string text;
-  while (!bytes.empty()) {
-    const std::string_view line = bytes.substr(0, std::min(bytes.size() - 1, bytes.find('\n')) + 1);
-    const Utf8Reading reading(line);
-    const bool is_ascii = std::ranges::all_of(line, [](unsigned char byte) { return byte < 0x80; });
-    text += is_ascii || reading.long_letters > reading.faults ? reading.text
-                                                              : recoded(line, CodePage::kShiftJis, CodePage::kUtf8);
-    bytes.remove_prefix(line.size());
+  // Lines of Shift_JIS are converted together, which is several times as fast as one by one.
+  std::size_t converted = 0;
+  for (std::size_t start = 0; start < bytes.size();) {
+    const std::size_t end = std::min(bytes.size() - 1, bytes.find('\n', start)) + 1;
+    if (const std::string_view line = bytes.substr(start, end - start); seems_utf8(line)) {
+      text += from_shift_jis(bytes.substr(converted, start - converted));
+      text += with_faults_marked(line);
+      converted = end;
+    }
+    start = end;
   }
-  return text;
+  return std::move(text) + from_shift_jis(bytes.substr(converted));
 }
 
 std::string to_shift_jis(std::string_view text) { return recoded(text, CodePage::kUtf8, CodePage::kShiftJis); }

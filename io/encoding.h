@@ -5,6 +5,8 @@
 
 namespace tokin {
 
+bool is_ascii(std::string_view bytes);
+
 // The one place where bytes become text. Files, names and programs in shogi use UTF-8 or Shift_JIS, and seldom say
 // truly which. Valid UTF-8 is returned as it is. Otherwise each line is Shift_JIS, unless it is mostly Japanese in
 // UTF-8. A byte that fits neither becomes a question mark.

@@ -10,8 +10,6 @@
 namespace tokin::japanese {
 namespace {
 
-constexpr std::size_t kLetterBytes = 3;
-
 std::string_view letter_at(std::string_view letters, int index) {
   return letters.substr(index * kLetterBytes, kLetterBytes);
 }

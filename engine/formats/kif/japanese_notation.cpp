@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "engine/rules/movegen.h"
-#include "io/text.h"
+#include "io/encoding.h"
 
 namespace tokin::japanese {
 namespace {
@@ -49,27 +49,40 @@ constexpr auto kPromotionWords = std::to_array<Word<bool>>({{"不成", false},
                                                             {"成り", true},
                                                             {"成", true}});
 
-constexpr std::string_view kAsciiDigits = "0123456789";
+constexpr int kNoDigit = -1;
 
-std::string_view after_spaces(std::string_view text) {
-  return text.substr(std::min(text.size(), text.find_first_not_of(" \t")));
+// These three pass over no spaces.
+int consume_ascii_digit(std::string_view& text) {
+  if (text.empty() || text[0] < '0' || text[0] > '9') return kNoDigit;
+  const int digit = text[0] - '0';
+  text.remove_prefix(1);
+  return digit;
 }
 
-// Passes over no spaces.
-std::optional<int> consume_digit(std::string_view& text, std::initializer_list<std::string_view> scripts) {
-  for (const std::string_view digits : scripts) {
-    const std::size_t width = digits.size() / 10;
-    for (int digit = 0; digit < 10; ++digit) {
-      if (consume(text, digits.substr(digit * width, width))) return digit;
-    }
+// The wide digits differ only in their last byte.
+int consume_wide_digit(std::string_view& text) {
+  if (text.size() < kLetterBytes || !text.starts_with(kWideDigits.substr(0, 2))) return kNoDigit;
+  const int digit = text[2] - kWideDigits[2];
+  if (digit < 0 || digit > 9) return kNoDigit;
+  text.remove_prefix(kLetterBytes);
+  return digit;
+}
+
+int consume_kanji_digit(std::string_view& text) {
+  for (int digit = 0; digit < 10; ++digit) {
+    if (!begins_with(text, {&kKanjiDigits[digit * kLetterBytes], kLetterBytes})) continue;
+    text.remove_prefix(kLetterBytes);
+    return digit;
   }
-  return std::nullopt;
+  return kNoDigit;
 }
 
-std::optional<int> take_digit(std::string_view& text) {
+int take_digit(std::string_view& text) {
   std::string_view rest = after_spaces(text);
-  const auto digit = consume_digit(rest, {kAsciiDigits, kWideDigits, kKanjiDigits});
-  if (digit) text = rest;
+  int digit = consume_ascii_digit(rest);
+  if (digit == kNoDigit) digit = consume_wide_digit(rest);
+  if (digit == kNoDigit) digit = consume_kanji_digit(rest);
+  if (digit != kNoDigit) text = rest;
   return digit;
 }
 
@@ -133,17 +146,6 @@ std::vector<Square> origins_that_fit(const WrittenMove& written, const Position&
 
 }  // namespace
 
-bool take(std::string_view& text, std::string_view word) {
-  std::string_view rest = after_spaces(text);
-  if (!consume(rest, word)) return false;
-  text = rest;
-  return true;
-}
-
-bool take_any(std::string_view& text, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return take(text, word); });
-}
-
 std::optional<Color> take_mark(std::string_view& text) {
   const auto side = take_word(text, kMarks);
   if (side) take_any(text, {"\uFE0E", "\uFE0F"});  // Phones add a variation selector.
@@ -156,26 +158,28 @@ std::optional<int> take_number(std::string_view& text) {
   constexpr int kTooLarge = 100'000'000;
   std::string_view rest = after_spaces(text);
   // A number's digits are all ASCII or all wide, so that "1７六歩" is move 1.
-  for (const std::string_view digits : {kAsciiDigits, kWideDigits}) {
-    std::optional<int> number;
-    while (const auto digit = consume_digit(rest, {digits}))
-      number = std::min(kTooLarge, number.value_or(0) * 10 + *digit);
-    if (!number) continue;
-    text = rest;
-    return number;
-  }
-  return std::nullopt;
+  const bool is_wide = rest.starts_with(kWideDigits[0]);
+  const auto next_digit = [&] { return is_wide ? consume_wide_digit(rest) : consume_ascii_digit(rest); };
+  int number = next_digit();
+  if (number == kNoDigit) return std::nullopt;
+  for (int digit = next_digit(); digit != kNoDigit; digit = next_digit())
+    number = std::min(kTooLarge, number * 10 + digit);
+  text = rest;
+  return number;
 }
 
 std::optional<int> take_count(std::string_view& text) {
   if (const auto number = take_number(text)) return number;
-  return take(text, "十") ? 10 + take_digit(text).value_or(0) : take_digit(text);
+  if (take(text, "十")) return 10 + std::max(0, take_digit(text));
+  const int digit = take_digit(text);
+  return digit == kNoDigit ? std::nullopt : std::optional(digit);
 }
 
 Square take_square(std::string_view& text) {
   std::string_view rest = text;
-  const int file = take_digit(rest).value_or(0) - 1;
-  const int rank = take_digit(rest).value_or(0) - 1;
+  const int file = take_digit(rest) - 1;
+  if (file < 0) return kNoSquare;
+  const int rank = take_digit(rest) - 1;
   if (!on_board(file, rank)) return kNoSquare;
   text = rest;
   return make_square(file, rank);
@@ -195,12 +199,14 @@ std::optional<WrittenMove> take_move(std::string_view& text) {
   const auto type = take_piece(rest);
   if (!type || (move.to == kNoSquare && !move.is_recapture)) return std::nullopt;
   move.type = *type;
-  while (take_detail(rest, move)) continue;
+  while (!rest.empty() && take_detail(rest, move)) continue;
   text = rest;
   return move;
 }
 
 bool mentions_move(std::string_view text) {
+  // No piece has a name in ASCII.
+  if (is_ascii(text)) return false;
   for (; !text.empty(); text.remove_prefix(1)) {
     if (std::string_view rest = text; text[0] != ' ' && text[0] != '\t' && take_move(rest)) return true;
   }

@@ -19,18 +19,43 @@ using Word = std::pair<std::string_view, Value>;
 constexpr auto kSideWords =
     std::to_array<Word<Color>>({{"先手", kBlack}, {"下手", kBlack}, {"後手", kWhite}, {"上手", kWhite}});
 
+// Of a kanji, a kana or a wide digit.
+constexpr std::size_t kLetterBytes = 3;
 constexpr std::string_view kWideDigits = "０１２３４５６７８９";
 constexpr std::string_view kKanjiDigits = "〇一二三四五六七八九";
 
-bool take(std::string_view& text, std::string_view word);
-bool take_any(std::string_view& text, std::initializer_list<std::string_view> words);
+inline std::string_view after_spaces(std::string_view text) {
+  while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
+  return text;
+}
+
+// Most words that are tried are not there. Japanese letters differ mostly in their last byte, so that is tested first.
+inline bool begins_with(std::string_view text, std::string_view word) {
+  return text.size() >= word.size() && text[word.size() - 1] == word.back() && text.starts_with(word);
+}
+
+// The first of the entries whose word, which is not empty, is there. Null if none is.
+template <class Entries, class WordOf>
+const typename Entries::value_type* take_listed(std::string_view& text, const Entries& entries, WordOf word_of) {
+  const std::string_view rest = after_spaces(text);
+  for (const auto& entry : entries) {
+    if (!begins_with(rest, word_of(entry))) continue;
+    text = rest.substr(word_of(entry).size());
+    return &entry;
+  }
+  return nullptr;
+}
+
+inline bool take_any(std::string_view& text, std::initializer_list<std::string_view> words) {
+  return take_listed(text, words, [](std::string_view word) { return word; }) != nullptr;
+}
+
+inline bool take(std::string_view& text, std::string_view word) { return take_any(text, {word}); }
 
 template <class Value, std::size_t kSize>
 std::optional<Value> take_word(std::string_view& text, const std::array<Word<Value>, kSize>& words) {
-  for (const auto& [word, value] : words) {
-    if (take(text, word)) return value;
-  }
-  return std::nullopt;
+  const Word<Value>* word = take_listed(text, words, [](const Word<Value>& entry) { return entry.first; });
+  return word == nullptr ? std::nullopt : std::optional(word->second);
 }
 
 // ▲, △, ☗ or ☖.

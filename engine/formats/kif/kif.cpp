@@ -17,6 +17,7 @@ namespace {
 bool gives_origins(std::string_view text) {
   while (!text.empty()) {
     std::string_view line = consume_line(text);
+    if (!contains_any(line, {"(", "（"})) continue;
     const KifEntry entry = take_kif_entry(line);
     if (entry.move && entry.move->from != kNoSquare) return true;
   }

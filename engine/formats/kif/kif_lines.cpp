@@ -1,7 +1,6 @@
 #include "engine/formats/kif/kif_lines.h"
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "engine/formats/kif/kif_endings.h"
 #include "io/encoding.h"
@@ -52,9 +51,8 @@ bool is_moves(std::string_view text) {
 
 // Whether the line is a header such as "４五角戦法:あり", whose key is one word that begins like a move.
 bool has_key_like_a_move(std::string_view line) {
-  const std::size_t end = line.find_first_of(": \t(");
-  if (end == std::string_view::npos || line[end] != ':') return false;
-  std::string_view key = line.substr(0, end);
+  std::string_view key = line.substr(0, line.find(':'));
+  if (key.size() == line.size() || contains_any(key, {" ", "\t", "("})) return false;
   return !japanese::take_mark(key) && japanese::take_move(key) && !key.empty() && !japanese::mentions_move(key) &&
          !contains_any(key, {"（"});
 }
@@ -98,9 +96,15 @@ KifLine classify_header(std::string_view line) {
 }  // namespace
 
 std::string with_ascii_spaces_and_colons(std::string text) {
-  boost::replace_all(text, "　", " ");
-  boost::replace_all(text, "\u00A0", " ");
-  boost::replace_all(text, "：", ":");
+  constexpr auto kWideForms = std::to_array<japanese::Word<char>>({{"　", ' '}, {"\u00A0", ' '}, {"：", ':'}});
+  std::size_t size = 0;
+  for (std::string_view rest = text; !rest.empty(); ++size) {
+    const auto* wide =
+        std::ranges::find_if(kWideForms, [&](const auto& form) { return japanese::begins_with(rest, form.first); });
+    text[size] = wide == kWideForms.end() ? rest[0] : wide->second;
+    rest.remove_prefix(wide == kWideForms.end() ? 1 : wide->first.size());
+  }
+  text.resize(size);
   return text;
 }
 
@@ -124,7 +128,7 @@ KifLine classify_kif_line(std::string_view line) {
   if (has_key_like_a_move(line)) return {KifLine::kOtherHeader, trimmed(line.substr(line.find(':') + 1))};
   rest = line;
   const KifEntry entry = take_kif_entry(rest);
-  if (entry.move) return {KifLine::kMoves, line};
+  if (entry.move) return {.kind = KifLine::kMoves, .value = rest, .first = entry};
   if (entry.number == 0 && take(rest, "開始局面")) return {KifLine::kIgnored};
   if (take(rest, "まで") || (take_kif_ending(rest, {}) && !take(rest, ":"))) return {KifLine::kEnding, line};
   if (const auto side_line = classify_side_line(line)) return *side_line;
@@ -137,8 +141,7 @@ KifEntry take_kif_entry(std::string_view& text) {
   const std::optional<int> number = japanese::take_number(rest);
   const bool is_apart =
       take_any(rest, {".", "．", "手目:", "手目", ":"}) || rest.starts_with(' ') || rest.starts_with('\t');
-  const bool is_ascii = trimmed(text).substr(0, 1).find_first_of("0123456789") == 0;
-  if (number && (is_apart || is_ascii)) {
+  if (number && (is_apart || is_ascii(trimmed(text).substr(0, 1)))) {
     if (const auto move = japanese::take_move(rest)) {
       text = rest;
       return {number, move};
@@ -154,10 +157,10 @@ KifEntry take_kif_entry(std::string_view& text) {
 
 LineOwner KifGameBoundary::owner_of(std::string_view bytes) {
   // Decoding is slow, and most lines are comments or moves after the first.
-  const std::string_view digits = bytes.substr(0, bytes.find_first_not_of("0123456789"));
-  const bool is_ascii = std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; });
-  if ((is_ascii && !bytes.starts_with("#KI")) || bytes[0] == '*') return LineOwner::kThisGame;
-  if (stage_ && parse_integer<int>(digits) > 1) {
+  if ((is_ascii(bytes) && !bytes.starts_with("#KI")) || bytes[0] == '*') return LineOwner::kThisGame;
+  int number = 0;
+  std::from_chars(bytes.data(), bytes.data() + bytes.size(), number);
+  if (stage_ && number > 1) {
     stage_ = KifLine::kMoves;
     return LineOwner::kThisGame;
   }
@@ -182,8 +185,7 @@ bool KifGameBoundary::begins_next_game(const KifLine& line) {
   stage_ = line.kind == KifLine::kHeading && before == KifLine::kVariation ? KifLine::kVariation : line.kind;
   if (line.kind == KifLine::kHeading) return before.value_or(KifLine::kVariation) != KifLine::kVariation;
   if (line.kind != KifLine::kMoves) return false;
-  std::string_view moves = line.value;
-  const std::optional<int> number = take_kif_entry(moves).number;
+  const std::optional<int> number = line.first.number;
   const KifLine::Kind earlier = before.value_or(KifLine::kIgnored);
   return earlier == KifLine::kEnding ? number.value_or(1) == 1 : earlier == KifLine::kMoves && number == 1;
 }

@@ -12,6 +12,14 @@ namespace tokin {
 
 std::string with_ascii_spaces_and_colons(std::string text);
 
+// A move with its number, or only a number, if what follows that is no move.
+struct KifEntry {
+  std::optional<int> number;
+  std::optional<japanese::WrittenMove> move;
+};
+
+KifEntry take_kif_entry(std::string_view& text);
+
 struct KifLine {
   enum Kind : std::uint8_t {
     kIgnored,
@@ -36,10 +44,12 @@ struct KifLine {
   };
 
   Kind kind;
-  // What follows the key or the sign.
+  // What follows the key or the sign, or the first of the moves.
   std::string_view value;
   // Whose name, hand or turn it is.
   std::optional<Color> side;
+  // The first of the moves, which is kept so that it is read only once.
+  KifEntry first;
 };
 
 // `line` is trimmed, and has ASCII spaces and colons.
@@ -51,14 +61,6 @@ struct KifSourceLine : KifLine {
   std::string_view written;
   std::uint64_t number;
 };
-
-// A move with its number, or only a number, if what follows that is no move.
-struct KifEntry {
-  std::optional<int> number;
-  std::optional<japanese::WrittenMove> move;
-};
-
-KifEntry take_kif_entry(std::string_view& text);
 
 // Follows the lines of one game.
 class KifGameBoundary {

@@ -40,7 +40,7 @@ void KifPlay::start(const Position& position, Square previous, std::optional<int
 void KifPlay::read(const KifSourceLine& line) {
   if (line.kind == KifLine::kComment) return read_comment(line);
   if (line.kind == KifLine::kBookmark) return game.add_bookmark(line.written.substr(line.written.find('&') + 1));
-  read_entries(line.text, line.kind);
+  read_entries(line);
 }
 
 void KifPlay::read_comment(const KifSourceLine& line) {
@@ -53,11 +53,13 @@ void KifPlay::read_comment(const KifSourceLine& line) {
 }
 
 // KIF has one move to a line, and KI2 several.
-void KifPlay::read_entries(std::string_view line, KifLine::Kind kind) {
-  for (std::string_view rest = line; !rest.empty() && rest[0] != '*' && rest[0] != '#'; rest = trimmed(rest)) {
+void KifPlay::read_entries(const KifSourceLine& line) {
+  for (std::string_view rest = line.text; !rest.empty() && rest[0] != '*' && rest[0] != '#'; rest = trimmed(rest)) {
     const std::string_view before = rest;
-    const KifEntry entry = take_kif_entry(rest);
-    if (kind == KifLine::kUnknown && !entry.number) return leave_out(line);
+    const bool is_read = line.kind == KifLine::kMoves && rest.size() == line.text.size();
+    const KifEntry entry = is_read ? line.first : take_kif_entry(rest);
+    if (is_read) rest = line.value;
+    if (line.kind == KifLine::kUnknown && !entry.number) return leave_out(line.text);
     if (entry.number) count(*entry.number);
     if (entry.move) {
       play(*entry.move, trimmed(before.substr(0, before.size() - rest.size())));
@@ -71,7 +73,7 @@ void KifPlay::read_entries(std::string_view line, KifLine::Kind kind) {
     const std::optional<int> milliseconds = take_kif_time(rest);
     if (RecordedMove* move = game.last_move(); move != nullptr && entry.move) move->milliseconds = milliseconds;
     if (!entry.move) game.record.ending_milliseconds = milliseconds;
-    while (japanese::take_any(rest, {"+", "!", "?", "！", "？", ",", "、", "。"})) continue;
+    while (!rest.empty() && japanese::take_any(rest, {"+", "!", "?", "！", "？", ",", "、", "。"})) continue;
   }
 }
 

@@ -28,7 +28,7 @@ class KifPlay {
 
  private:
   void read_comment(const KifSourceLine& line);
-  void read_entries(std::string_view line, KifLine::Kind kind);
+  void read_entries(const KifSourceLine& line);
   void count(int number);
   void play(const japanese::WrittenMove& written, std::string_view text);
   void read_unknown_ending(std::string_view words, std::string_view line);
