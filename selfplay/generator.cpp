@@ -11,8 +11,10 @@ namespace {
 
 std::vector<Candidate> as_visits(const mcts::Node& root, std::span<const float> policy) {
   std::vector<Candidate> candidates;
-  for (std::size_t index = 0; index < policy.size(); ++index)
-    add_as_visits(candidates, root.children()[index].move, policy[index]);
+  for (std::size_t index = 0; index < policy.size(); ++index) {
+    const std::uint32_t visits = visits_of(policy[index]);
+    if (visits > 0) candidates.push_back({root.children()[index].move, visits});
+  }
   return candidates;
 }
 

@@ -45,8 +45,11 @@ void LabelJob::store() {
   // An empty file would start the job anew.
   if (unstored_tally_.games == 0 || (unstored_.empty() && file_.state().bytes == 0)) return;
   const Tally tally = std::exchange(unstored_tally_, {});
-  const std::string packed = unstored_.empty() ? "" : file_.pack(std::exchange(unstored_, {}));
+  std::string packed = unstored_.empty() ? "" : file_.pack(std::exchange(unstored_, {}));
   file_.append(packed, tally, file_.state().next_game + tally.games, unstored_hash_);
+  // Its memory is used again, as new pages would cost as much as filling them.
+  packed.clear();
+  unstored_ = std::move(packed);
   since_store_ = {};
 }
 

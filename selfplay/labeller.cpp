@@ -15,16 +15,19 @@ constexpr std::size_t kBatchesInBlock = 8;
 
 void add_policy(std::vector<Candidate>& candidates, std::span<const Move> moves, std::span<const float> logits,
                 float largest) {
-  // The moves further below the best are far from getting a visit, and add next to nothing to the sum.
-  constexpr float kLargestGap = 12;
   std::array<float, kMaxLegalMoves> weights;
   float sum = 0;
+  for (std::size_t index = 0; index < moves.size(); ++index) sum += weights[index] = std::exp(logits[index] - largest);
+  const float scale = 1 / sum;
+  // Without a branch, which no processor could predict.
+  std::array<Candidate, kMaxLegalMoves> kept;
+  std::size_t count = 0;
   for (std::size_t index = 0; index < moves.size(); ++index) {
-    weights[index] = logits[index] > largest - kLargestGap ? std::exp(logits[index] - largest) : 0;
-    sum += weights[index];
+    const std::uint32_t visits = visits_of(weights[index] * scale);
+    kept[count] = {moves[index], visits};
+    count += static_cast<std::size_t>(visits > 0);
   }
-  for (std::size_t index = 0; index < moves.size(); ++index)
-    add_as_visits(candidates, moves[index], weights[index] / sum);
+  candidates.assign(kept.data(), kept.data() + count);
 }
 
 class NetworkLabeller final : public Labeller {

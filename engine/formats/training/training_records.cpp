@@ -1,6 +1,7 @@
 #include "engine/formats/training/training_records.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "engine/formats/overrule.h"
 #include "engine/formats/sfen.h"
@@ -46,9 +47,13 @@ void append_candidates(std::string& bytes, std::span<const Candidate> candidates
   std::uint32_t most = 0;
   for (const Candidate& candidate : candidates) most = std::max(most, candidate.visits);
   append_integer<std::uint16_t>(bytes, candidates.size());
+  const std::size_t start = bytes.size();
+  bytes.resize(start + candidates.size() * kHcpe3CandidateBytes);
+  char* next = &bytes[start];
   for (const Candidate& candidate : candidates) {
-    append_integer<std::uint16_t>(bytes, candidate.move.bits());
-    append_integer<std::uint16_t>(bytes, scaled_to_16_bits(candidate.visits, most));
+    const std::array numbers = {candidate.move.bits(), scaled_to_16_bits(candidate.visits, most)};
+    std::memcpy(next, numbers.data(), kHcpe3CandidateBytes);
+    next += kHcpe3CandidateBytes;
   }
 }
 
