@@ -62,7 +62,7 @@ bool review_together(mcts::SearchPool& pool, const mcts::Settings& settings, int
 
 }  // namespace
 
-int default_playouts(const nn::Attributes& attributes) { return attributes.shares_cores ? 40 : 800; }
+int default_playouts(const nn::Attributes& attributes) { return attributes.shares_cores ? 32 : 800; }
 
 void review_games(mcts::SearchPool& pool, const mcts::Settings& settings, int playouts, std::span<GameReview> games,
                   const KeepGoing& keep_going, const std::function<void(std::size_t index)>& on_reviewed) {
