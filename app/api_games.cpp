@@ -138,15 +138,14 @@ Json Api::review(const Json& request) {
   const bool is_first = request.value("is_first", true);
   // In this order, since a review enters the cache before it leaves the queue.
   const std::optional<ReviewQueue::Progress> queued = parts_.queue.progress(key);
-  ReviewQueue::Progress progress = queued.value_or(ReviewQueue::Progress());
-  if (std::optional<Json> finished = parts_.reviews.review(key)) {
-    progress = {1, std::move(*finished)};
-  } else if (is_first || !queued) {
+  const ReviewQueue::Progress progress = queued.value_or(ReviewQueue::Progress());
+  const std::optional<Json> finished = parts_.reviews.review(key);
+  if (!finished && (is_first || !queued)) {
     if (!is_first) parts_.queue.report_failure(key);
     parts_.queue.add(game.record, /*is_urgent=*/true);
   }
-  return {{"share", progress.share},
-          {"review", with_findings(game.record, std::move(progress.review))},
+  return {{"share", finished ? 1 : progress.share},
+          {"review", with_findings(game.record, finished.value_or(progress.review ? *progress.review : Json()))},
           {"facts", facts_about(game)}};
 }
 

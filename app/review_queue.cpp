@@ -88,15 +88,16 @@ void ReviewQueue::work() {
 }
 
 bool ReviewQueue::review(nn::Evaluator& evaluator, const GameRecord& record) {
-  constexpr double kSecondsBetweenUpdates = 0.3;
+  constexpr double kSecondsBetweenUpdates = 0.5;
   const std::uint64_t key = record.key();
   if (cache_.review(key)) return true;
   Stopwatch since_update;
   const auto keep_going = [&](double share, const review::GameReview& so_far) {
-    Json data = since_update.seconds() < kSecondsBetweenUpdates ? Json() : review::page_data(so_far);
+    std::shared_ptr<const Json> data;
+    if (since_update.seconds() >= kSecondsBetweenUpdates) data = std::make_shared<Json>(review::page_data(so_far));
     const std::scoped_lock lock(mutex_);
     if (is_stopping_ || jobs_.empty() || jobs_.front().key != key) return false;
-    if (!data.is_null()) {
+    if (data) {
       jobs_.front().progress = {share, std::move(data)};
       since_update = {};
     }

@@ -17,7 +17,7 @@ class ReviewQueue {
     // From 0 to 1.
     double share = 0;
     // The page's data so far; null while the game waits.
-    Json review;
+    std::shared_ptr<const Json> review;
   };
 
   // 0 playouts chooses by the hardware.

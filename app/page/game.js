@@ -8,8 +8,7 @@ async function gameScreen(root, game) {
   panel.append(summary, moveList);
   let state = await ask("resume", { game });
   let hint = null;
-  // Counts the user's actions, so that an answer which one has overtaken is dropped.
-  let actions = 0;
+  let isWaiting = false;
   let hasFailed = false;
   const input = moveInput(board, { onChange: drawBoardOfGame, onMove: (move) => act(move.usi) });
 
@@ -51,7 +50,7 @@ async function gameScreen(root, game) {
     return [
       html("h1", { id: "status" }, !isMyTurn() ? words().thinking : state.in_check ? words().check : words().yourMove),
       html("p", { class: hint ? "won" : "note", "aria-live": "polite" }, remark),
-      row(actionButton({ disabled: !canTakeBack() }, () => act("take_back"), words().takeBack),
+      row(actionButton({ disabled: !isMyTurn() || !canTakeBack() }, () => act("take_back"), words().takeBack),
         actionButton({ disabled: !isMyTurn() }, showHint, words().hint),
         actionButton({ disabled: !isMyTurn() }, resign, words().resign),
         isMyTurn() && state.can_declare && actionButton({ class: "primary" }, () => act("declare"), words().declare),
@@ -82,21 +81,20 @@ async function gameScreen(root, game) {
 
   // Sends the user's action, if there is one, and gets Tokin's move.
   async function act(action) {
-    const mine = ++actions;
-    const showIfLatest = (next) => mine === actions && show(next);
-    hasFailed = false;
+    if (isWaiting) return;
+    [isWaiting, hasFailed] = [true, false];
     try {
       if (action) {
         input.offer(null);
-        showIfLatest(await ask("act", { game, action, position: state.position }));
+        show(await ask("act", { game, action, position: state.position }));
       }
-      if (mine !== actions || isOver() || isMyTurn()) return;
-      showIfLatest((await Promise.all([ask("reply", { game }), pause(LEAST_REPLY_MILLISECONDS)]))[0]);
+      if (!isOver() && !isMyTurn()) show((await Promise.all([ask("reply", { game }), pause(LEAST_REPLY_MILLISECONDS)]))[0]);
     } catch (error) {
       hasFailed = true;
       notify(messageOf(error));
-      showIfLatest(await ask("resume", { game }).catch(() => state));
+      show(await ask("resume", { game }).catch(() => state));
     }
+    isWaiting = false;
   }
 
   show(state);

@@ -1,7 +1,7 @@
 // A game's review: it fills in as it is computed, and any move can be tried in it.
 
 async function reviewScreen(root, game, firstPly) {
-  const POLL_MILLISECONDS = 300;
+  const POLL_MILLISECONDS = 500;
   let { review, share, facts } = await ask("review", { game });
   const [banner, tools, container] = [html("div", { class: "banner" }), html("div", { class: "tools" }), html("div", {})];
   const [progress, progressText] = [html("progress", { id: "progress", max: 1, "aria-labelledby": "status" }), html("b", { id: "status" })];

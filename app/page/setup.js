@@ -4,9 +4,10 @@ const TOP_LEVEL = 20;
 const EITHER_SIDE = 2;
 
 // `settings` has `side`, and either `handicap` or `position`.
-async function startGame(settings) {
+async function startGame(settings, firstMove) {
   const { level, style } = preferences;
-  const { game } = await ask("start", { level, style, name: words().you, ...settings });
+  const { game, position } = await ask("start", { level, style, name: words().you, ...settings });
+  if (firstMove) await ask("act", { game, position, action: firstMove.usi });
   goToScreen(linkTo("game", game));
 }
 
@@ -42,6 +43,22 @@ async function setupScreen(root) {
   const side = () => (isEven() ? preferences.side : preferences.side % EITHER_SIDE);
   const field = (name, control) => html("div", { class: "field" }, html("div", { class: "field-name" }, name), control);
 
+  // A first move on the board starts the game too.
+  const input = moveInput(board, {
+    onChange: drawStart,
+    onMove(move) {
+      input.offer(null);
+      startGame({ handicap: preferences.handicap, side: side() }, move);
+    },
+  });
+  let first = null;
+
+  function drawStart() {
+    const bottom = side() % EITHER_SIDE;
+    const names = bottom === 0 ? [words().you, "Tokin"] : ["Tokin", words().you];
+    showBoard(board, parseSfen(first.sfen), { bottom, names, highlights: input.highlights() });
+  }
+
   function change(changes) {
     prefer(changes);
     draw();
@@ -73,10 +90,11 @@ async function setupScreen(root) {
       html("div", { class: "resume" }, note(words().pasteNote), actionButton({}, openPasteDialog, words().paste)));
 
     const { handicap } = preferences;
-    const { sfen } = await ask("position", { handicap });
-    const bottom = side() % EITHER_SIDE;
-    const names = bottom === 0 ? [words().you, "Tokin"] : ["Tokin", words().you];
-    if (handicap === preferences.handicap) showBoard(board, parseSfen(sfen), { bottom, names });
+    const found = await ask("position", { handicap });
+    if (handicap !== preferences.handicap) return;
+    first = found;
+    input.offer(parseSfen(first.sfen).mover === side() ? first : null);
+    drawStart();
   }
 
   await draw();

@@ -221,3 +221,17 @@ def test_a_missed_mate_comes_back_until_it_is_solved_at_the_first_try(server):
     assert server.games()[0]["puzzles"][0]["last_miss"] > 0
     assert attempt(mate)["verdict"] == "solved"
     assert (server.games()[0]["puzzles"], server.games()[0]["solved"]) == ([], 1)
+
+
+def test_any_good_move_solves_a_mistake_and_a_bad_one_is_refuted(start_server):
+    server = start_server(model="", playouts=8)
+    (game,) = server.paste("startpos moves 7g7f 3c3d 8h3c+ 2b3c")["games"]
+    listed = server.reviewed(game)["review"]["moves"][2]["good_moves"]
+    assert [puzzle["ply"] for puzzle in server.ask("side", game=game, side=0)["puzzles"]] == [3]
+    for move, capture in (("8h3c+", "3c"), ("8h4d", "4d")):
+        result = server.ask("attempt", game=game, ply=3, moves=move)
+        assert (result["verdict"], result["line"][0]["usi"][2:4]) == ("wrong", capture)
+    sound = next(move for move in ("4g4f", "2h6h", "6g6f", "6i7h", "1g1f") if move not in listed)
+    assert server.ask("attempt", game=game, ply=3, moves=sound)["verdict"] == "solved"
+    with pytest.raises(Refusal, match="no mark"):
+        server.ask("attempt", game=game, ply=1, moves="2g2f")

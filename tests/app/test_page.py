@@ -289,3 +289,13 @@ def test_a_dropped_files_names_and_comments_stay_text(server, open_page, tmp_pat
     user.press("削除")
     user.press("削除")
     expect(page.locator(".game-list")).to_have_count(0)
+
+
+def test_a_first_move_starts_the_game_with_the_chosen_opening(server, open_page, folder):
+    user = open_page(server, LAPTOP)
+    user.press("Ranging rook")
+    user.page.reload()
+    expect(user.page.get_by_role("button", name="Ranging rook")).to_have_attribute("aria-pressed", "true")
+    user.move("2g2f")
+    expect(user.page.locator(".move-list li")).to_contain_text(["P-2f", re.compile("P-[35]d|R-[345]b")])
+    assert "Tokinの戦型：振り飛車" in (folder / user.game()).read_text("cp932")
