@@ -8,7 +8,7 @@ namespace {
 
 float lower_confidence_bound(const RootMove& move, float deviations) {
   if (move.verdict.is_proven()) return move.value;
-  // The variance of a game's result stands in for that of the values, which the tree does not keep.
+  // The variance of a game's result stands in for that of the values, which the graph does not keep.
   const float variance = std::max(0.0F, move.value * (1 - move.value));
   return move.value - deviations * std::sqrt(variance / static_cast<float>(move.visits));
 }

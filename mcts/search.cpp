@@ -29,11 +29,11 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
 
   const bool tree_fits = settings == settings_ && move_limit == params_.move_limit &&
                          limits.entering_king_rule == params_.entering_king_rule;
-  is_continuation_ = limits.may_reuse_tree && tree_fits && !restricts && !is_restricted_ && tree_.leads_to(game);
+  is_continuation_ = limits.may_reuse_tree && tree_fits && !restricts && !is_restricted_ && graph_.leads_to(game);
   const int promised = is_continuation_ ? promised_plies(game) : 0;
-  tree_.move_root(game, is_continuation_);
-  // Garbage from under a higher cap could outlast the new tree's growth to this one, and delay its pruning.
-  if (limits.tree_bytes < params_.tree_bytes) tree_.free_all_garbage();
+  graph_.move_root(game, is_continuation_);
+  // Garbage from under a higher cap could outlast the new graph's growth to this one, and delay its pruning.
+  if (limits.tree_bytes < params_.tree_bytes) graph_.free_all_garbage();
 
   if (settings.softmax_temperature != settings_.softmax_temperature) {
     params_.weights = PolicyWeights(hundredths(settings.softmax_temperature));
@@ -61,9 +61,9 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   has_playout_limit_ = limits.playouts < Limits::kMostVisits;
   may_extend_ = limits.may_extend;
   ++start_count_;
-  if (params_.shares_nodes) tree_.expect_nodes(limits.playouts);
+  if (params_.shares_nodes) graph_.expect_nodes(limits.playouts);
 
-  Node* const root = tree_.root();
+  Node* const root = graph_.root();
   reused_visits_ = 0;
   if (root != nullptr) {
     prepare_root(*root);
@@ -83,21 +83,21 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
 }
 
 Verdict Search::forfeit_by(Move move) const {
-  return repeated_keys_.empty() ? Verdict() : forfeit_by_perpetual_check(tree_.game(), move, params_.move_limit);
+  return repeated_keys_.empty() ? Verdict() : forfeit_by_perpetual_check(graph_.game(), move, params_.move_limit);
 }
 
 int Search::promised_plies(const Game& later) const {
   const std::vector<RootMove> moves = root_moves();
-  const auto played = static_cast<int>(later.moves().size() - tree_.game().moves().size());
+  const auto played = static_cast<int>(later.moves().size() - graph_.game().moves().size());
   if (moves.empty() || !moves[0].verdict.proves(played % 2 == 0 ? Verdict::kWin : Verdict::kLoss)) return 0;
   return moves[0].verdict.plies() - played;
 }
 
-// The tree does not store the moves of a mate that a mate search found, so when the game reaches one it must be found
+// The graph does not store the moves of a mate that a mate search found, so when the game reaches one it must be found
 // again. This therefore searches at least as deep as at a leaf, and for a promised win, with more nodes than in the
-// tree.
+// graph.
 void Search::find_root_mate(const Limits& limits, int promised_plies) {
-  const Position& position = tree_.game().position();
+  const Position& position = graph_.game().position();
   const auto at_most = [&](int plies) { return std::min(plies, plies_for_mate(position)); };
   const auto prove = [&](int plies, int nodes) {
     return mate::Prover().prove({position, at_most(plies), repeated_keys_}, nodes);
@@ -111,7 +111,7 @@ void Search::find_root_mate(const Limits& limits, int promised_plies) {
 }
 
 void Search::prepare_root(Node& root) {
-  const MoveList moves = legal_moves(tree_.game().position());
+  const MoveList moves = legal_moves(graph_.game().position());
   const std::int64_t bytes_before = root.bytes();
   root.children().reserve(moves.size());
   while (root.has_untried_move()) root.try_next_move(moves, params_.weights);
@@ -127,13 +127,13 @@ void Search::prepare_root(Node& root) {
     children.erase(std::remove_if(children.begin(), children.end(), is_left_out), children.end());
   }
   if (params_.root_policy != nullptr) params_.root_policy->prepare(root);
-  tree_.count({.bytes = root.bytes() - bytes_before});
+  graph_.count({.bytes = root.bytes() - bytes_before});
 }
 
 void Search::set_root(Node* root) {
   prepare_root(*root);
   const bool is_proven = proves_every_line(*root, params_.lines);
-  tree_.set_root(root);
+  graph_.set_root(root);
   if (is_proven) is_solved_ = true;
   if (budget_ == 0) is_spent_ = true;
 }
@@ -170,14 +170,14 @@ void Search::finish_playouts(int count) {
 }
 
 void Search::note_proof() {
-  Node& root = *tree_.root();
+  Node& root = *graph_.root();
   const std::scoped_lock lock(root);
   if (proves_every_line(root, params_.lines)) is_solved_ = true;
 }
 
 std::vector<RootMove> Search::root_moves() const {
   std::vector<Child> children;
-  Node* const root = tree_.root();
+  Node* const root = graph_.root();
   if (root != nullptr) {
     const std::scoped_lock lock(*root);
     children.assign(root->children().begin(), root->children().end());
@@ -202,7 +202,7 @@ std::vector<RootMove> Search::root_moves() const {
 
 std::vector<Move> Search::line_after(Move first) const {
   if (const std::scoped_lock lock(mate_mutex_); !mate_line_.empty() && mate_line_[0] == first) return mate_line_;
-  return tree_.line_after(first);
+  return graph_.line_after(first);
 }
 
 void Search::add_mate(const std::vector<Move>& line, int plies) {

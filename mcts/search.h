@@ -40,7 +40,8 @@ struct Limits {
   std::int64_t tree_bytes = std::numeric_limits<std::int64_t>::max();
 };
 
-// The most nodes of a df-pn search in the tree. It cannot be stopped, and this many delay a move by a few milliseconds.
+// The most nodes of a df-pn search in the graph. It cannot be stopped, and this many delay a move by a few
+// milliseconds.
 constexpr int kMostTreeMateNodes = 20'000;
 
 // The settings as playouts use them, for one side in one position.
@@ -62,7 +63,7 @@ struct Params {
   std::int64_t tree_bytes = 0;
 };
 
-// One tree and its budget of playouts; Workers do the playouts. It has no clock and no threads of its own. Apart from
+// One graph and its budget of playouts; Workers do the playouts. It has no clock and no threads of its own. Apart from
 // start(), any thread may call any function at any time.
 class Search {
  public:
@@ -77,15 +78,15 @@ class Search {
   bool has_playout_limit() const { return has_playout_limit_; }
   // Whether this search goes on from the last one, later in the same game, and may use what that one found.
   bool is_continuation() const { return is_continuation_; }
-  // How many leaves may be with the network at once, at this tree size. Each is chosen without knowing the others'
-  // values, which matters less in a larger tree; a back end with larger batches needs more of them to be busy.
+  // How many leaves may be with the network at once, at this size of the graph. Each is chosen without knowing the
+  // others' values, which matters less in a larger graph; a back end with larger batches needs more of them to be busy.
   int width(int batch_size) const;
 
   // Best first. Empty until the root is evaluated or solved.
   std::vector<RootMove> root_moves() const;
   std::vector<Move> line_after(Move first) const;
 
-  // Takes a mate that was found outside the tree. `line` may stop short of its `plies`.
+  // Takes a mate that was found outside the graph. `line` may stop short of its `plies`.
   void add_mate(const std::vector<Move>& line, int plies);
   // The moves that the move limit still allows.
   int plies_left(const Position& position) const;
@@ -98,15 +99,15 @@ class Search {
   const std::vector<Move>& allowed_moves() const { return allowed_moves_; }
   bool is_restricted() const { return is_restricted_; }
 
-  Graph& tree() { return tree_; }
-  const Graph& tree() const { return tree_; }
+  Graph& graph() { return graph_; }
+  const Graph& graph() const { return graph_; }
 
   // The rest is for Workers.
   const Params& params() const { return params_; }
   // Tells this search from the earlier ones.
   std::uint64_t start_count() const { return start_count_; }
 
-  // While the tree is empty, one Worker gets to evaluate the root. It then sets the root or returns its claim.
+  // While the graph is empty, one Worker gets to evaluate the root. It then sets the root or returns its claim.
   bool claim_root() { return !is_root_claimed_.exchange(true); }
   void set_root(Node* root);
   void return_root() { is_root_claimed_ = false; }
@@ -126,7 +127,7 @@ class Search {
   int promised_plies(const Game& later) const;
   void find_root_mate(const Limits& limits, int promised_plies);
 
-  Graph tree_;
+  Graph graph_;
   // These change only in start().
   Settings settings_;
   Params params_;

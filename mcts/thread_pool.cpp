@@ -82,7 +82,7 @@ void ThreadPool::work(int thread) {
     const bool is_alone = config_.batches.size() == 1;
     const bool refills_cache_hits = !is_alone || !search_.has_playout_limit();
     while (const int size = wait_for_room(thread)) {
-      const bool had_root = search_.tree().root() != nullptr;
+      const bool had_root = search_.graph().root() != nullptr;
       const std::int64_t returns_seen = returns_;
       batch.clear();
       const int playouts = worker.fill(batch, size, refills_cache_hits);
@@ -110,7 +110,7 @@ void ThreadPool::work(int thread) {
 }
 
 void ThreadPool::solve() {
-  const Position& position = search_.tree().game().position();
+  const Position& position = search_.graph().game().position();
   if (!search_.is_continuation()) config_.solver->forget();
   config_.solver->solve(
       {position, search_.plies_for_mate(position), search_.repeated_keys()},

@@ -28,7 +28,7 @@ class ThreadPool {
   ThreadPool(Search& search, const Config& config, std::function<void()> on_change);
   ~ThreadPool() { join(); }
 
-  // Returns at once. Batches that are under way still reach the tree.
+  // Returns at once. Batches that are under way still reach the graph.
   void stop();
   void join();
 
@@ -56,7 +56,7 @@ class ThreadPool {
 
   mutable std::mutex mutex_;
   std::condition_variable room_made_;
-  // How many batches have added playouts to the tree. Raised only under the mutex.
+  // How many batches have added playouts to the graph. Raised only under the mutex.
   std::atomic<std::int64_t> returns_ = 0;
   std::string fault_;
   Counts counts_;

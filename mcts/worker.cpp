@@ -30,8 +30,8 @@ Worker::~Worker() {
 int Worker::gather(nn::Batch& batch, int visits) {
   if (search_.is_finished()) return 0;
   batch_ = &batch;
-  const Game& game = search_.tree().game();
-  Node* const root = search_.tree().root();
+  const Game& game = search_.graph().game();
+  Node* const root = search_.graph().root();
   if (root == nullptr) {
     if (!search_.claim_root()) return 0;
     root_result_ = batch.add(game.position(), legal_moves(game.position()));
@@ -66,7 +66,7 @@ int Worker::fill(nn::Batch& batch, int leaves, bool refills_cache_hits) {
 // Goes down one level of the graph at a time, so that the memory of that level's nodes can be prefetched together.
 void Worker::descend(Node& root, int visits) {
   next_level_.clear();
-  enter({search_.tree().game().position(), kNoEdge, &root}, visits);
+  enter({search_.graph().game().position(), kNoEdge, &root}, visits);
   while (!next_level_.empty()) {
     std::swap(level_, next_level_);
     next_level_.clear();
@@ -118,7 +118,7 @@ void Worker::enter(const Arrival& arrival, int visits) {
       edge.reached = History::Entry::of(next.position);
       if (child.node != nullptr) continue;
       batch_->expect(next.position);
-      if (search_.params().shares_nodes) search_.tree().expect(next.position);
+      if (search_.params().shares_nodes) search_.graph().expect(next.position);
     }
   }
 }
@@ -167,7 +167,7 @@ void Worker::reach_leaf(const Arrival& arrival) {
     // A new or changed verdict counts once, and the other visits are collisions.
     return end_playouts(arrival.edge, verdict == arrival.assumed ? edge.visits : 1, verdict);
   }
-  if (search_.params().shares_nodes) edge.backup.node = search_.tree().find(position, moves.size());
+  if (search_.params().shares_nodes) edge.backup.node = search_.graph().find(position, moves.size());
   // The visits go on through a transposition, so that they too bring something new.
   if (edge.backup.node != nullptr) return reach_node({position, arrival.edge, edge.backup.node});
   ++playouts_;
@@ -258,7 +258,7 @@ void Worker::find_mates(mate::Prover& prover, bool may_put_off) {
 }
 
 void Worker::apply(const nn::Batch& batch) {
-  Graph& graph = search_.tree();
+  Graph& graph = search_.graph();
   const Params& params = search_.params();
   const auto add_node = [&](int result, std::uint64_t key) {
     const nn::Evaluation evaluation = batch.result(result);
@@ -282,7 +282,7 @@ void Worker::apply(const nn::Batch& batch) {
 void Worker::abandon() {
   if (std::exchange(root_result_, std::nullopt)) search_.return_root();
   for (Edge& edge : edges_) edge.backup = {.node = edge.backup.node};
-  search_.tree().count(std::exchange(growth_, {}));
+  search_.graph().count(std::exchange(growth_, {}));
   back_up();
   search_.return_playouts(std::exchange(playouts_, 0));
   // An exception may have left moves of the graph in history_. This makes gather() copy it anew.
@@ -335,7 +335,7 @@ void Worker::back_up_edge(const Edge& edge, Child& child) {
   child.in_flight -= edge.visits;
   if (backup.node != nullptr && child.node != nullptr) {
     // Several descents have found the same assumption wrong, and the first has brought the node.
-    search_.tree().release(backup.node);
+    search_.graph().release(backup.node);
     playouts = 0;
   } else if (backup.node != nullptr) {
     child.node = backup.node;

@@ -32,7 +32,7 @@ Answer SearchRun::think(const Listener& listener, std::mt19937_64& random) {
 
   std::vector<mcts::RootMove> root_moves = search_.root_moves();
   if (root_moves.empty()) return {.move = search_.allowed_moves().front()};
-  const Game& game = search_.tree().game();
+  const Game& game = search_.graph().game();
   if (!is_analysis_) vary_opening(root_moves, game.position().move_number(), variety_, random);
   const Progress basis = progress(root_moves, control_.state().milliseconds);
   if (should_resign(game, root_moves[0], settings_)) return {.kind = Answer::Kind::kResign, .basis = basis};
@@ -43,7 +43,7 @@ Answer SearchRun::think(const Listener& listener, std::mt19937_64& random) {
 Statistics SearchRun::finish(Control::Clock::time_point start) {
   threads_.join();
   return {threads_.counts(), std::chrono::duration<double>(Control::Clock::now() - start).count(), search_.is_solved(),
-          search_.tree().nodes(), search_.tree().bytes()};
+          search_.graph().nodes(), search_.graph().bytes()};
 }
 
 void SearchRun::report_until_time_to_answer(const Listener& listener) {
@@ -68,12 +68,12 @@ void SearchRun::report_until_time_to_answer(const Listener& listener) {
 }
 
 Progress SearchRun::progress(std::span<const mcts::RootMove> root_moves, std::int64_t milliseconds) const {
-  Progress report{
-      .source = Progress::Source::kSearch,
-      .milliseconds = milliseconds,
-      .nodes = search_.playouts(),
-      .evaluations = threads_.counts().evaluations,
-      .per_mille_full = std::clamp<std::int64_t>(search_.tree().bytes() * 1000 / search_.params().tree_bytes, 0, 1000)};
+  Progress report{.source = Progress::Source::kSearch,
+                  .milliseconds = milliseconds,
+                  .nodes = search_.playouts(),
+                  .evaluations = threads_.counts().evaluations,
+                  .per_mille_full =
+                      std::clamp<std::int64_t>(search_.graph().bytes() * 1000 / search_.params().tree_bytes, 0, 1000)};
   for (const mcts::RootMove& move : root_moves.first(std::min<std::size_t>(root_moves.size(), settings_.multi_pv))) {
     // A move that nothing has judged has the position's value, which says something of the first choice alone.
     if (move.visits == 0 && move.verdict.is_open() && !report.variations.empty()) continue;

@@ -61,7 +61,7 @@ bool must_stop_waiting(const Request& request, const Control::State& state, cons
 void StopRule::start_clock(const ClockTimes& clock) {
   has_started_clock_ = true;
   pondered_playouts_ = search_.playouts();
-  const Position& position = search_.tree().game().position();
+  const Position& position = search_.graph().game().position();
   const bool counts_playouts =
       request_.playouts || has_const_playout(request_, options_.play) || is_weakened(request_, options_.play);
   if (const auto left = time_left_of(clock, position.mover())) {

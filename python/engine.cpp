@@ -46,7 +46,7 @@ void read_positions(std::size_t count, const std::function<void(std::size_t)>& r
 }
 
 std::vector<SearchedMove> moves_of(const mcts::Search& search) {
-  const mcts::Node* const root = search.tree().root();
+  const mcts::Node* const root = search.graph().root();
   std::vector<SearchedMove> moves;
   for (const mcts::RootMove& move : search.root_moves()) {
     // A mate that is seen at once leaves no root.

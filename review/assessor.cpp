@@ -72,7 +72,7 @@ bool start_search(const Question& question, mcts::Settings settings, mcts::Searc
 }
 
 void read_search(const mcts::Search& search, const mcts::Settings& settings, Assessment& answer) {
-  if (const mcts::Node* root = search.tree().root()) {
+  if (const mcts::Node* root = search.graph().root()) {
     answer.natural_moves = natural_moves(*root, mcts::hundredths(settings.softmax_temperature));
   }
   if (answer.is_mate) return;

@@ -65,7 +65,7 @@ class SelfplayTask final : public mcts::Task {
                         .was_extended = search.was_extended(),
                         .playouts = search.playouts()};
     if (search.is_solved()) return result;
-    const mcts::Node& root = *search.tree().root();
+    const mcts::Node& root = *search.graph().root();
     if (gumbel_) {
       const mcts::Child& winner = root.children()[gumbel_->winner(root)];
       result.move = winner.move;

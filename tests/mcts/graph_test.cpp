@@ -91,7 +91,7 @@ class Graphs : public ::testing::Test {
   const Child& child_after(const std::string& line) {
     const Child* child = nullptr;
     for (const Move move : moves_of(line)) {
-      const Children& children = (child != nullptr ? child->node : search.tree().root())->children();
+      const Children& children = (child != nullptr ? child->node : search.graph().root())->children();
       child = &children.at(std::ranges::find(children, move, &Child::move) - children.begin());
     }
     return *child;
@@ -114,7 +114,7 @@ TEST_F(Graphs, NoPositionIsEvaluatedTwiceAtOneMoveNumber) {
     settings.graph_search = shares;
     evaluated.clear();
     run(Game(), {.playouts = 5000});
-    test::check_graph(search.tree());
+    test::check_graph(search.graph());
     EXPECT_EQ(counts.evaluations + counts.verdicts, 5000);
     EXPECT_EQ(std::set(evaluated.begin(), evaluated.end()).size() == evaluated.size(), shares);
   }
@@ -167,9 +167,9 @@ TEST_F(Graphs, AWorkerThatIsDroppedInMidBatchLeavesNoReference) {
   run(Game(), {.playouts = 3000});
   search.start(Game(), settings, {});
   Worker(search).gather(*evaluator.make_batch(), 64);
-  test::check_graph(search.tree());
+  test::check_graph(search.graph());
   search.start(Game(), settings, {.may_reuse_tree = false});
-  EXPECT_TRUE(test::check_graph(search.tree()).empty());
+  EXPECT_TRUE(test::check_graph(search.graph()).empty());
 }
 
 // Few pieces and moves that go to and fro, so that mates, repetitions, perpetual checks and the move limit all meet.
@@ -199,7 +199,7 @@ TEST_F(Graphs, EveryProofIsTrueUnderTheFullRules) {
       }
       with_repetitions += static_cast<int>(!game.keys_on_last_repetition().empty());
     }
-    test::check_graph(search.tree());
+    test::check_graph(search.graph());
   }
   for (const Verdict::Kind kind : {Verdict::kWin, Verdict::kDraw, Verdict::kLoss}) EXPECT_GT(proofs[kind], 50);
   EXPECT_GT(with_repetitions, 50);
@@ -231,7 +231,7 @@ TEST_F(Graphs, NothingIsReusedAfterAThirdOccurrence) {
     run(game, {.playouts = 50});
     game.play(move);
     search.start(game, settings, {});
-    EXPECT_EQ(search.tree().root() == nullptr, game.moves() == whole.moves());
+    EXPECT_EQ(search.graph().root() == nullptr, game.moves() == whole.moves());
   }
 }
 

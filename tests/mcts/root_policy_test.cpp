@@ -10,7 +10,7 @@ class RootPolicies : public ::testing::Test {
     search.start(Game(), {.softmax_temperature = 150},
                  {.playouts = playouts, .may_reuse_tree = false, .root_policy = &policy});
     test::finish_search(search, evaluator);
-    return *search.tree().root();
+    return *search.graph().root();
   }
 
   test::FakeEvaluator evaluator;

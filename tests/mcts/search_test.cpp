@@ -29,7 +29,7 @@ class Searching : public ::testing::Test {
   std::vector<RootMove> run(const Game& game, const Limits& limits, int width = 1) {
     search.start(game, settings, limits);
     counts = test::finish_search(search, evaluator, width);
-    test::check_graph(search.tree());
+    test::check_graph(search.graph());
     return search.root_moves();
   }
   std::vector<RootMove> run(std::string_view game, int playouts) {
@@ -217,7 +217,7 @@ TEST_F(Searching, SharpValuesAreThoseOfTheWholeGraph) {
   settings.value_sharpness = 600;
   for (unsigned seed = 0; seed < 12; ++seed) {
     run(test::random_game(seed, 90), {.playouts = 2000, .may_reuse_tree = false}, 1 + static_cast<int>(seed * 5));
-    if (!search.is_solved()) test::check_sharp_values(*search.tree().root(), 6);
+    if (!search.is_solved()) test::check_sharp_values(*search.graph().root(), 6);
   }
 }
 
@@ -227,7 +227,7 @@ TEST_F(Searching, ExploresMoreWhereValuesLieFarApart) {
       return 0.5F + amplitude * (test::FakeEvaluator::noise(position.key(), -1) - 0.5F);
     };
     run(Game(), {.playouts = 2000, .may_reuse_tree = false});
-    return search.tree().root()->spread().relative_deviation(0.5F);
+    return search.graph().root()->spread().relative_deviation(0.5F);
   };
   // Uniform values have a deviation of their range over the root of 12, and the usual one is 0.107.
   EXPECT_NEAR(deviation_with(0.2F), 0.2 / std::sqrt(12) / 0.107, 0.05);
@@ -409,27 +409,27 @@ TEST_F(Searching, ValuesStayExactPastAHundredMillionVisits) {
   const Limits limits{.playouts = 300'000'000, .only_moves = {parse_usi_move("7b8b")}};
   search.start(parse_game("startpos moves 2h3h 8b7b 3h2h"), settings, limits);
   test::finish_search(search, evaluator, 3001);
-  const Child& child = search.tree().root()->children().at(0);
+  const Child& child = search.graph().root()->children().at(0);
   EXPECT_EQ(child.visits, 300'000'000U);
   EXPECT_NEAR(child.value(0), 0.333, 1e-7);
 }
 
 TEST_F(Searching, AnOldTreeIsFreedAsTheNewOneGrows) {
   run(Game(), {.playouts = 3000});
-  const std::int64_t old_nodes = search.tree().nodes();
+  const std::int64_t old_nodes = search.graph().nodes();
   search.start(Game(), settings, {.playouts = 100, .may_reuse_tree = false});
-  EXPECT_EQ(search.tree().nodes(), old_nodes);
+  EXPECT_EQ(search.graph().nodes(), old_nodes);
   test::finish_search(search, evaluator, 8);
-  EXPECT_LT(search.tree().nodes(), old_nodes);
-  EXPECT_GT(search.tree().nodes(), old_nodes - 1000);
+  EXPECT_LT(search.graph().nodes(), old_nodes);
+  EXPECT_GT(search.graph().nodes(), old_nodes - 1000);
   search.start(Game(), settings, {.playouts = 2000});
   test::finish_search(search, evaluator, 8);
-  EXPECT_LE(search.tree().nodes(), 2101);
+  EXPECT_LE(search.graph().nodes(), 2101);
 }
 
 TEST_F(Searching, NodesAreSmall) {
   run(test::random_game(8, 120), {.playouts = 5000}, 16);
-  EXPECT_LT(search.tree().bytes() / search.tree().nodes(), 300);
+  EXPECT_LT(search.graph().bytes() / search.graph().nodes(), 300);
 }
 
 }  // namespace

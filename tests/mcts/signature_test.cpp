@@ -28,10 +28,10 @@ std::vector<std::string> signature_of(Game game, int width) {
   for (int turn = 0; turn < 3; ++turn) {
     search.start(game, Settings(), {.playouts = 2000, .may_extend = true});
     const Counts counts = test::finish_search(search, evaluator, width);
-    const int proofs = count_proofs(test::check_graph(search.tree()));
+    const int proofs = count_proofs(test::check_graph(search.graph()));
     const std::vector<RootMove> moves = search.root_moves();
     signature.push_back(fmt::format("{} {} {}, {} nodes, {} proofs, {} collisions", to_usi(moves[0].move),
-                                    moves[0].visits, moves[1].visits, search.tree().nodes(), proofs,
+                                    moves[0].visits, moves[1].visits, search.graph().nodes(), proofs,
                                     counts.collisions));
     game.play(moves[0].move);
   }

@@ -20,13 +20,13 @@ class ThreadPools : public ::testing::Test {
     search.start(game, {}, limits);
     ThreadPool threads(search, {batches, evaluator.batch_size(), 4, solver, 1'000'000}, [] {});
     while (!search.is_finished() && threads.fault().empty()) {
-      most_bytes = std::max(most_bytes, search.tree().bytes());
+      most_bytes = std::max(most_bytes, search.graph().bytes());
       if (const auto root_moves = search.root_moves(); !root_moves.empty()) check_line(game, root_moves[0].move);
       std::this_thread::sleep_for(std::chrono::microseconds(200));
     }
     threads.join();
     counts = threads.counts();
-    test::check_graph(search.tree());
+    test::check_graph(search.graph());
     return threads.fault();
   }
 
@@ -68,7 +68,7 @@ TEST_F(ThreadPools, ValuesAreRightInWhicheverOrderBatchesReturn) {
   Game game;
   for (int ply = 0; ply < 3; ++ply) {
     ASSERT_EQ(run(game, {.playouts = 4000}), "");
-    test::check_sharp_values(*search.tree().root(), hundredths(Settings().value_sharpness));
+    test::check_sharp_values(*search.graph().root(), hundredths(Settings().value_sharpness));
     game.play(search.root_moves()[0].move);
   }
 }
@@ -95,12 +95,12 @@ TEST_F(ThreadPools, SearchesOnAtTheMemoryCap) {
 
 TEST_F(ThreadPools, ALowerCapStarvesNoSearch) {
   ASSERT_EQ(run(Game(), {.playouts = 20'000}), "");
-  tree_bytes = search.tree().bytes() / 10;
+  tree_bytes = search.graph().bytes() / 10;
   for (int move = 0; move < 20; ++move) {
     ASSERT_EQ(run(Game(), {.playouts = 300}), "");
     EXPECT_EQ(search.playouts(), 300);
   }
-  EXPECT_LT(search.tree().bytes(), tree_bytes);
+  EXPECT_LT(search.graph().bytes(), tree_bytes);
 }
 
 TEST_F(ThreadPools, AFaultLeavesASoundTree) {
