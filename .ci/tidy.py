@@ -18,8 +18,10 @@ FOREIGN = re.compile(r"\.cu$|\.pb\.cc$|kernel_images|nanobind")
 
 def unit_of(source: str) -> str:
     if "stand_in_" in source:
-        return Path(source).stem
-    return "tests" if "tests" in Path(source).relative_to(BUILD.parent).parts else "product"
+        return "stand_ins"
+    folders = set(Path(source).relative_to(BUILD.parent).parts)
+    # One unit for the whole product would take longer than these two together.
+    return "tests" if "tests" in folders else "commands" if folders & {"app", "cli", "match", "review"} else "engine"
 
 
 def main() -> int:

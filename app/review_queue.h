@@ -13,7 +13,7 @@ namespace tokin::app {
 // Reviews games one after another on a thread of its own, and puts the results in the cache. For any thread.
 class ReviewQueue {
  public:
-  struct Progress {
+  struct Progress {  // NOLINT(bugprone-exception-escape): destroying JSON allocates a stack.
     // From 0 to 1.
     double share = 0;
     // The page's data so far; null while the game waits.
