@@ -28,6 +28,11 @@ Json with_findings(GameRecord record, Json findings) {
   for (std::size_t ply = 0; ply < plain["moves"].size(); ++ply) {
     findings["moves"].at(ply)["comment"] = std::move(plain["moves"][ply]["comment"]);
   }
+  // The same moves may have been reviewed with no result, or another.
+  if (const Json& ply = findings["decisive_ply"];
+      !ply.is_null() && findings["moves"].at(ply.get<std::size_t>() - 1)["color"] == findings["outcome"]["winner"]) {
+    findings["decisive_ply"] = nullptr;
+  }
   return findings;
 }
 

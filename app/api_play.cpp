@@ -36,6 +36,8 @@ Json Api::state_of(const StoredGame& game) {
   const GameRecord& record = game.record;
   const Opponent opponent = required_opponent(game);
   const Game played = record.game();
+  // KIF stores perpetual check as a foul like any other.
+  const std::optional<Outcome> by_rule = played.outcome();
   Json state = position_json(played);
   state.update({{"game", game.id},
                 {"names", record.names},
@@ -44,7 +46,7 @@ Json Api::state_of(const StoredGame& game) {
                 {"style", player::kOpeningStyleNames[static_cast<int>(opponent.style)]},
                 {"start", to_sfen(record.start)},
                 {"moves", review::line_json(record.start, played.moves(), Move{})},
-                {"outcome", review::outcome_json(record.outcome)}});
+                {"outcome", review::outcome_json(by_rule ? by_rule : record.outcome)}});
   if (!record.outcome) return state;
   const std::vector<const StoredGame*> games = parts_.store.games();
   const auto earlier = std::ranges::find_if(games, [&](const StoredGame* other) {
@@ -74,14 +76,16 @@ Json Api::resume(const Json& request) {
   return state_of(parts_.store.game(request.at("game")));
 }
 
-// The user's `action`: a move in USI, resign, declare or take_back. `position` is the one that the user saw.
+// The user's `action`: a move in USI, resign, declare or take_back. `position` and `is_over` are what the user saw.
 Json Api::act(const Json& request) {
   const std::string action = request.at("action");
   const std::scoped_lock lock(mutex_);
   StoredGame game = parts_.store.game(request.at("game"));
   GameRecord& record = game.record;
   const Color user = required_opponent(game).user();
-  if (request.at("position") != to_usi(record.game())) throw Error("the game has changed in another window");
+  if (request.at("position") != to_usi(record.game()) || request.at("is_over") != record.outcome.has_value()) {
+    throw Error("the game has changed in another window");
+  }
   if (action == "take_back") {
     parts_.queue.drop(record.key());
     take_back(record, user);

@@ -12,13 +12,15 @@
 
 #include <array>
 #include <thread>
+
+#include "io/output_file.h"
 #endif
 
 namespace tokin::app {
 
 #ifdef _WIN32
 
-bool open_in_browser(const std::string& url) {
+bool open_in_browser(const std::string& url, const std::filesystem::path& /*private_folder*/) {
   constexpr INT_PTR kLastErrorCode = 32;
   return reinterpret_cast<INT_PTR>(ShellExecuteA(nullptr, "open", url.c_str(), nullptr, nullptr, SW_SHOWNORMAL)) >
          kLastErrorCode;
@@ -26,9 +28,13 @@ bool open_in_browser(const std::string& url) {
 
 #else
 
-bool open_in_browser(const std::string& url) {
+bool open_in_browser(const std::string& url, const std::filesystem::path& private_folder) {
+  // Every user can read a command line, so the browser is given a file that leads on to the address.
+  std::string address = private_folder / "open.html";
+  OutputFile signpost(address);
+  signpost.write("<!doctype html><meta http-equiv=\"refresh\" content=\"0; url=" + url + "\">\n");
+  signpost.commit();
   std::string program = "xdg-open";
-  std::string address = url;
   const std::array<char*, 3> arguments = {program.data(), address.data(), nullptr};
   // In a session of its own and without our streams, so that Ctrl+C spares the browser, and its chatter is not ours.
   posix_spawnattr_t attributes;

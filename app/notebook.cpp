@@ -55,7 +55,7 @@ void Notebook::save() const {
 }
 
 void Notebook::set_preferences(const Json& preferences) {
-  notes_["preferences"] = preferences;
+  notes_["preferences"].update(Notes(preferences));
   save();
 }
 

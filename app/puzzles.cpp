@@ -13,6 +13,13 @@ constexpr std::size_t kLongestMateToPlay = 9;
 
 bool is_missed_mate(const Json& move) { return move.at("mark") == review::name_of(review::Mark::kMissedMate); }
 
+Game with_last_move(const Game& game, Move last) {
+  Game changed(game.start());
+  for (const Move move : std::span(game.moves()).first(game.moves().size() - 1)) changed.play(move);
+  changed.play(last);
+  return changed;
+}
+
 }  // namespace
 
 std::string puzzle_id(const Json& marked_move) {
@@ -30,7 +37,9 @@ Json puzzles_in(const Json& review) {
     const std::size_t earlier = puzzles.size();
     const Json* costliest = nullptr;
     for (const Json& move : review.at("moves")) {
-      if (move.at("color") != color || !move.contains("sfen")) continue;
+      if (move.at("color") != color || !move.contains("sfen") ||
+          move.at("mark") == review::name_of(review::Mark::kNone))
+        continue;
       if (move.at("is_puzzle") == true) add(move);
       if (costliest == nullptr || move.at("loss") > costliest->at("loss")) costliest = &move;
     }
@@ -61,7 +70,13 @@ Judgement judge_attempt(const Json& marked_move, const Game& game, bool is_first
   const double best = marked_move.at("best_value");
   const double allowed = std::min<double>(review::kInaccuracyLoss, (best - marked_move.at("value").get<double>()) / 3);
   Outlook after = thinker.outlook(game, playouts);
-  const bool is_good = tried != marked_move.at("move") && best - (1 - after.value) <= allowed;
+  // The review had hindsight. Where this search sees nothing wrong with the game's move, it would miss the same flaw
+  // here.
+  const auto beats_the_games_move = [&] {
+    return thinker.outlook(with_last_move(game, parse_usi_move(marked_move.at("move").get<std::string>())), playouts)
+               .value > after.value + allowed;
+  };
+  const bool is_good = tried != marked_move.at("move") && best - (1 - after.value) <= allowed && beats_the_games_move();
   return {is_good ? kSolved : kWrong, std::move(after.line)};
 }
 

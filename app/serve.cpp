@@ -34,8 +34,9 @@ std::string address_of_other_server(const std::filesystem::path& file, const std
   throw Error("another tokin play is using the folder {}", path_text(games));
 }
 
-void show_page(const std::string& url, const Settings& settings, const Listener& listener) {
-  if (settings.opens_browser && !open_in_browser(url)) {
+void show_page(const std::string& url, const std::filesystem::path& data, const Settings& settings,
+               const Listener& listener) {
+  if (settings.opens_browser && !open_in_browser(url, data)) {
     listener.on_message({Level::kWarning, "cannot start a browser", "Open the address in one yourself."});
   }
 }
@@ -62,9 +63,11 @@ void serve(const Settings& settings, const player::EvaluatorFactory& load, const
     const std::string url = address_of_other_server(address_file, games);
     listener.on_message({Level::kInfo, "another tokin play already serves this folder"});
     listener.on_address(url);
-    return show_page(url, settings, listener);
+    return show_page(url, data, settings, listener);
   }
 
+  // A second start must not take the address of an earlier run for ours.
+  std::filesystem::remove(address_file);
   HttpServer server(settings.port);
   const Access access(server.port());
   OutputFile address(address_file);
@@ -79,7 +82,7 @@ void serve(const Settings& settings, const player::EvaluatorFactory& load, const
   ReviewCache reviews(data / "reviews");
   ReviewQueue queue(network, reviews, settings.playouts, listener.on_message);
   Api api({store, notebook, reviews, queue, thinker});
-  show_page(access.url(), settings, listener);
+  show_page(access.url(), data, settings, listener);
 
   const auto answer = [&](const HttpRequest& request) {
     return asks_for_page(request) ? HttpResponse{200, kAppHtml, "text/html; charset=utf-8"} : api.answer(request);

@@ -98,6 +98,10 @@ void take_back(GameRecord& record, Color color) {
   if (std::ranges::any_of(record.variations, [&](const Variation& variation) { return variation.ply >= kept; })) {
     throw Error("the file has a variation that would be lost");
   }
+  const auto has_note = [](const RecordedMove& move) { return !move.comment.empty() || !move.bookmarks.empty(); };
+  if (std::ranges::any_of(std::span(record.moves).subspan(kept), has_note) || !record.ending_comment.empty()) {
+    throw Error("the file has a note that would be lost");
+  }
   record.moves.resize(kept);
   record.outcome.reset();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/formats/kif/kif_setup.h"
 #include "engine/formats/score.h"
 #include "review/page.h"
 
@@ -24,6 +25,21 @@ player::Options options_for_page(const nn::Settings& network) {
 
 double chance_of(const player::Score& score) {
   return score.is_mate ? static_cast<double>(score.value > 0) : value_of_score(score.value);
+}
+
+// Tokin varies its first moves, and keeps to its opening style in them. A game from some other position than a usual
+// start has no such moves, although KIF numbers it from 1.
+int skipped_plies(const Position& start) {
+  constexpr int kLongestOpening = 40;
+  return handicap_name(start).empty() ? kLongestOpening : 0;
+}
+
+Game renumbered(const Game& game, int skipped) {
+  Setup setup = game.start().setup();
+  setup.move_number += skipped;
+  Game later{Position(setup)};
+  for (const Move move : game.moves()) later.play(move);
+  return later;
 }
 
 }  // namespace
@@ -59,8 +75,9 @@ player::Answer Thinker::reply(const Game& game, const Opponent& opponent) {
   player::Options options = options_;
   options.play.skill_level = opponent.level;
   options.play.opening_style = player::kOpeningStyleNames[static_cast<int>(opponent.style)];
-  options.search.draw_ply = kMostSparringMoves;
-  player::Request request{.game = game};
+  const int skipped = skipped_plies(game.start());
+  options.search.draw_ply = kMostSparringMoves + skipped;
+  player::Request request{.game = renumbered(game, skipped)};
   // The other levels count playouts, and vary by themselves.
   if (opponent.level == mcts::kFullSkill) {
     request.milliseconds = kMoveMilliseconds;

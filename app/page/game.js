@@ -86,7 +86,7 @@ async function gameScreen(root, game) {
     try {
       if (action) {
         input.offer(null);
-        show(await ask("act", { game, action, position: state.position }));
+        show(await ask("act", { game, action, position: state.position, is_over: state.outcome.ending !== "unfinished" }));
       }
       if (!isOver() && !isMyTurn()) show((await Promise.all([ask("reply", { game }), pause(LEAST_REPLY_MILLISECONDS)]))[0]);
     } catch (error) {

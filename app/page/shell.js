@@ -27,7 +27,8 @@ async function ask(name, request = {}) {
 }
 
 function prefer(changes) {
-  ask("preferences", Object.assign(preferences, changes));
+  Object.assign(preferences, changes);
+  ask("preferences", changes);
 }
 
 // It stays until it is clicked, or another screen opens.

@@ -102,6 +102,45 @@ def test_moves_are_refused_or_taken_back(server, folder):
     assert saved_moves(folder, first) == moves_of(first)
 
 
+def test_taking_back_erases_no_note_and_no_result_that_the_user_has_not_seen(server, folder):
+    state = play_a_move(server, server.ask("start", level=0, side=0))
+    file = folder / state["game"]
+    plain = file.read_bytes()
+    file.write_bytes(plain + b"*my note\r\n")
+    with pytest.raises(Refusal, match="note that would be lost"):
+        server.act(state, "take_back")
+    file.write_bytes(plain)
+    resigned = server.act(state, "resign")
+    with pytest.raises(Refusal, match="another window"):
+        server.act(state, "take_back")
+    assert server.act(resigned, "take_back")["moves"] == []
+
+
+def test_windows_keep_each_others_preferences(server):
+    server.ask("preferences", level=7)
+    server.ask("preferences", language="ja")
+    assert server.ask("overview")["preferences"] == {"language": "ja", "level": 7}
+
+
+def test_a_game_from_a_later_position_has_no_random_opening(tokin, start_server, build):
+    model = build / "models" / "default.onnx"
+    board = cshogi.Board()
+    board.set_position("startpos moves 7g7f 3c3d")
+    positions = [f"startpos moves 7g7f 3c3d {cshogi.move_to_usi(move)}" for move in board.legal_moves]
+    results = tokin.json("eval", "--model", model, *(f"--sfen={position}" for position in positions))["results"]
+
+    def lead(result):
+        best, second, *_ = sorted(result["logits"].values(), reverse=True)
+        return best - second
+
+    # With such a lead level 10 takes the best move, but at the opening's temperature often another.
+    result = min((result for result in results if lead(result) > 2.5), key=lead)
+    server = start_server(model=model)
+    games = [server.ask("start", level=10, side=0, position="sfen " + result["sfen"])["game"] for _ in range(30)]
+    replies = {moves_of(server.ask("reply", game=game))[0] for game in games}
+    assert replies == {max(result["logits"], key=result["logits"].get)}
+
+
 def test_the_next_level_follows_the_results(server, folder):
     def lose():
         return server.act(play_a_move(server, server.ask("start", level=5, side=0)), "resign")

@@ -141,7 +141,10 @@ def test_the_bare_command_opens_the_browser_and_keeps_games_at_home(tokin, tiny_
             if (tmp_path / "opened").exists():
                 break
             time.sleep(0.02)
-        assert (tmp_path / "opened").read_text().strip() == server.url
+        # Other users can read a command line, but not this file's folder.
+        opened = Path((tmp_path / "opened").read_text().strip())
+        assert server.url in opened.read_text() and server.key not in str(opened)
+        assert opened.parent.stat().st_mode & 0o077 == 0
         assert (tmp_path / "Tokin" / game).is_file()
     finally:
         server.kill()

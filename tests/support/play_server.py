@@ -44,7 +44,8 @@ class Server:
         return self.post("paste", text.encode() if isinstance(text, str) else text)
 
     def act(self, state, action):
-        return self.ask("act", game=state["game"], position=state["position"], action=action)
+        is_over = state["outcome"]["ending"] != "unfinished"
+        return self.ask("act", game=state["game"], position=state["position"], is_over=is_over, action=action)
 
     def games(self):
         return self.ask("overview")["games"]
