@@ -17,6 +17,26 @@ namespace {
 
 bool has_bytes(const std::string& path) { return std::filesystem::exists(path) && !std::filesystem::is_empty(path); }
 
+std::string checksums_file(const std::string& book) { return book + ".searches.written"; }
+
+// Returns the book's checksum. Throws Error if the job has not written it, since replacing it would lose what it holds.
+std::string require_own_book(const std::string& book) {
+  if (!has_bytes(book)) return "";
+  std::string checksum = checksum_of(book);
+  std::ifstream written(checksums_file(book));
+  for (std::string line; std::getline(written, line);) {
+    if (line == checksum) return checksum;
+  }
+  throw Error("{} is not as this job left it; move it away, and the same command writes the job's own book", book);
+}
+
+// Keeps the old checksum too, in case a kill comes before the new book takes its place.
+void note_new_book(const std::string& book, const OutputFile& file) {
+  OutputFile written(checksums_file(book));
+  written.write(fmt::format("{}\n{}\n", require_own_book(book), checksum_of(file.temporary_path())));
+  written.commit();
+}
+
 book::Contents read_book_so_far(const std::vector<std::string>& inputs, const std::string& journal) {
   book::Contents contents = read_books(inputs);
   if (inputs.empty()) contents.add_line(Game());
@@ -57,6 +77,7 @@ void run_book_deepen(Arguments arguments) {
         "{} exists, and without {} it is no job to continue; to deepen it, give it as BOOK and choose another name",
         out, journal_name);
   }
+  require_own_book(out);
   // A name that cannot be written must not turn up only after the searches.
   std::make_unique<OutputFile>(out).reset();
   mcts::Settings search = options.search();
@@ -94,7 +115,7 @@ void run_book_deepen(Arguments arguments) {
 
   graph.back_up();
   OutputFile file(out);
-  Json result = output.write(contents, file);
+  Json result = output.write(contents, file, [&] { note_new_book(out, file); });
   const std::int64_t searched = journal.state().tally.positions;
   result.update({{"searched", searched},
                  {"evaluations_per_second", rate},

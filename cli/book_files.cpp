@@ -43,7 +43,8 @@ book::Format BookOutput::format() const {
   return book::choose_format(path_, format_);
 }
 
-Json BookOutput::write(const book::Contents& contents, OutputFile& file) const {
+Json BookOutput::write(const book::Contents& contents, OutputFile& file,
+                       const std::function<void()>& before_commit) const {
   const std::size_t unknown = format() == book::Format::kApery ? 0 : contents.unknown_positions();
   if (unknown > 0) {
     spdlog::warn(
@@ -54,6 +55,8 @@ Json BookOutput::write(const book::Contents& contents, OutputFile& file) const {
   if (contents.illegal_moves() > 0) spdlog::warn("{} illegal moves are left out", contents.illegal_moves());
   const book::BookSize size = contents.write(file, format());
   if (size.positions == 0) throw Error("there is no position to write to {}", path_);
+  file.finish();
+  if (before_commit) before_commit();
   file.commit();
   if (size.blank_scores > 0) {
     spdlog::warn("{} moves without a score stand beside moves with one, where a .bin book can only give them 0",

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include <functional>
+
 #include "book/contents.h"
 #include "cli/command_line.h"
 
@@ -23,7 +25,7 @@ class BookOutput {
   const std::string& path() const { return path_; }
   book::Format format() const;
   // Commits the file, warns of what it could not hold, and returns the counts as JSON.
-  Json write(const book::Contents& contents, OutputFile& file) const;
+  Json write(const book::Contents& contents, OutputFile& file, const std::function<void()>& before_commit = {}) const;
 
  private:
   std::string path_;

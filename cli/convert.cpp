@@ -102,8 +102,12 @@ struct ConvertOutput {
     }
   }
 
-  void commit() {
+  void finish() {
     writer.finish();
+    file->finish();
+  }
+
+  void commit() {
     file->commit();
     left_out.warn(name);
     if (is_japanese_format(format.format) && counts.games > 1) {
@@ -165,6 +169,9 @@ void run_convert(Arguments arguments) {
   }
   output.require_games();
   if (test) test->require_games();
+  // Both first, or a new training set could be left beside an old test set that shares its games.
+  output.finish();
+  if (test) test->finish();
   output.commit();
   if (test) test->commit();
 

@@ -123,6 +123,7 @@ void run_label(Arguments arguments) {
   const bool is_network_alone = !has_teacher && settings.playouts == 0;
 
   input.open("Labelling", out);
+  input.require_outside_folders(out);
   input.keep_partial_input();
   if (shard.count > 1 && !input.can_rewind()) throw Error("--shard reads the input twice, so that cannot be a pipe");
   mcts::Settings search = options.search();

@@ -57,6 +57,15 @@ void RecordInput::check_output(const std::filesystem::path& output) const {
   if (is_in_locked_folder(output)) throw Error("cannot write {}: a running job has its folder", path_text(output));
 }
 
+void RecordInput::require_outside_folders(const std::filesystem::path& output) const {
+  for (auto folder = weakly_canonical(absolute(output)); folder.has_relative_path(); folder = folder.parent_path()) {
+    for (const std::string& input : inputs_) {
+      if (std::error_code missing; std::filesystem::equivalent(input, folder, missing))
+        throw Error("the output {} lies in the input {}; choose another folder", path_text(output), input);
+    }
+  }
+}
+
 void RecordInput::rewind() {
   make_reader();
   is_rewound_ = true;

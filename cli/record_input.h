@@ -22,6 +22,8 @@ class RecordInput {
   void open(const std::string& label, const std::filesystem::path& output = {});
   // The same check, for another output.
   void check_output(const std::filesystem::path& output) const;
+  // For a job that reads its inputs again when it resumes, and would then meet its own output or another shard's.
+  void require_outside_folders(const std::filesystem::path& output) const;
   // The next game that passes the filters; false at the end. Throws if there was none, or PartlyUnread.
   bool next(GameRecord& record);
   // After open(), for a command that does not want the warning that variations are left out.

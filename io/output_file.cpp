@@ -87,6 +87,7 @@ bool OutputFile::commit_if_new() {
 }
 
 void OutputFile::finish() {
+  if (!file_.is_open()) return check();
   if (compressor_) compressor_->finish();
   file_.close();
   check();

@@ -29,6 +29,8 @@ class OutputFile {
   const std::filesystem::path& temporary_path() const { return part_.path(); }
 
   void write(std::string_view bytes);
+  // Completes the temporary file, so that only the renaming is left to fail. Committing does this if need be.
+  void finish();
   // Replaces any file of that name.
   void commit();
   // Returns false, and drops what was written, if the name is taken: even by another process at the same moment.
@@ -36,7 +38,6 @@ class OutputFile {
 
  private:
   std::filesystem::path replaceable(const std::filesystem::path& path) const;
-  void finish();
   void check() const;
   void check(std::error_code error) const;
 

@@ -78,7 +78,9 @@ class SearchLabeller final : public Labeller {
     const auto read = [&](std::size_t index, const mcts::Search& search) {
       const std::vector<mcts::RootMove> moves = search.root_moves();
       positions[index].move = moves[0].move;
-      positions[index].score = score_of_value(moves[0].value);
+      // A declaration is no move, so the search does not try it at its root.
+      positions[index].score =
+          can_declare_win(positions[index].position) ? kWinningScore : score_of_value(moves[0].value);
       for (const mcts::RootMove& move : moves) {
         if (!search.is_solved() && is_candidate(move)) positions[index].candidates.push_back({move.move, move.visits});
       }

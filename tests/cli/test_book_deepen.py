@@ -208,6 +208,17 @@ def test_a_killed_job_keeps_its_searches(tokin, deepen, tmp_path, ending):
     assert_is_minimax(read_db(tmp_path / "book.db"))
 
 
+def test_a_book_that_was_changed_since_is_not_replaced(tokin, deepen, tmp_path):
+    tokin.json(*deepen("--positions", 5))
+    book = tmp_path / "book.db"
+    edited = book.read_bytes() + b"# mine\n"
+    book.write_bytes(edited)
+    assert "not as this job left it" in tokin.error(*deepen("--positions", 9))
+    assert book.read_bytes() == edited
+    book.rename(tmp_path / "mine.db")
+    assert tokin.json(*deepen("--positions", 9))["searched"] == 9
+
+
 def test_another_book_or_job_is_never_touched(tokin, deepen, tmp_path):
     tokin.json(*deepen("--positions", 5))
     before = (tmp_path / "book.db").read_bytes()

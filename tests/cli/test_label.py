@@ -93,6 +93,18 @@ def test_a_search_gives_visits_and_finds_mates(tokin, label, sources, tmp_path):
     assert (cshogi.move_to_usi(move), score, visits) == ("1f5b+", 30000, {move: 1})
 
 
+def test_a_position_that_can_be_declared_is_won(tokin, label, tmp_path):
+    positions = saved(tmp_path / "list.sfen", "+R+R+B+BGGGGK/SSSS5/9/9/9/9/9/9/4k4 b - 1\n")
+    tokin.json(*label(positions, "out.hcpe3", "--playouts", 1, "--unfinished-as-draw"))
+    [(_, _, [(_, score, _)])] = read_games(tmp_path / "out.hcpe3")
+    assert score == 30000
+
+
+def test_the_output_may_not_lie_in_an_input_folder(tokin, label, sources, tmp_path):
+    assert "lies in the input" in tokin.error(*label(tmp_path, "new.hcpe"))
+    assert not (tmp_path / "new.hcpe").exists()
+
+
 def test_a_move_that_is_no_training_position_stays_so(tokin, label, tmp_path):
     data = GAMES[0].hcpe3()
     tokin.json(*label(saved(tmp_path / "in.hcpe3", data[:40] + b"\0\0" + data[46:]), "out.hcpe3"))
