@@ -1,5 +1,6 @@
 #include "engine/mate/composed.h"
 
+#include <limits>
 #include <unordered_map>
 
 #include "engine/mate/checks.h"
