@@ -115,7 +115,10 @@ void run_book_deepen(Arguments arguments) {
 
   graph.back_up();
   OutputFile file(out);
-  Json result = output.write(contents, file, [&] { note_new_book(out, file); });
+  Json result = output.write(contents, file, [&] {
+    // Without searches there is no job to continue.
+    if (std::filesystem::exists(journal_name)) note_new_book(out, file);
+  });
   const std::int64_t searched = journal.state().tally.positions;
   result.update({{"searched", searched},
                  {"evaluations_per_second", rate},

@@ -7,7 +7,7 @@ const EITHER_SIDE = 2;
 async function startGame(settings, firstMove) {
   const { level, style } = preferences;
   const { game, position } = await ask("start", { level, style, name: words().you, ...settings });
-  if (firstMove) await ask("act", { game, position, action: firstMove.usi });
+  if (firstMove) await ask("act", { game, position, is_over: false, action: firstMove.usi });
   goToScreen(linkTo("game", game));
 }
 
