@@ -24,7 +24,7 @@ int cores_in_affinity_mask() {
 #elif defined(__linux__)
   if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
 #endif
-  return static_cast<int>(std::thread::hardware_concurrency());
+  return cores_of_machine();
 }
 
 // Version 2 has both numbers in one file, and version 1 in two. "max" and -1 mean no limit.
@@ -39,6 +39,8 @@ std::optional<int> quota_of_group(const std::filesystem::path& group) {
 }
 
 }  // namespace
+
+int cores_of_machine() { return std::max<int>(1, std::thread::hardware_concurrency()); }
 
 std::optional<int> core_quota(const std::filesystem::path& root) {
   std::optional<int> least;

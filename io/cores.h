@@ -5,6 +5,9 @@
 
 namespace tokin {
 
+// What a program takes when it is left to use "all cores".
+int cores_of_machine();
+
 // The cores that this process and its children can keep busy. taskset, Slurm or a container can make them fewer than
 // the machine has.
 int usable_cores();

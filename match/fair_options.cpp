@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "io/cores.h"
 #include "io/settings.h"
 #include "io/text.h"
-#include "match/cores.h"
 
 namespace tokin::match {
 namespace {

@@ -9,7 +9,6 @@
 #include "io/error.h"
 #include "io/files.h"
 #include "io/text.h"
-#include "match/cores.h"
 #include "usi/messages.h"
 
 namespace tokin::match {

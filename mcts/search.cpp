@@ -117,7 +117,7 @@ void Search::prepare_root(Node& root) {
   while (root.has_untried_move()) root.try_next_move(moves, params_.weights);
   for (Child& child : root.children()) {
     // This was assumed while the node was deeper in the graph, and perhaps of a path that the game has not taken.
-    if (!child.verdict.is_open() && !child.verdict.is_proven()) child = {.prior = child.prior, .move = child.move};
+    if (child.verdict.is_assumed()) child = {.prior = child.prior, .move = child.move};
     // A search of few playouts, or none, could choose such a move without ever having visited it.
     if (const Verdict forfeit = forfeit_by(child.move); !forfeit.is_open()) child.verdict = forfeit;
   }

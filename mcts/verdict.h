@@ -22,6 +22,7 @@ class Verdict {
   constexpr Kind kind() const { return static_cast<Kind>(kind_); }
   constexpr bool is_open() const { return kind() == kOpen; }
   constexpr bool is_proven() const { return is_proven_ != 0; }
+  constexpr bool is_assumed() const { return !is_open() && !is_proven(); }
   constexpr bool proves(Kind wanted) const { return is_proven() && kind() == wanted; }
   // To the end of a proven win or loss. A declaration counts as a move.
   constexpr int plies() const { return kind() == kDraw ? 0 : number_; }

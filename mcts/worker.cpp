@@ -340,7 +340,7 @@ void Worker::back_up_edge(const Edge& edge, Child& child) {
   } else if (backup.node != nullptr) {
     child.node = backup.node;
     // The playouts that ended at a wrong assumption say nothing of the move.
-    if (!child.verdict.is_open() && !child.verdict.is_proven()) child.visits = 0;
+    if (child.verdict.is_assumed()) child.visits = 0;
   }
   // Two threads may prove the same move, and the first proof is as good as the second.
   if (!backup.verdict.is_open() && !child.verdict.is_proven()) child.verdict = backup.verdict;

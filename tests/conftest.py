@@ -1,6 +1,7 @@
 import importlib
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -35,6 +36,13 @@ class Tokin:
 @pytest.fixture(scope="session")
 def build():
     return Path(os.environ.get("TOKIN_BUILD", ROOT / "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def cmake_variable(build):
+    """A variable's value in the build's cache."""
+    cache = (build / "CMakeCache.txt").read_text(encoding="utf-8")
+    return lambda name: re.search(f"^{name}:[A-Z]+=(.*)", cache, re.MULTILINE)[1]
 
 
 @pytest.fixture(scope="session")

@@ -17,8 +17,8 @@ CUBLAS = ["libcublasLt.so.12", "libcublas.so.12"]
 
 
 @pytest.fixture(autouse=True)
-def needs_the_back_end(build):
-    if not re.search("TOKIN_CUDNN_HEADERS:INTERNAL=.", (build / "CMakeCache.txt").read_text()):
+def needs_the_back_end(cmake_variable):
+    if not cmake_variable("TOKIN_CUDNN_HEADERS"):
         pytest.skip("built without the cuDNN back end")
 
 

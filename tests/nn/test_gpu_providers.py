@@ -1,7 +1,6 @@
 """ONNX Runtime's providers for GPUs. A wrapper of Python's library claims to have CUDA's, and notes each run's size."""
 
 import os
-import re
 import subprocess
 from itertools import takewhile
 from pathlib import Path
@@ -45,11 +44,11 @@ NO_GPU = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
 
 
 @pytest.fixture
-def wrapper(build, tmp_path):
-    header = re.search("TOKIN_ONNXRUNTIME_HEADER:INTERNAL=(.+)", (build / "CMakeCache.txt").read_text())
+def wrapper(cmake_variable, tmp_path):
+    header = cmake_variable("TOKIN_ONNXRUNTIME_HEADER")
     if not header:
         pytest.skip("built without the ONNX Runtime back end")
-    macros = [f'-DLIBRARY="{LIBRARY}"', f'-DSIZES="{tmp_path}/sizes"', f"-I{Path(header[1]).parent}"]
+    macros = [f'-DLIBRARY="{LIBRARY}"', f'-DSIZES="{tmp_path}/sizes"', f"-I{Path(header).parent}"]
     command = ["cc", "-shared", "-fPIC", *macros, "-o", tmp_path / "wrapper.so", "-x", "c", "-"]
     subprocess.run(command, input=WRAPPER, encoding="ascii", check=True)
     return tmp_path / "wrapper.so"

@@ -86,9 +86,8 @@ def test_the_oldest_runtime_is_1_14(tokin, tmp_path):
     assert "its version, 1.13.1, is too old" in error and "1.14 or later" in error
 
 
-def test_only_functions_of_1_14_are_called(build):
-    cache = (build / "CMakeCache.txt").read_text(encoding="utf-8")
-    header = Path(re.search("TOKIN_ONNXRUNTIME_HEADER:INTERNAL=(.+)", cache)[1]).read_text(encoding="utf-8")
+def test_only_functions_of_1_14_are_called(cmake_variable):
+    header = Path(cmake_variable("TOKIN_ONNXRUNTIME_HEADER")).read_text(encoding="utf-8")
     # Each version appends to this table, and notes the version before each function that it adds.
     table = header.split("struct OrtApi {")[1].split(r"\since Version 1.15")[0]
     table = re.sub(r"/\*.*?(\*/|\Z)|//[^\n]*", "", table, flags=re.DOTALL)
