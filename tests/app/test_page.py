@@ -69,7 +69,7 @@ class User:
         self.move(move, drags, is_asked={move[:4], move[:4] + "+"} <= legal)
 
     def paste(self, text):
-        expect(self.page.locator("#screen h1, #screen .board").first).to_be_visible()
+        expect(self.page.locator("#screen h1:visible, #screen .board:visible").first).to_be_visible()
         self.page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
         self.page.keyboard.press("Control+V")
 
