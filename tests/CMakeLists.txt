@@ -37,9 +37,9 @@ target_include_directories(${program} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/gener
 target_link_libraries(${program} PRIVATE tokin_csa tokin_usi Boost::headers)
 
 find_package(Eigen3 REQUIRED NO_MODULE)
-# The attention kernel's source, compiled for the CPU. One header in that folder hides the kernel's own.
-add_library(emulated_gpu OBJECT support/emulated_gpu/attention_kernel.cu)
-set_source_files_properties(support/emulated_gpu/attention_kernel.cu PROPERTIES LANGUAGE CXX SKIP_UNITY_BUILD_INCLUSION ON)
+# The mma kernels' source, compiled for the CPU. One header in that folder hides the kernels' own.
+add_library(emulated_gpu OBJECT support/emulated_gpu/kernels.cu)
+set_source_files_properties(support/emulated_gpu/kernels.cu PROPERTIES LANGUAGE CXX SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(emulated_gpu PRIVATE support/emulated_gpu ${PROJECT_SOURCE_DIR})
 target_compile_options(emulated_gpu PRIVATE -O1 -w -fno-strict-aliasing)
 target_link_libraries(emulated_gpu PRIVATE Eigen3::Eigen)

@@ -1,6 +1,8 @@
 // Reads the arranged weights back in the order in which each kernel takes them.
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "nn/backends/tower/hopper/arrangement.h"
 #include "nn/backends/tower/hopper/layout.h"
 #include "nn/backends/tower/mma/arrangement.h"
@@ -21,9 +23,12 @@ class ReadBack {
   int heads() const { return static_cast<int>(layers_.size()) - 1; }
   Format format_of(int layer) const { return layer == 0 || layer == heads() ? Format::kFp16 : packed_.shape.format; }
 
+  int inputs_of(int layer) const { return layers_[layer].inputs; }
+
+  // Hopper's kernel also reads weights for outputs that the layer lacks.
   void read(int layer, int output, int tap, int input) {
-    layers_[layer].weights.at(layers_[layer].index(output, tap, input)) =
-        test::stored_number(&bytes_.at(place), 0, format_of(layer));
+    const float weight = test::stored_number(&bytes_.at(place), 0, format_of(layer));
+    if (output < layers_[layer].outputs) layers_[layer].weights.at(layers_[layer].index(output, tap, input)) = weight;
     place += bytes_of(format_of(layer));
   }
 
@@ -44,14 +49,15 @@ class ReadBack {
 };
 
 const Network& uneven_network() {
-  static const Network network = test::random_network({.blocks = 1, .channels = 130, .flags = kEnteringKingFlags});
+  static const Network network = test::random_network({.blocks = 1, .channels = 200, .flags = kEnteringKingFlags});
   return network;
 }
 
 void read_hopper_row(ReadBack& back, int layer, int slice, int input_slice, int row) {
   using namespace hopper;
   const Format format = back.format_of(layer);
-  for (int tile = 0; tile < row_tiles(format); ++tile) {
+  const int inputs = std::min(kSliceChannels, back.inputs_of(layer) - input_slice * kSliceChannels);
+  for (int tile = 0; tile < row_tiles(inputs, format); ++tile) {
     for (int cell = 0; cell < kTileBytes / kCellBytes; ++cell) {
       const int plane = input_slice * slice_planes(format) + tile / kKernelSide * kStepPlanes + cell / kSliceChannels;
       for (int place = 0; place < cell_channels(format); ++place) {
@@ -67,10 +73,10 @@ TEST(Arrangement, HoppersStreamsHoldEveryWeightAndEndWhereTheProducersStop) {
     const PackedNetwork packed = test::packed_in(uneven_network(), format);
     const Shape& shape = packed.shape;
     ReadBack back(packed, hopper::arrange(packed));
-    for (int slice = 0; slice < shape.slices; ++slice) {
+    for (int slice = 0; slice < shape.slices(); ++slice) {
       const std::size_t start = back.place = hopper::kTileBytes * hopper::stream_tiles(shape) * slice;
       for (int layer = 0; layer < back.heads() + (slice == 0 ? 1 : 0); ++layer) {
-        for (int index = 0; index < kKernelSide * (layer == 0 ? shape.input_slices : shape.slices); ++index) {
+        for (int index = 0; index < kKernelSide * (layer == 0 ? shape.input_slices : shape.slices()); ++index) {
           const bool needs_all_rows = layer == 0 ? index < kKernelSide : layer != back.heads();
           if (needs_all_rows || index % kKernelSide == 1)
             read_hopper_row(back, layer, slice, index / kKernelSide, index % kKernelSide);
@@ -100,7 +106,7 @@ void read_mma_tap(ReadBack& back, int layer, int outputs, int tap, int first_inp
 TEST(Arrangement, TheMmaStreamHoldsEveryWeight) {
   for (const Format format : {Format::kFp16, Format::kInt8}) {
     const PackedNetwork packed = test::packed_in(uneven_network(), format);
-    const int channels = packed.shape.channels();
+    const int channels = packed.shape.channels;
     ReadBack back(packed, mma::arrange(packed));
     for (int layer = 0; layer < back.heads(); ++layer) {
       for (int index = 0; index < kTaps; ++index)
@@ -111,6 +117,20 @@ TEST(Arrangement, TheMmaStreamHoldsEveryWeight) {
     }
     read_mma_tap(back, back.heads(), kSliceChannels, kCentreTap, 0, channels);
     back.expect_all_weights();
+  }
+}
+
+TEST(Arrangement, GroupedRowsDoNotOverlapAndEightInTurnStartOnDifferentBanks) {
+  constexpr int kBytes = mma::fp16_row_bytes(192, Format::kFp16);
+  std::vector<int> uses(mma::board_bytes(kBytes));
+  for (int byte = 0; byte < kSquares * kBytes; ++byte)
+    ++uses.at(mma::row_offset(byte / kBytes, kBytes) + byte % kBytes);
+  EXPECT_EQ(std::ranges::max(uses), 1);
+  for (int first = -kSide - 1; first < kSquares + kSide; ++first) {
+    std::set<int> banks;
+    for (int square = first; square < first + 8; ++square)
+      banks.insert(mma::row_offset(square, kBytes) & (kBankBytes - 1));
+    EXPECT_EQ(banks.size(), 8);
   }
 }
 

@@ -3,7 +3,7 @@
 //   STAND_IN_GPUS   Each GPU as NAME,CAPABILITY,MULTIPROCESSORS,L2_MEGABYTES, with ; between them
 //   STAND_IN_CUDA   The driver's version, such as 12020
 //   STAND_IN_FAULT  A function that runs out of memory; with :N after it, only on its Nth call
-//   STAND_IN_OVERFLOW  From this launch on, the first kernel that was loaded gives infinite values
+//   STAND_IN_OVERFLOW  The first kernel loaded gives infinite values if a batch starts with this many moves or more
 //   STAND_IN_IMAGE  A file that receives the start of the last kernel loaded
 #include <algorithm>
 #include <atomic>
@@ -184,13 +184,14 @@ Status cuEventDestroy_v2(void* event) { return drop(event); }
 Status cuLaunchKernel(void* handle, unsigned blocks, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*,
                       void** arguments, void**) {
   using tokin::nn::cudnn::ValueStep;
-  static const int first_overflow = std::stoi(setting("STAND_IN_OVERFLOW", "-1"));
-  static std::atomic<int> launches = 0;
+  static const int overflowing_moves = std::stoi(setting("STAND_IN_OVERFLOW", "1000"));
   const Function& function = *static_cast<Function*>(handle);
-  const bool overflows = first_overflow >= 0 && launches++ >= first_overflow && function.module == 0;
-  const float value = overflows ? std::numeric_limits<float>::infinity() : 0.5F;
-  if (function.name == "tower") answer(static_cast<tokin::nn::tower::Pass*>(arguments[1])->responses, blocks, value);
-  if (function.name == ValueStep::kKernel) answer(static_cast<ValueStep*>(arguments[0])->responses, blocks, value);
+  if (function.name == "tower") {
+    const auto& pass = *static_cast<tokin::nn::tower::Pass*>(arguments[1]);
+    const bool overflows = function.module == 0 && pass.requests[0].move_count >= overflowing_moves;
+    answer(pass.responses, blocks, overflows ? std::numeric_limits<float>::infinity() : 0.5F);
+  }
+  if (function.name == ValueStep::kKernel) answer(static_cast<ValueStep*>(arguments[0])->responses, blocks, 0.5F);
   return status_of(__func__);
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

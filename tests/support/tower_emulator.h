@@ -66,7 +66,7 @@ class TowerEmulator {
   // A result of the layer before `layer`, as that one reads it.
   float stored(float value, int layer, int channel, Format format) const {
     if (format == Format::kFp16) return as_fp16(value);
-    const nn::tower::ChannelTerms& terms = packed_.terms.at((layer - 1) * shape_.channels() + channel);
+    const nn::tower::ChannelTerms& terms = packed_.terms.at((layer - 1) * shape_.channels + channel);
     if (format == Format::kFp8) return nn::from_fp8(nn::to_fp8(value * terms.stored_scale));
     return std::rint(std::clamp(value * terms.stored_scale + terms.zero_point, 0.0F, nn::kLargestInt8Input));
   }
@@ -87,7 +87,7 @@ class TowerEmulator {
     }
     Planes sums = Planes::Map(layer.weights.data(), windows.rows(), layer.outputs).transpose() * windows;
     for (int channel = 0; channel < layer.outputs; ++channel) {
-      const ChannelTerms& terms = packed_.terms.at(number * shape_.channels() + channel);
+      const ChannelTerms& terms = packed_.terms.at(number * shape_.channels + channel);
       sums.row(channel) = sums.row(channel).array() * terms.scale + terms.bias;
     }
     return sums;

@@ -37,12 +37,11 @@ bool Gpu::has_tensor_cores() const {
   return capability > 75 || multiprocessors >= kFewestWithTensorCores;
 }
 
-Attributes Gpu::attributes(int batch_size, int smallest_batch) const {
+Attributes Gpu::attributes(int batch_size) const {
   // A thread of the search finds about as many leaves as nine multiprocessors evaluate.
   constexpr int kMultiprocessorsPerThread = 9;
   constexpr int kRatePerMultiprocessor = 3500;
   return {.batch_size = batch_size,
-          .smallest_batch = std::min(smallest_batch, batch_size),
           .batches_in_flight = 4,
           .search_threads = std::clamp(multiprocessors / kMultiprocessorsPerThread, 4, 14),
           .rough_rate = kRatePerMultiprocessor * multiprocessors,

@@ -20,7 +20,7 @@ struct Gpu {
   bool has_tensor_cores() const;
 
   // On a host with cores to spare.
-  Attributes attributes(int batch_size, int smallest_batch) const;
+  Attributes attributes(int batch_size) const;
 };
 
 // Throws Error if there is no driver or no such GPU.

@@ -8,6 +8,7 @@
 #include "nn/backends/cudnn/backend.h"
 #include "nn/backends/cudnn/device_network.h"
 #include "nn/encoding.h"
+#include "nn/smallest_batch.h"
 
 namespace tokin::nn::cudnn {
 namespace {
@@ -34,11 +35,11 @@ struct Lane {
 class CudnnEvaluator final : public Evaluator {
  public:
   CudnnEvaluator(const Network& network, const Settings& settings, const cuda::Gpu& gpu)
-      : gpu_(gpu),
-        description_(fmt::format("{}, cuDNN {}, {}", gpu.name, version(), settings.precision)),
+      : description_(fmt::format("{}, cuDNN {}, {}", gpu.name, version(), settings.precision)),
         sizes_(pass_sizes(settings.batch_size > 0     ? settings.batch_size
                           : gpu.multiprocessors >= 80 ? 256
                                                       : 128)),
+        attributes_(gpu.attributes(sizes_.back())),
         device_(gpu, Precision::named(settings.precision)),
         network_(network, device_) {
     for (Lane& lane : lanes_) {
@@ -46,10 +47,11 @@ class CudnnEvaluator final : public Evaluator {
       lane.workspace = network_.make_workspace(batch_size());
     }
     choose_algorithms();
+    attributes_.smallest_batch = measure_smallest_batch(*this, sizes_.front());
   }
 
   std::unique_ptr<Batch> make_batch() override;
-  Attributes attributes() const override { return gpu_.attributes(sizes_.back(), sizes_.back()); }
+  Attributes attributes() const override { return attributes_; }
   std::string description() const override { return description_; }
 
  private:
@@ -82,9 +84,9 @@ class CudnnEvaluator final : public Evaluator {
     TOKIN_DRIVER(cuStreamSynchronize, lane.stream.get());
   }
 
-  cuda::Gpu gpu_;
   std::string description_;
   std::vector<int> sizes_;
+  Attributes attributes_;
   Device device_;
   std::array<Lane, kLanes> lanes_;
   // Guards the two members below.

@@ -13,8 +13,6 @@
 namespace tokin::nn::tower {
 namespace {
 
-constexpr int kTuringSharedBytes = 64 << 10;
-
 void check_shape(const Network& network) { recognise(network); }
 
 Network in_format(const Network& network, Format format) {
@@ -25,9 +23,9 @@ std::unique_ptr<Evaluator> make_hopper(const Network& network, const Settings& s
   const bool is_fp8 = settings.precision == "fp8-tc";
   const Format format = is_fp8 ? Format::kFp8 : Format::kFp16;
   const PackedNetwork packed = pack(recognise(in_format(network, format)), format);
-  const auto image = cuda::find_image("hopper", is_fp8 ? "Fp8" : "Fp16", packed.shape.channels(), gpu.capability);
+  const auto image = cuda::find_image("hopper", is_fp8 ? "Fp8" : "Fp16", packed.shape.channels, gpu.capability);
   const Kernel kernel{.code = {{image, "tower kernel, " + settings.precision}},
-                      .threads = hopper::block_threads(packed.shape.slices),
+                      .threads = hopper::block_threads(packed.shape.slices()),
                       .shared_bytes = hopper::kSharedBytes,
                       .weights = hopper::arrange(packed)};
   return make_evaluator(packed, kernel, settings, gpu);
@@ -57,11 +55,11 @@ std::unique_ptr<Evaluator> make_mma(const Network& network, const Settings& sett
   const Network rounded = in_format(network, variant.format);
   const Tower tower = recognise(rounded);
   PackedNetwork packed = pack(tower, variant.format);
-  const int channels = packed.shape.channels();
+  const int channels = packed.shape.channels;
   const bool has_attention = tower.has_attention();
   const int shared_bytes =
       has_attention ? attention::shared_bytes(channels) : mma::shared_bytes(channels, variant.format);
-  if (capability < 80 && shared_bytes > kTuringSharedBytes)
+  if (capability < 80 && shared_bytes > mma::kTuringSharedBytes)
     throw Error("attention with {} channels needs more shared memory than Turing has", channels);
   const auto image_of = [&](const MmaVariant& wanted) {
     return cuda::find_image(has_attention ? "attention" : "mma", wanted.name, channels, capability, is_forced);

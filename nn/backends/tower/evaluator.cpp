@@ -8,6 +8,7 @@
 
 #include "nn/backends/cuda/gpu_batch.h"
 #include "nn/backends/tower/arguments.h"
+#include "nn/smallest_batch.h"
 
 namespace tokin::nn::tower {
 namespace {
@@ -127,10 +128,11 @@ class TowerEvaluator final : public Evaluator {
       : kernel_(packed, kernel, gpu) {
     // One wave: fewer boards take as long, and more take twice as long.
     const int batch_size = settings.batch_size > 0 ? settings.batch_size : kernel_.wave();
-    // Launches of different streams run side by side. But each that is out of step with the others reads the weights
-    // for itself, and where L2 cannot hold them all, device memory has the bandwidth for only a few such.
+    attributes_ = gpu.attributes(batch_size);
+    // In a search, unlike in the trial, launches are out of step, so each reads the weights for itself. Where L2 cannot
+    // hold them all, device memory has the bandwidth for only a few such.
     const bool weights_stay_in_l2 = kernel.weights.size() + packed.dense_weights.size() < gpu.l2_bytes;
-    attributes_ = gpu.attributes(batch_size, weights_stay_in_l2 ? kDenseBoards : kernel_.wave() / 2);
+    attributes_.smallest_batch = measure_smallest_batch(*this, weights_stay_in_l2 ? kDenseBoards : kernel_.wave() / 2);
   }
 
   std::unique_ptr<Batch> make_batch() override { return std::make_unique<TowerBatch>(kernel_, attributes_.batch_size); }

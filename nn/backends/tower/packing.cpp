@@ -27,7 +27,7 @@ Layer joined_heads(const Tower& tower, int channels) {
 }
 
 void pack_convolutions(const Tower& tower, PackedNetwork& packed) {
-  const int channels = packed.shape.channels();
+  const int channels = packed.shape.channels;
   packed.convolutions.push_back(tower.stem->widened(channels, kMostInputSlices * kSliceChannels));
   for (const Layer* layer : tower.convolutions) packed.convolutions.push_back(layer->widened(channels, channels));
   packed.convolutions.push_back(joined_heads(tower, channels));
@@ -89,8 +89,8 @@ PackedNetwork pack(const Tower& tower, Format format) {
   const int value_channels = tower.value_features->outputs;
   PackedNetwork packed{
       .shape = {.format = format,
-                .slices = tower.padded_channels() / kSliceChannels,
-                .input_slices = parts(tower.stem->inputs, kSliceChannels),
+                .channels = tower.padded_channels(),
+                .input_slices = slices_of(tower.stem->inputs),
                 .blocks = static_cast<int>(tower.convolutions.size() / 2 + tower.attention_blocks.size()),
                 .activation = tower.activation,
                 .value_channels = value_channels,

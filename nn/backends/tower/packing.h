@@ -14,8 +14,8 @@ using Bytes = std::vector<std::uint8_t>;
 
 struct PackedNetwork {
   Shape shape;
-  // The stem, a ResNet's layers and the heads, all 3x3 and padded to whole slices. Only their weights count, which are
-  // rounded if the format has 8 bits. Each kernel has its own order for them.
+  // The stem, a ResNet's layers and the heads, all 3x3 and padded to a width that the kernels have. Only their weights
+  // count, which are rounded if the format has 8 bits. Each kernel has its own order for them.
   std::vector<Layer> convolutions;
   // [convolution][channel]
   std::vector<ChannelTerms> terms;

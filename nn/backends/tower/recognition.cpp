@@ -94,9 +94,10 @@ void recognise_heads(const Heads& heads, Tower& tower) {
 }  // namespace
 
 int Tower::padded_channels() const {
-  const int slices = (stem->outputs + kSliceChannels - 1) / kSliceChannels;
-  return std::max(slices * kSliceChannels,
-                  has_attention() ? attention::kFewestChannels : kFewestSlices * kSliceChannels);
+  const int whole_slices = slices_of(stem->outputs) * kSliceChannels;
+  if (has_attention()) return std::max(whole_slices, attention::kFewestChannels);
+  if (stem->outputs <= kUnevenChannels && whole_slices > kUnevenChannels) return kUnevenChannels;
+  return std::max(whole_slices, kFewestSlices * kSliceChannels);
 }
 
 Tower recognise(const Network& network) {

@@ -9,17 +9,22 @@
 namespace tokin::nn::tower {
 
 constexpr int kWarpThreads = 32;
+// Shared memory serves this many consecutive bytes at once.
+constexpr int kBankBytes = 128;
 constexpr int kSide = 9;
 constexpr int kKernelSide = 3;
 constexpr int kTaps = kKernelSide * kKernelSide;
 constexpr int kCentreTap = kTaps / 2;
 
-// A network is padded to whole slices of channels.
+// A network is padded to whole slices of channels, but a ResNet may end in half of its fourth: 15x224 is the commonest
+// public network.
 constexpr int kSliceChannels = 64;
 constexpr int kFewestSlices = 2;
 constexpr int kMostSlices = 4;
+constexpr int kUnevenChannels = 224;
+constexpr int slices_of(int channels) { return (channels + kSliceChannels - 1) / kSliceChannels; }
 // The board's planes fill the first slice of the stem's input, but for two flags.
-constexpr int kMostInputSlices = (kBoardPlanes + kEnteringKingFlags + kSliceChannels - 1) / kSliceChannels;
+constexpr int kMostInputSlices = slices_of(kBoardPlanes + kEnteringKingFlags);
 
 // A channel's result is activation(sum * scale + bias + skip). In 8 bits it is stored as result * stored_scale +
 // zero_point, and the zero point is the same for a whole layer.
@@ -55,7 +60,7 @@ struct DenseUnit {
 struct Shape {
   // Of the blocks. The stem, the skip path and the heads are always FP16.
   Format format;
-  int slices;
+  int channels;
   int input_slices;
   int blocks;
   Activation activation;
@@ -73,7 +78,7 @@ struct Shape {
   float inverse_rms_channels;
   float rms_epsilon;
 
-  constexpr int channels() const { return slices * kSliceChannels; }
+  constexpr int slices() const { return slices_of(channels); }
   // Of kDenseBoards boards.
   constexpr int dense_inputs() const { return dense_input_tiles * kDenseTile * kDenseBoards; }
 };

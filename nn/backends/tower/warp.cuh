@@ -6,8 +6,6 @@
 namespace tokin::nn::tower {
 
 constexpr unsigned kAllLanes = ~0U;
-// Shared memory serves this many consecutive bytes at once.
-constexpr int kBankBytes = 128;
 
 using SharedAddress = std::uint32_t;
 

@@ -33,7 +33,7 @@ void check_largest_sum(std::span<const float> weights) {
 
 class StreamWriter {
  public:
-  explicit StreamWriter(PackedNetwork& packed) : packed_(packed), shape_(packed.shape), channels_(shape_.channels()) {}
+  explicit StreamWriter(PackedNetwork& packed) : packed_(packed), shape_(packed.shape), channels_(shape_.channels) {}
 
   void add_attention(const AttentionBlock& block, int number) {
     const auto padded = [&](const Layer& layer) { return layer.widened(layer.outputs, channels_); };
@@ -119,7 +119,7 @@ void append_rotations(Bytes& bytes, const Attention& attention) {
 }  // namespace
 
 Bytes arrange(const Tower& tower, PackedNetwork& packed) {
-  const int channels = packed.shape.channels();
+  const int channels = packed.shape.channels;
   const Offsets offsets(packed.shape);
   Bytes bytes = mma::arrange(packed);
   bytes.resize(offsets.square_bias);

@@ -20,6 +20,7 @@ struct BlockMemory {
     HeadScratch<mma::kThreads> head_scratch;
   };
 
+  __device__ std::uint8_t* row(int square) { return rows[square]; }
   template <class T>
   __device__ T& at(int square, int byte) {
     return reinterpret_cast<T&>(rows[square][byte]);

@@ -66,9 +66,9 @@ struct Offsets {
   int stream_bytes;
 
   constexpr explicit Offsets(const Shape& shape)
-      : heads(mma::kStemSteps * shape.channels() * mma::kStepBytes),
-        square_bias(heads + shape.channels() * (2 * kSliceChannels + mma::kMostStepsAhead * mma::kStepBytes)),
-        rotations(square_bias + 2 * kSquares * shape.channels()),
+      : heads(mma::kStemSteps * shape.channels * mma::kStepBytes),
+        square_bias(heads + shape.channels * (2 * kSliceChannels + mma::kMostStepsAhead * mma::kStepBytes)),
+        rotations(square_bias + 2 * kSquares * shape.channels),
         streams(rotations + shape.blocks * shape.attention_heads * mma::kRuns * kFragmentBytes),
         stream_bytes(shape.blocks * most_weights_of_warp(shape) * bytes_of(shape.format) +
                      kFragmentsAhead * kFragmentBytes) {}
@@ -77,8 +77,8 @@ struct Offsets {
   // In one block.
   static constexpr int most_weights_of_warp(const Shape& shape) {
     const int own_heads = (shape.attention_heads + mma::kWarps - 1) / mma::kWarps;
-    return shape.channels() * (3 * kHeadChannels * own_heads + 3 * kShareChannels * shape.hidden_slices +
-                               projection_inputs(shape.attention_heads, shape.format) / mma::kWarps);
+    return shape.channels * (3 * kHeadChannels * own_heads + 3 * kShareChannels * shape.hidden_slices +
+                             projection_inputs(shape.attention_heads, shape.format) / mma::kWarps);
   }
 };
 

@@ -4,7 +4,7 @@
 
 namespace tokin::nn::tower::hopper {
 
-constexpr int kSlices = TOKIN_CHANNELS / kSliceChannels;
+constexpr int kSlices = slices_of(TOKIN_CHANNELS);
 constexpr int kThreads = block_threads(kSlices);
 using Memory = BlockMemory<kSlices>;
 static_assert(sizeof(Memory) <= kSharedBytes);
@@ -56,7 +56,7 @@ extern "C" __global__ void __launch_bounds__(kThreads, 1)
   const int warp = warp_index();
   if (const int slice = warp - kSlices * kWarpgroupWarps; slice < 0) {
     unpack_input(memory, shape.input_slices);
-    SliceWorker<kSlices, Format::TOKIN_VARIANT>(memory, weights, warp).run();
+    SliceWorker<TOKIN_CHANNELS, Format::TOKIN_VARIANT>(memory, weights, warp).run();
   } else if (slice < kSlices && lane_index() == 0) {
     memory.rings[slice].produce(weights.layers + std::uint64_t{kTileBytes} * stream_tiles(shape) * slice,
                                 slice == 0 ? stream_tiles(shape) : trunk_tiles(shape));

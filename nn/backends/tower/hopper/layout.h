@@ -6,7 +6,8 @@
 // has the pictures.
 namespace tokin::nn::tower::hopper {
 
-// A warpgroup computes one slice of a layer's channels. In one more, a warp streams each slice's weights.
+// A warpgroup computes one slice of a layer's channels. In one more, a warp streams each slice's weights. wgmma always
+// makes a whole slice of outputs, so half a slice saves time only as an input.
 constexpr int kWarpgroupWarps = 4;
 constexpr int kWarpgroupThreads = kWarpgroupWarps * kWarpThreads;
 constexpr int block_threads(int slices) { return (slices + 1) * kWarpgroupThreads; }
@@ -33,7 +34,7 @@ constexpr int kTileBytes = kStepPlanes * kSliceChannels * kCellBytes;
 
 constexpr int cell_channels(Format format) { return kCellBytes / bytes_of(format); }
 constexpr int slice_planes(Format format) { return kSliceChannels / cell_channels(format); }
-constexpr int slice_steps(Format format) { return slice_planes(format) / kStepPlanes; }
+constexpr int steps_of(int inputs, Format format) { return inputs / cell_channels(format) / kStepPlanes; }
 // A thread holds channels 8 apart, and stores them side by side in FP8.
 constexpr int channel_in_cell(Format format, int place) {
   return format == Format::kFp16 ? place : place / 2 + place % 2 * 8;
@@ -41,11 +42,11 @@ constexpr int channel_in_cell(Format format, int place) {
 
 // Each slice of outputs has a stream of tiles for the trunk. The first one's goes on with the heads, and the others are
 // padded to its length. The stem's flags and the heads need only the kernel's middle row.
-constexpr int row_tiles(Format format) { return slice_steps(format) * kKernelSide; }
+constexpr int row_tiles(int inputs, Format format) { return steps_of(inputs, format) * kKernelSide; }
 constexpr int trunk_tiles(const Shape& shape) {
-  return (kKernelSide + shape.input_slices - 1) * row_tiles(Format::kFp16) +
-         2 * shape.blocks * shape.slices * kKernelSide * row_tiles(shape.format);
+  return (kKernelSide + shape.input_slices - 1) * row_tiles(kSliceChannels, Format::kFp16) +
+         2 * shape.blocks * kKernelSide * row_tiles(shape.channels, shape.format);
 }
-constexpr int stream_tiles(const Shape& shape) { return trunk_tiles(shape) + shape.slices * row_tiles(Format::kFp16); }
+constexpr int stream_tiles(const Shape& shape) { return trunk_tiles(shape) + row_tiles(shape.channels, Format::kFp16); }
 
 }  // namespace tokin::nn::tower::hopper

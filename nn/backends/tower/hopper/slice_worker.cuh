@@ -7,9 +7,10 @@ namespace tokin::nn::tower::hopper {
 // One thread of the warpgroup that computes a slice of every layer's channels. Warpgroups wait only for the slice of
 // input that they need next, so they can be out of step, and one's arithmetic between layers hides behind the others'
 // products.
-template <int kSlices, Format kBlockFormat>
+template <int kChannels, Format kBlockFormat>
 class SliceWorker {
  public:
+  static constexpr int kSlices = slices_of(kChannels);
   using Memory = BlockMemory<kSlices>;
 
   __device__ SliceWorker(Memory& memory, const Weights& weights, int warp)
@@ -48,7 +49,8 @@ class SliceWorker {
   __device__ int first_channel() const { return 16 * warp_ + lane_index() / 4; }
 
   __device__ __forceinline__ void begin_layer(int layer) {
-    const ChannelTerms* terms = weights_.terms + (layer * kSlices + slice_) * kSliceChannels + first_channel();
+    // Outputs past kChannels get the next layer's terms. Nothing reads their results.
+    const ChannelTerms* terms = weights_.terms + layer * kChannels + slice_ * kSliceChannels + first_channel();
     terms_[0] = terms[0];
     terms_[1] = terms[8];
     for (auto& run : sums_) run[0] = run[1] = run[2] = run[3] = 0;
@@ -57,29 +59,35 @@ class SliceWorker {
   template <Format kFormat>
   __device__ __forceinline__ void add_input(Buffer input, int parity, bool all_rows) {
 #pragma unroll 1
-    for (int slice = 0; slice < kSlices; ++slice) {
+    for (int slice = 0; slice < kChannels / kSliceChannels; ++slice) {
       memory_.written[input][slice].wait(parity);
       add_slice<kFormat>(input, slice, all_rows);
+    }
+    if constexpr (kChannels % kSliceChannels != 0) {
+      memory_.written[input][kSlices - 1].wait(parity);
+      add_slice<kFormat, kChannels % kSliceChannels>(input, kSlices - 1, all_rows);
     }
   }
 
   // The kernel's lower row adds nothing to the board's last row, so those runs are left out. The upper row cannot do
   // the same: a product's sums must start at the same register.
-  template <Format kFormat>
+  template <Format kFormat, int kInputs = kSliceChannels>
   __device__ __forceinline__ void add_slice(Buffer input, int slice, bool all_rows) {
+    constexpr int kSteps = steps_of(kInputs, kFormat);
     const SharedAddress planes = address_of(memory_.planes(input)) + slice * slice_planes(kFormat) * kPlaneBytes;
-    if (all_rows) add_row<kFormat, kRuns>(planes - kRowCells * kCellBytes);
-    add_row<kFormat, kRuns>(planes);
-    if (all_rows) add_row<kFormat, kRuns - 2>(planes + kRowCells * kCellBytes);
+    if (all_rows) add_row<kFormat, kSteps, kRuns>(planes - kRowCells * kCellBytes);
+    add_row<kFormat, kSteps, kRuns>(planes);
+    if (all_rows) add_row<kFormat, kSteps, kRuns - 2>(planes + kRowCells * kCellBytes);
   }
 
-  template <Format kFormat, int kRowRuns>
+  template <Format kFormat, int kSteps, int kRowRuns>
   __device__ __forceinline__ void add_row(SharedAddress planes) {
+    static_assert(kSteps % Ring::kSteps == 0);
     const std::uint64_t left = describe_operand(planes - kCellBytes, kPlaneBytes);
     int previous_stage = 0;
     pin(sums_);
 #pragma unroll
-    for (int step = 0; step < slice_steps(kFormat); step += Ring::kSteps) {
+    for (int step = 0; step < kSteps; step += Ring::kSteps) {
       const std::uint64_t tiles = describe_operand(ring_.acquire(cursor_), kTileBytes / kStepPlanes);
       open_products();
 #pragma unroll

@@ -29,9 +29,9 @@ Bytes arrange(const PackedNetwork& packed) {
   append_taps(stem, Format::kFp16, kSliceChannels);
   append_tap(bytes, stem, Format::kFp16, kCentreTap, kSliceChannels, kSliceChannels + kFlagChannels);
   for (std::size_t layer = 1; layer + 1 < packed.convolutions.size(); ++layer)
-    append_taps(packed.convolutions[layer], shape.format, shape.channels());
-  append_tap(bytes, packed.convolutions.back(), Format::kFp16, kCentreTap, 0, shape.channels());
-  bytes.resize(bytes.size() + kMostStepsAhead * shape.channels() * kStepBytes);
+    append_taps(packed.convolutions[layer], shape.format, shape.channels);
+  append_tap(bytes, packed.convolutions.back(), Format::kFp16, kCentreTap, 0, shape.channels);
+  bytes.resize(bytes.size() + kMostStepsAhead * shape.channels * kStepBytes);
   return bytes;
 }
 

@@ -5,9 +5,10 @@
 namespace tokin::nn::tower::mma {
 
 // Brings a warp's weights from L2 straight to registers, kSteps steps at a time and as far ahead of their use.
-template <int kTiles, int kStepCount>
+template <int kOutputs, int kStepCount>
 class WeightQueue {
  public:
+  static constexpr int kTiles = warp_tiles(kOutputs);
   static constexpr int kSteps = kStepCount;
   static_assert(kSteps <= kMostStepsAhead);
 
@@ -16,7 +17,8 @@ class WeightQueue {
   };
 
   __device__ WeightQueue(const std::uint8_t* first_step, int warp)
-      : source_(reinterpret_cast<const uint4*>(first_step) + warp * kTiles * kWarpThreads + lane_index()) {
+      : source_(reinterpret_cast<const uint4*>(first_step) + nth_tile(kOutputs, warp, 0) * kWarpThreads + lane_index()),
+        last_tile_(nth_tile(kOutputs, warp, kTiles - 1) - nth_tile(kOutputs, warp, 0)) {
     load();
   }
 
@@ -27,17 +29,22 @@ class WeightQueue {
   }
 
  private:
+  static constexpr int kStepTiles = kOutputs / kTileChannels;
+
   __device__ __forceinline__ void load() {
 #pragma unroll
     for (int index = 0; index < kSteps * kTiles; ++index) {
+      const int tile = index % kTiles < own_tiles(kOutputs) ? index % kTiles : last_tile_;
       next_.tiles[index / kTiles][index % kTiles] =
-          load_now(source_ + index / kTiles * kTiles * kThreads + index % kTiles * kWarpThreads);
+          load_now(source_ + (index / kTiles * kStepTiles + tile) * kWarpThreads);
     }
-    source_ += kSteps * kTiles * kThreads;
+    source_ += kSteps * kStepTiles * kWarpThreads;
     keep_loads_here();
   }
 
   const uint4* source_;
+  // Counted from the first.
+  int last_tile_;
   Steps next_;
 };
 
@@ -85,7 +92,7 @@ class Board {
 #pragma unroll
     for (int row = 0; row < Sums::kRows; ++row) {
       const SharedAddress address =
-          rows_ + (Sums::square_of(row) + files * kSide + ranks) * kRowBytes + Sums::first_byte();
+          rows_ + row_offset(Sums::square_of(row) + files * kSide + ranks, kRowBytes) + Sums::first_byte();
       rows[row] = (off_board >> row & 1) != 0 ? border_ + address % kBankBytes : address;
     }
     add_rows<kSteps, kRunCount>(sums, queue, rows);

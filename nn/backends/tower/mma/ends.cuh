@@ -12,9 +12,9 @@ struct RequestHead {
   std::uint16_t move_count;
 };
 
-struct StemInput {
+union StemInput {
   RequestHead request;
-  // One row serves all squares.
+  // Once the request is unpacked. One row serves all squares.
   uint4 flags[kFlagChannels / 8];
 };
 
@@ -36,20 +36,21 @@ __device__ void unpack_input(Memory& memory) {
   for (int index = threadIdx.x; index < kSquares * kSliceChannels / 8; index += kThreads) {
     const int square = index % kSquares;
     const int cell = index / kSquares;
-    reinterpret_cast<uint4*>(memory.rows[square])[cell] = unpack_features(features, square, 8 * cell);
+    reinterpret_cast<uint4*>(memory.row(square))[cell] = unpack_features(features, square, 8 * cell);
   }
-  if (threadIdx.x < kFlagChannels / 8)
-    memory.input.flags[threadIdx.x] = unpack_features(features, 0, kSliceChannels + 8 * threadIdx.x);
+  const bool has_flags = threadIdx.x < kFlagChannels / 8;
+  const uint4 flags = has_flags ? unpack_features(features, 0, kSliceChannels + 8 * threadIdx.x) : uint4{};
+  __syncthreads();
+  if (has_flags) memory.input.flags[threadIdx.x] = flags;
   __syncthreads();
 }
 
 // Without the bias.
 template <int kChannels, Arithmetic kArithmetic, class Memory>
 __device__ __forceinline__ auto stem_sums(Memory& memory, const std::uint8_t* first_step, int warp) {
-  constexpr int kTiles = kChannels / kWarps / kTileChannels;
-  using StemSums = Sums<fp16_arithmetic_of(kArithmetic), kTiles>;
+  using StemSums = LayerSums<fp16_arithmetic_of(kArithmetic), kChannels>;
   constexpr int kPlaneSteps = steps_of(kSliceChannels, Format::kFp16);
-  WeightQueue<kTiles, steps_ahead(kChannels, kArithmetic)> queue(first_step, warp);
+  WeightQueue<kChannels, steps_ahead(kChannels, kArithmetic)> queue(first_step, warp);
   StemSums sums;
   const Board<StemSums, Memory::kRowBytes> board(memory.rows, memory.border);
   board.template add_taps<kPlaneSteps, kRuns>(sums, queue, 0, kTaps);
@@ -69,7 +70,7 @@ __device__ __forceinline__ void run_heads(Memory& memory, const std::uint8_t* fi
                                           int warp) {
   using HeadSums = Sums<kArithmetic == Arithmetic::kCudaCores ? kArithmetic : Arithmetic::kFp32Sums, 1>;
   constexpr int kSteps = steps_of(kChannels, Format::kFp16);
-  WeightQueue<1, kArithmetic == Arithmetic::kCudaCores ? 1 : kMostStepsAhead> queue(first_step, warp);
+  WeightQueue<kSliceChannels, kArithmetic == Arithmetic::kCudaCores ? 1 : kMostStepsAhead> queue(first_step, warp);
   HeadSums sums;
   const int channel = channel_of_tile(warp);
   const float2 bias = {terms[channel].bias, terms[channel + 1].bias};

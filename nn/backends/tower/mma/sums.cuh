@@ -79,13 +79,37 @@ struct Accumulator<Arithmetic::kInt8> {
   }
 };
 
+// Which runs of which tiles a warp computes. Where it shares its last tile, it has that on its first kSharedRuns runs,
+// and an odd warp takes the board's halves in the other order.
+template <int kTiles, bool kSharesTile>
+struct Share {
+  static constexpr int kSharedRuns = kRuns / 2;
+
+  __device__ static bool is_odd_warp() { return threadIdx.x / kWarpThreads % 2 == 1; }
+  __device__ static int run_on_board(int run) {
+    if (!kSharesTile || !is_odd_warp() || run >= 2 * kSharedRuns) return run;
+    return run < kSharedRuns ? run + kSharedRuns : run - kSharedRuns;
+  }
+  static constexpr bool is_shared(int tile) { return kSharesTile && tile == kTiles - 1; }
+  static constexpr bool computes(int run, int tile) {
+    return !is_shared(tile) || run < kSharedRuns || run == kRuns - 1;
+  }
+  // Both warps compute the corner, and the even one keeps it.
+  __device__ static bool keeps(int run, int tile) {
+    return computes(run, tile) && !(is_shared(tile) && run == kRuns - 1 && is_odd_warp());
+  }
+};
+
 // A warp's kTiles tiles on all squares. Its inputs are kRows rows for each lane, which hold the squares square_of().
-template <Arithmetic kArithmetic, int kTiles>
+template <Arithmetic kArithmetic, int kTiles, bool kSharesTile = false>
 struct Sums {
+  using Part = Share<kTiles, kSharesTile>;
   static constexpr bool kUsesTensorCores = true;
   // One ldmatrix loads a step of two runs, from an address for each square and each half of the step.
   static constexpr int kRows = (kRuns + 1) / 2;
-  __device__ static int square_of(int row) { return (2 * row + lane_index() / 16) * kRunSquares + lane_index() % 8; }
+  __device__ static int square_of(int row) {
+    return Part::run_on_board(2 * row + lane_index() / 16) * kRunSquares + lane_index() % 8;
+  }
   __device__ static int first_byte() { return lane_index() / 8 % 2 * (kStepBytes / 2); }
 
   // The step that starts `offset` bytes into the rows, on the first kRunCount runs.
@@ -101,7 +125,7 @@ struct Sums {
       }
 #pragma unroll
       for (int index = 0; index < 2 * kTiles; ++index) {
-        if (const int next = index / kTiles; run + next < kRunCount)
+        if (const int next = index / kTiles; run + next < kRunCount && Part::computes(run + next, index % kTiles))
           at[run + next][index % kTiles].add(weights[index % kTiles], inputs[next]);
       }
     }
@@ -111,11 +135,12 @@ struct Sums {
 };
 
 // Without Tensor Cores each lane needs all the inputs of its squares, and the weights that its three neighbours hold.
-template <int kTiles>
-struct Sums<Arithmetic::kCudaCores, kTiles> {
+template <int kTiles, bool kSharesTile>
+struct Sums<Arithmetic::kCudaCores, kTiles, kSharesTile> {
+  using Part = Share<kTiles, kSharesTile>;
   static constexpr bool kUsesTensorCores = false;
   static constexpr int kRows = 2 * kRuns;
-  __device__ static int square_of(int row) { return row / 2 * kRunSquares + lane_index() % 4 * 2 + row % 2; }
+  __device__ static int square_of(int row) { return square_of_run(Part::run_on_board(row / 2)) + row % 2; }
   __device__ static int first_byte() { return 0; }
 
   template <int kRunCount>
@@ -136,8 +161,10 @@ struct Sums<Arithmetic::kCudaCores, kTiles> {
           load_shared(inputs[square], rows[2 * run + square] + offset + half * (kStepBytes / 2));
         }
 #pragma unroll
-        for (int index = 0; index < 2 * kTiles; ++index)
-          add_eight(at[run][index / 2].sums[index % 2], by_channel[index / 2][index % 2], inputs);
+        for (int index = 0; index < 2 * kTiles; ++index) {
+          if (Part::computes(run, index / 2))
+            add_eight(at[run][index / 2].sums[index % 2], by_channel[index / 2][index % 2], inputs);
+        }
       }
     }
   }
@@ -156,5 +183,9 @@ struct Sums<Arithmetic::kCudaCores, kTiles> {
 
   Accumulator<Arithmetic::kFp16Sums> at[kRuns][kTiles] = {};
 };
+
+// A warp's part of a layer with that many outputs.
+template <Arithmetic kArithmetic, int kOutputs>
+using LayerSums = Sums<kArithmetic, warp_tiles(kOutputs), shares_tile(kOutputs)>;
 
 }  // namespace tokin::nn::tower::mma

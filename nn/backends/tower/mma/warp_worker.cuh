@@ -29,19 +29,21 @@ class WarpWorker {
 
  private:
   static constexpr bool kIsInt8 = kFormat == Format::kInt8;
-  static constexpr int kTiles = kChannels / kWarps / kTileChannels;
+  static constexpr int kTiles = warp_tiles(kChannels);
   static constexpr int kRowSteps = steps_of(kChannels, kFormat);
+  using BlockSums = LayerSums<kArithmetic, kChannels>;
+  using Part = typename BlockSums::Part;
 
-  __device__ int channel_of(int tile) const { return channel_of_tile(warp_ * kTiles + tile); }
+  __device__ int channel_of(int tile) const { return channel_of_tile(nth_tile(kChannels, warp_, tile)); }
+  __device__ static int square_of(int run, int index) { return square_of_run(Part::run_on_board(run)) + index; }
 
   __device__ __forceinline__ void run_blocks(const std::uint8_t* first_step) {
     // In INT8 the border is not zero, so the corner needs the taps that fall off the board too.
     constexpr int kWholeTaps = kIsInt8 ? kTaps : kCornerTaps;
-    using BlockSums = Sums<kArithmetic, kTiles>;
-    WeightQueue<kTiles, steps_ahead(kChannels, kArithmetic)> queue(first_step, warp_);
+    WeightQueue<kChannels, steps_ahead(kChannels, kArithmetic)> queue(first_step, warp_);
     BlockSums sums;
-    const Board<BlockSums, row_bytes(kChannels, kFormat)> board(kIsInt8 ? memory_.int8_rows[0] : memory_.rows[0],
-                                                                memory_.border);
+    const Board<BlockSums, kIsInt8 ? Memory::kInt8RowBytes : Memory::kRowBytes> board(
+        kIsInt8 ? memory_.int8_rows : memory_.rows, memory_.border);
 #pragma unroll 1
     for (int layer = 1; layer <= 2 * weights_.shape.blocks; ++layer) {
       load_terms(layer);
@@ -58,13 +60,14 @@ class WarpWorker {
   }
 
   // Replaces the layer's input by its results, and leaves the sums as the next layer starts.
-  template <class LayerSums>
-  __device__ __forceinline__ void end_layer(LayerSums& sums, int layer) {
+  template <class StemOrBlockSums>
+  __device__ __forceinline__ void end_layer(StemOrBlockSums& sums, int layer) {
     __syncthreads();
 #pragma unroll
     for (int index = 0; index < kRuns * kTiles; ++index) {
       const int run = index / kTiles;
       const int tile = index % kTiles;
+      if (!Part::keeps(run, tile)) continue;
       if constexpr (kIsInt8) {
         store_int8(sums.at[run][tile], layer, run, tile);
       } else {
@@ -85,7 +88,7 @@ class WarpWorker {
 #pragma unroll
     for (int index = 0; index < 2; ++index) {
       if (!is_square(run, index)) continue;
-      std::uint32_t& stored = fp16_pair(square_of_run(run) + index, tile);
+      std::uint32_t& stored = fp16_pair(square_of(run, index), tile);
       if (layer % 2 == 1) skip[index] = stored;
       stored = pack_fp16(activated(patch.squares[index].x + terms_[tile][0].bias),
                          activated(patch.squares[index].y + terms_[tile][1].bias));
@@ -100,14 +103,14 @@ class WarpWorker {
 #pragma unroll
     for (int index = 0; index < 2; ++index) {
       if (!is_square(run, index)) continue;
-      const int square = square_of_run(run) + index;
+      const int square = square_of(run, index);
       std::uint32_t& trunk = fp16_pair(square, tile);
       const bool is_trunk = layer % 2 == 0;
       const float2 skip = unpack_fp16(is_trunk && layer > 0 ? trunk : 0);
       const float first = activated(patch.squares[index].x * terms[0].scale + terms[0].bias + skip.x);
       const float second = activated(patch.squares[index].y * terms[1].scale + terms[1].bias + skip.y);
       if (is_trunk) trunk = pack_fp16(first, second);
-      reinterpret_cast<std::uint16_t&>(memory_.int8_rows[square][channel_of(tile)]) =
+      reinterpret_cast<std::uint16_t&>(memory_.int8_row(square)[channel_of(tile)]) =
           pack_int8(int8_share(first, terms[0]), int8_share(second, terms[1]));
     }
     sums = {};
@@ -126,7 +129,7 @@ class WarpWorker {
   }
 
   __device__ std::uint32_t& fp16_pair(int square, int tile) const {
-    return reinterpret_cast<std::uint32_t&>(memory_.rows[square][2 * channel_of(tile)]);
+    return reinterpret_cast<std::uint32_t&>(memory_.row(square)[2 * channel_of(tile)]);
   }
 
   Memory& memory_;
