@@ -13,6 +13,7 @@
 #include <functional>
 #include <limits>
 #include <list>
+#include <span>
 #include <sstream>
 #include <utility>
 #include <vector>
@@ -87,8 +88,10 @@ struct Module {
 using Graph = std::vector<std::function<void()>>;
 thread_local Graph* recording = nullptr;
 
-void answer(tokin::nn::Response* responses, unsigned boards, float value) {
-  const auto fill = [=] { std::fill_n(responses, boards, tokin::nn::Response{.value = value}); };
+void answer(const tokin::nn::cudnn::Slot* slots, unsigned boards) {
+  const auto fill = [=] {
+    for (const auto& slot : std::span(slots, boards)) *slot.response = {.value = 0.5F};
+  };
   recording != nullptr ? recording->push_back(fill) : fill();
 }
 
@@ -189,9 +192,9 @@ Status cuLaunchKernel(void* handle, unsigned blocks, unsigned, unsigned, unsigne
   if (function.name == "tower") {
     const auto& pass = *static_cast<tokin::nn::tower::Pass*>(arguments[1]);
     const bool overflows = function.module == 0 && pass.requests[0].move_count >= overflowing_moves;
-    answer(pass.responses, blocks, overflows ? std::numeric_limits<float>::infinity() : 0.5F);
+    std::fill_n(pass.responses, blocks, tokin::nn::Response{.value = overflows ? std::numeric_limits<float>::infinity() : 0.5F});
   }
-  if (function.name == ValueStep::kKernel) answer(static_cast<ValueStep*>(arguments[0])->responses, blocks, 0.5F);
+  if (function.name == ValueStep::kKernel) answer(static_cast<ValueStep*>(arguments[0])->slots, blocks);
   return status_of(__func__);
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

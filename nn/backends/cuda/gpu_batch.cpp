@@ -2,6 +2,12 @@
 
 namespace tokin::nn::cuda {
 
+bool has_happened(void* event) {
+  const Status status = driver().cuEventQuery(event);
+  if (status != kNotReady) check(status, "cuEventQuery");
+  return status != kNotReady;
+}
+
 GpuBatch::GpuBatch(const Context& context, int capacity)
     : requests_(context.pinned(capacity * sizeof(Request))),
       responses_(context.pinned(capacity * sizeof(Response))),
@@ -17,14 +23,8 @@ void GpuBatch::mark_end(void* stream) {
   TOKIN_DRIVER(cuEventRecord, event(), stream);
 #ifdef _WIN32
   // Windows holds launches back until somebody asks after them.
-  is_finished();
+  has_happened(event());
 #endif
-}
-
-bool GpuBatch::is_finished() const {
-  const Status status = driver().cuEventQuery(event());
-  if (status != kNotReady) check(status, "cuEventQuery");
-  return status != kNotReady;
 }
 
 void GpuBatch::finish() { TOKIN_DRIVER(cuEventSynchronize, event()); }

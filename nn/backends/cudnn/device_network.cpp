@@ -34,7 +34,7 @@ DeviceNetwork::DeviceNetwork(const Network& network, const Device& device)
   const Network padded = network.padded(kChannelMultiple);
   const Tensor input = take_tensor({kSquares, padded.stem().inputs});
   steps_.emplace_back([=](const Pass& pass) {
-    pass.launch(UnpackStep{pass.requests, input.dimensions.channels, pass[input]});
+    pass.launch(UnpackStep{pass.slots, input.dimensions.channels, pass[input]});
   });
   const Tensor stem = plan_chain(std::span(padded.trunk).first(1), input);
   give_back(input);
@@ -45,11 +45,11 @@ DeviceNetwork::DeviceNetwork(const Network& network, const Device& device)
 void DeviceNetwork::plan_answers(const Heads& heads, Tensor trunk) {
   const Tensor policy = plan_chain(std::span(heads.policy).first(heads.policy.size() - 1), trunk);
   steps_.emplace_back([=, bias = store_floats(std::get<SquareBias>(heads.policy.back()).bias)](const Pass& pass) {
-    pass.launch(PolicyStep{pass[policy], policy.dimensions.channels, bias, pass.requests, pass.responses});
+    pass.launch(PolicyStep{pass[policy], policy.dimensions.channels, bias, pass.slots});
   });
   const Tensor hidden = plan_chain(std::span(heads.value).first(heads.value.size() - 1), trunk);
   steps_.emplace_back([=, output = store_small(std::get<Layer>(heads.value.back()))](const Pass& pass) {
-    pass.launch(ValueStep{pass[hidden], output, pass.responses});
+    pass.launch(ValueStep{pass[hidden], output, pass.slots});
   });
 }
 
@@ -215,11 +215,11 @@ DeviceNetwork::Workspace DeviceNetwork::make_workspace(int boards) const {
   return workspace;
 }
 
-void DeviceNetwork::enqueue(void* stream, int boards, const Request* requests, Response* responses,
+void DeviceNetwork::enqueue(void* stream, int boards, const Slot* slots,
                             const Workspace& workspace) {
   TOKIN_LIBRARY(cublasSetStream, cublas_.get(), static_cast<cudaStream_t>(stream));
   TOKIN_LIBRARY(cublasSetWorkspace, cublas_.get(), workspace.cublas.get(), kLibraryWorkspaceBytes);
-  const Pass pass{device_, stream, boards, requests, responses, workspace};
+  const Pass pass{device_, stream, boards, slots, workspace};
   for (const auto& step : steps_) step(pass);
 }
 

@@ -25,7 +25,7 @@ class DeviceNetwork {
 
   Workspace make_workspace(int boards) const;
   // The first pass with a number of boards chooses algorithms; later ones can be captured in a graph.
-  void enqueue(void* stream, int boards, const Request* requests, Response* responses, const Workspace& workspace);
+  void enqueue(void* stream, int boards, const Slot* slots, const Workspace& workspace);
 
  private:
   // One of the workspace's tensors.
@@ -37,8 +37,7 @@ class DeviceNetwork {
     const Device& device;
     void* stream;
     int boards;
-    const Request* requests;
-    Response* responses;
+    const Slot* slots;
     const Workspace& workspace;
 
     template <class Step>

@@ -37,12 +37,12 @@ __device__ float activate(float x, Activation activation) {
 }
 
 extern "C" __global__ void unpack_features(UnpackStep step) {
-  const auto [requests, channels, out] = step;
+  const auto [slots, channels, out] = step;
   // The request is in host memory: cross the bus once.
   __shared__ Features features;
   if (threadIdx.x < sizeof(Features) / sizeof(uint4)) {
     reinterpret_cast<uint4*>(&features)[threadIdx.x] =
-        reinterpret_cast<const uint4*>(&requests[blockIdx.x].features)[threadIdx.x];
+        reinterpret_cast<const uint4*>(&slots[blockIdx.x].request->features)[threadIdx.x];
   }
   __syncthreads();
   const int packs = channels / Pack::kSize;
@@ -97,28 +97,55 @@ __device__ T* board_of(Void* tensor, int size) {
   return static_cast<T*>(tensor) + static_cast<size_t>(blockIdx.x) * size;
 }
 
-__device__ void find_means(const Number* board, int channels, float* means) {
-  for (int channel = threadIdx.x; channel < channels; channel += kStepThreads) {
-    float sum = 0;
-    for (int square = 0; square < kSquares; ++square) sum += static_cast<float>(board[square * channels + channel]);
-    means[channel] = sum / kSquares;
+// A warp takes four neighbouring packs of channels, and eight squares at a time.
+__device__ void find_means(const Pack* board, int packs, float* means) {
+  constexpr int kPacks = 4;
+  constexpr int kRows = kWarpSize / kPacks;
+  const int row = threadIdx.x % kWarpSize / kPacks;
+  for (int pack = threadIdx.x / kWarpSize * kPacks + threadIdx.x % kPacks; pack < packs; pack += kStepThreads / kRows) {
+    float sums[Pack::kSize] = {};
+#pragma unroll
+    for (int first = 0; first < kSquares; first += kRows) {
+      if (first + row >= kSquares) continue;
+      const Pack values = board[(first + row) * packs + pack];
+      for (int lane = 0; lane < Pack::kSize; ++lane) sums[lane] += static_cast<float>(values.values[lane]);
+    }
+    for (int lane = 0; lane < Pack::kSize; ++lane) {
+      for (int offset = kPacks; offset < kWarpSize; offset *= 2)
+        sums[lane] += __shfl_xor_sync(kWholeWarp, sums[lane], offset);
+      if (row == 0) means[pack * Pack::kSize + lane] = sums[lane] / kSquares;
+    }
   }
 }
 
 extern "C" __global__ void excite(ExcitationStep step) {
   extern __shared__ float by_channel[];
   const int channels = step.squeeze.inputs;
-  const int size = kSquares * channels;
+  const int packs = channels / Pack::kSize;
+  const int size = kSquares * packs;
   float* squeezed = by_channel + channels;
-  const Number* in = board_of<const Number>(step.in, size);
-  find_means(in, channels, by_channel);
+  const Pack* in = board_of<const Pack>(step.in, size);
+  find_means(in, packs, by_channel);
   __syncthreads();
   run_small_layer(step.squeeze, by_channel, squeezed);
-  run_small_layer(step.excite, squeezed, by_channel);
+  // Its inputs are few, so a thread computes a whole gate.
+  for (int channel = threadIdx.x; channel < channels; channel += kStepThreads) {
+    float sum = step.excite.bias[channel];
+    for (int input = 0; input < step.excite.inputs; ++input)
+      sum += step.excite.weights[channel * step.excite.inputs + input] * squeezed[input];
+    by_channel[channel] = sigmoid(activate(sum, step.excite.activation));
+  }
+  __syncthreads();
+#pragma unroll 4
   for (int index = threadIdx.x; index < size; index += kStepThreads) {
-    const float gated = static_cast<float>(in[index]) * sigmoid(by_channel[index % channels]);
-    const float skip = step.skip != nullptr ? static_cast<float>(board_of<const Number>(step.skip, size)[index]) : 0;
-    board_of<Number>(step.out, size)[index] = activate(skip + gated, step.activation);
+    Pack pack = in[index];
+    const Pack skip = step.skip != nullptr ? board_of<const Pack>(step.skip, size)[index] : Pack{};
+    const float* gates = by_channel + index % packs * Pack::kSize;
+    for (int lane = 0; lane < Pack::kSize; ++lane) {
+      const float gated = static_cast<float>(pack.values[lane]) * gates[lane];
+      pack.values[lane] = activate(static_cast<float>(skip.values[lane]) + gated, step.activation);
+    }
+    board_of<Pack>(step.out, size)[index] = pack;
   }
 }
 
@@ -195,8 +222,9 @@ extern "C" __global__ void swiglu(SwiGluStep step) {
 extern "C" __global__ void answer_policy(PolicyStep step) {
   __shared__ float logits[kLabels];
   __shared__ unsigned long long best_of_block;
-  const Request& request = step.requests[blockIdx.x];
-  Response& response = step.responses[blockIdx.x];
+  const Slot slot = step.slots[blockIdx.x];
+  const Request& request = *slot.request;
+  Response& response = *slot.response;
   const int move_count = request.move_count;
   const Number* in = board_of<const Number>(step.in, kSquares * step.channels);
 
@@ -220,12 +248,13 @@ extern "C" __global__ void answer_policy(PolicyStep step) {
 }
 
 extern "C" __global__ void answer_value(ValueStep step) {
-  const auto [in, layer, responses] = step;
+  const auto [in, layer, slots] = step;
+  Response& response = *slots[blockIdx.x].response;
   float sum = 0;
   for (int input = threadIdx.x; input < layer.inputs; input += kWarpSize)
     sum += layer.weights[input] * static_cast<float>(board_of<const Number>(in, layer.inputs)[input]);
   sum = warp_sum(sum);
-  if (threadIdx.x == 0) responses[blockIdx.x].value = sigmoid(activate(sum + layer.bias[0], layer.activation));
+  if (threadIdx.x == 0) response.value = sigmoid(activate(sum + layer.bias[0], layer.activation));
 }
 
 }  // namespace tokin::nn::cudnn

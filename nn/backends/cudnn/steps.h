@@ -13,9 +13,15 @@ constexpr int kWarpSize = 32;
 // What a thread moves with one access.
 constexpr int kPackBytes = 16;
 
+// Where a board of a pass comes from, and where its answer goes.
+struct Slot {
+  const Request* request;
+  Response* response;
+};
+
 struct UnpackStep {
   static constexpr const char* kKernel = "unpack_features";
-  const Request* requests;
+  const Slot* slots;
   int channels;
   void* out;
 };
@@ -88,8 +94,7 @@ struct PolicyStep {
   const void* in;
   int channels;
   const float* bias;
-  const Request* requests;
-  Response* responses;
+  const Slot* slots;
 };
 
 // The value is the sigmoid of the layer's first output.
@@ -97,7 +102,7 @@ struct ValueStep {
   static constexpr const char* kKernel = "answer_value";
   const void* in;
   SmallLayer layer;
-  Response* responses;
+  const Slot* slots;
 };
 
 }  // namespace tokin::nn::cudnn
