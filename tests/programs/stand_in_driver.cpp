@@ -192,7 +192,8 @@ Status cuLaunchKernel(void* handle, unsigned blocks, unsigned, unsigned, unsigne
   if (function.name == "tower") {
     const auto& pass = *static_cast<tokin::nn::tower::Pass*>(arguments[1]);
     const bool overflows = function.module == 0 && pass.requests[0].move_count >= overflowing_moves;
-    std::fill_n(pass.responses, blocks, tokin::nn::Response{.value = overflows ? std::numeric_limits<float>::infinity() : 0.5F});
+    std::fill_n(pass.responses, blocks,
+                tokin::nn::Response{.value = overflows ? std::numeric_limits<float>::infinity() : 0.5F});
   }
   if (function.name == ValueStep::kKernel) answer(static_cast<ValueStep*>(arguments[0])->slots, blocks);
   return status_of(__func__);

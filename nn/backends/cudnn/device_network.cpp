@@ -215,8 +215,7 @@ DeviceNetwork::Workspace DeviceNetwork::make_workspace(int boards) const {
   return workspace;
 }
 
-void DeviceNetwork::enqueue(void* stream, int boards, const Slot* slots,
-                            const Workspace& workspace) {
+void DeviceNetwork::enqueue(void* stream, int boards, const Slot* slots, const Workspace& workspace) {
   TOKIN_LIBRARY(cublasSetStream, cublas_.get(), static_cast<cudaStream_t>(stream));
   TOKIN_LIBRARY(cublasSetWorkspace, cublas_.get(), workspace.cublas.get(), kLibraryWorkspaceBytes);
   const Pass pass{device_, stream, boards, slots, workspace};
