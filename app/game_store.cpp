@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "engine/formats/kif/kif.h"
+#include "engine/formats/kif/kif_lines.h"
 #include "engine/formats/kif/kif_writer.h"
 #include "engine/formats/record_stream.h"
 #include "io/encoding.h"
@@ -50,9 +51,25 @@ GameRecord read_kif_file(const fs::path& path, std::uintmax_t size) {
   return record;
 }
 
+// What follows a # on a line of its own, or after a move or an ending. A record has no place for that.
+std::string remarks_in(const fs::path& path) {
+  std::ifstream file = open_file(path);
+  const std::string whole = to_utf8(std::string(std::istreambuf_iterator<char>(file), {}));
+  std::string remarks;
+  for (std::string_view text = whole; !text.empty();) {
+    const std::string_view line = consume_line(text);
+    const std::size_t sign = line.find('#');
+    if (sign == std::string_view::npos) continue;
+    const std::string plain = with_ascii_spaces_and_colons(std::string(line));
+    const KifLine::Kind kind = classify_kif_line(trimmed(plain)).kind;
+    if (kind == KifLine::kIgnored || kind >= KifLine::kHeading) remarks += fmt::format("{}\n", line.substr(sign));
+  }
+  return remarks;
+}
+
 // Only what reads back as the same game is written.
-std::string kif_bytes(const GameRecord& record) {
-  std::string bytes = in_kif_encoding(to_kif(record));
+std::string kif_bytes(const GameRecord& record, const std::string& remarks = {}) {
+  std::string bytes = in_kif_encoding(remarks + to_kif(record));
   if (parse_kif(bytes).key() != record.key()) throw Error("the game cannot be written as KIF");
   return bytes;
 }
@@ -145,8 +162,9 @@ StoredGame GameStore::replace(const std::string& id, const GameRecord& record) {
     throw Error("{} is left as it is, since a part would be lost: {}", id, stored.game.record.warnings.front());
   }
   const fs::path path = stored.path;
+  const std::string remarks = remarks_in(path);
   OutputFile file(path);
-  file.write(extension_of(id) == "kifu" ? to_kif(record) : kif_bytes(record));
+  file.write(extension_of(id) == "kifu" ? remarks + to_kif(record) : kif_bytes(record, remarks));
   file.commit();
   return read_back(path);
 }

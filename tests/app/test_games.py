@@ -116,6 +116,16 @@ def test_taking_back_erases_no_note_and_no_result_that_the_user_has_not_seen(ser
     assert server.act(resigned, "take_back")["moves"] == []
 
 
+def test_remarks_that_the_user_adds_to_the_file_outlast_the_next_moves(server, folder):
+    state = play_a_move(server, server.ask("start", level=0, side=0))
+    file = folder / state["game"]
+    file.write_bytes("# 宿題\r\n".encode("cp932") + file.read_bytes().rstrip() + b" # why?\r\n*not a #remark\r\n")
+    state = play_a_move(server, play_a_move(server, state))
+    lines = file.read_bytes().decode("cp932").splitlines()
+    assert [line for line in lines if "#" in line] == ["# 宿題", "# why?", "*not a #remark"]
+    assert saved_moves(folder, state) == moves_of(state)
+
+
 def test_windows_keep_each_others_preferences(server):
     server.ask("preferences", level=7)
     server.ask("preferences", language="ja")
