@@ -9,6 +9,7 @@
 #include "engine/formats/score.h"
 #include "engine/formats/sfen.h"
 #include "io/stopwatch.h"
+#include "mcts/separate_searches.h"
 
 namespace tokin::book {
 namespace {
@@ -35,30 +36,25 @@ class DeepeningSearches {
                     const DeepenListener& listener)
       : pool_(pool), settings_(settings), search_(search), listener_(listener) {}
 
-  // How many fill the batches. A longer search has more leaves under way, so fewer of those are needed.
-  std::int64_t enough_at_once() const {
-    constexpr int kPlayoutsOfNarrowSearch = 32;
-    constexpr int kMostLeavesCountedOn = 32;
-    const int leaves = std::clamp(settings_.playouts / kPlayoutsOfNarrowSearch, 1, kMostLeavesCountedOn);
-    return std::max<std::int64_t>(2, pool_.capacity() / leaves);
-  }
+  // How many fill the batches.
+  std::int64_t enough_at_once() const { return std::max<std::int64_t>(2, pool_.capacity() / usual_leaves()); }
 
   bool is_cancelled() const { return is_cancelled_; }
   std::int64_t searched() const { return searched_; }
 
   void run(std::span<SearchedPosition> round) {
-    constexpr std::int64_t kBytesOfAllTrees = std::int64_t{4} << 30;
     if (round.empty()) return;
-    round_ = round;
-    next_ = 0;
-    const std::int64_t slots = pool_.capacity();
-    const std::int64_t at_once = std::min({slots, 4 * enough_at_once(), static_cast<std::int64_t>(round.size())});
-    tree_bytes_ = kBytesOfAllTrees / at_once;
-    // The pool takes its number of threads from that of the tasks. So it gets a full set, most of which may be idle,
-    // with the others spread evenly among them.
-    std::int64_t slot = 0;
-    pool_.run([&] { return std::make_unique<Task>(*this, slot++ * at_once % slots < at_once); }, slots,
-              [this] { report(); });
+    mcts::Limits limits{
+        .playouts = settings_.playouts, .may_extend = true, .may_reuse_tree = false, .lines = settings_.moves};
+    const auto start = [&](std::size_t index, mcts::Search& search) {
+      // Without the moves that led there: a position has one value, by whichever way it is reached.
+      search.start(Game(round[index].position), search_, limits);
+      return true;
+    };
+    const auto read = [&](std::size_t index, const mcts::Search& search) { take_result(round[index], search); };
+    const mcts::SeparateSearches searches{round.size(), start, read, /*is_wide=*/true, usual_leaves()};
+    limits.tree_bytes = pool_.tree_bytes_for(searches.most_at_once(pool_));
+    searches.run(pool_, [this] { report(); });
     report();
   }
 
@@ -72,34 +68,11 @@ class DeepeningSearches {
   }
 
  private:
-  class Task final : public mcts::Task {
-   public:
-    Task(DeepeningSearches& owner, bool has_work) : owner_(owner), has_work_(has_work) {}
-
-    bool advance(mcts::Search& search) override {
-      if (current_ != nullptr) owner_.take_result(*current_, search);
-      current_ = has_work_ ? owner_.start_next(search) : nullptr;
-      return current_ != nullptr;
-    }
-    bool is_wide() const override { return true; }
-
-   private:
-    DeepeningSearches& owner_;
-    bool has_work_;
-    SearchedPosition* current_ = nullptr;
-  };
-
-  // Without the moves that led there: a position has one value, by whichever way it is reached.
-  SearchedPosition* start_next(mcts::Search& search) {
-    const std::size_t index = next_++;
-    if (index >= round_.size()) return nullptr;
-    search.start(Game(round_[index].position), search_,
-                 {.playouts = settings_.playouts,
-                  .may_extend = true,
-                  .may_reuse_tree = false,
-                  .lines = settings_.moves,
-                  .tree_bytes = tree_bytes_});
-    return &round_[index];
+  // A longer search has more leaves under way.
+  int usual_leaves() const {
+    constexpr int kPlayoutsOfNarrowSearch = 32;
+    constexpr int kMostLeavesCountedOn = 32;
+    return std::clamp(settings_.playouts / kPlayoutsOfNarrowSearch, 1, kMostLeavesCountedOn);
   }
 
   void take_result(SearchedPosition& searched, const mcts::Search& search) {
@@ -125,9 +98,6 @@ class DeepeningSearches {
   const DeepenSettings& settings_;
   const mcts::Settings& search_;
   const DeepenListener& listener_;
-  std::span<SearchedPosition> round_;
-  std::atomic<std::size_t> next_ = 0;
-  std::int64_t tree_bytes_ = 0;
   bool is_cancelled_ = false;
   Stopwatch since_store_;
 

@@ -31,13 +31,14 @@ SearchPool::SearchPool(std::span<nn::Evaluator* const> evaluators, int threads)
 }
 
 void SearchPool::run(const std::function<std::unique_ptr<Task>()>& make_task, std::int64_t most_tasks,
-                     const std::function<void()>& on_wait) {
+                     const std::function<void()>& on_wait, int usual_leaves) {
   std::vector<std::unique_ptr<Task>> tasks(std::min(most_tasks, capacity()));
   for (auto& task : tasks) task = make_task();
   is_cancelled_ = false;
 
   // With few tasks, fewer threads run, so that each has enough leaves for a batch of useful size.
-  const std::size_t threads = std::min(batches_.size(), 1 + 2 * tasks.size() / smallest_batch_);
+  const std::size_t threads =
+      std::min({batches_.size(), tasks.size(), 1 + 2 * tasks.size() * usual_leaves / smallest_batch_});
   std::vector<std::future<void>> drivers;
   // If a thread cannot start, the error must not wait for the others to do all the work.
   BOOST_SCOPE_EXIT_ALL(&) {

@@ -35,14 +35,20 @@ class SearchPool {
 
   // Makes up to `most_tasks` tasks and runs them to their ends; tasks of different threads run at the same time.
   // `on_wait` is called on the calling thread several times a second. The first exception ends all and is rethrown.
+  // `usual_leaves` is about how many leaves a task has under way.
   void run(const std::function<std::unique_ptr<Task>()>& make_task, std::int64_t most_tasks,
-           const std::function<void()>& on_wait = {});
+           const std::function<void()>& on_wait = {}, int usual_leaves = 1);
 
   // Drops the tasks of the present run() where they stand. For any thread.
   void cancel() { is_cancelled_ = true; }
 
   // How many tasks run at once.
   std::int64_t capacity() const { return batch_size_ * std::ssize(batches_) * std::ssize(batches_[0]); }
+  // A cap for each tree, so that the trees of this many tasks fit in memory together.
+  std::int64_t tree_bytes_for(std::int64_t tasks) const {
+    constexpr std::int64_t kBytesOfAllTrees = std::int64_t{8} << 30;
+    return kBytesOfAllTrees / std::min(tasks, capacity());
+  }
   // Positions that the network has computed.
   std::int64_t evaluations() const { return evaluations_; }
 

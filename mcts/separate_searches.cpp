@@ -27,9 +27,16 @@ class NextSearchTask final : public Task {
 
 }  // namespace
 
+std::int64_t SeparateSearches::most_at_once(const SearchPool& pool) const {
+  // A search starts narrow, so it takes several times as many to fill the batches as its usual width says.
+  constexpr int kSurplus = 4;
+  return std::min(static_cast<std::int64_t>(count),
+                  kSurplus * std::max<std::int64_t>(2, pool.capacity() / usual_leaves));
+}
+
 void SeparateSearches::run(SearchPool& pool, const std::function<void()>& on_wait) const {
   std::atomic<std::size_t> next = 0;
-  pool.run([&] { return std::make_unique<NextSearchTask>(*this, next); }, static_cast<std::int64_t>(count), on_wait);
+  pool.run([&] { return std::make_unique<NextSearchTask>(*this, next); }, most_at_once(pool), on_wait, usual_leaves);
 }
 
 }  // namespace tokin::mcts

@@ -11,7 +11,10 @@ struct SeparateSearches {
   std::function<bool(std::size_t index, Search&)> start;
   std::function<void(std::size_t index, const Search&)> read;
   bool is_wide = false;
+  // About how many leaves each has under way. The more, the fewer searches run at once.
+  int usual_leaves = 1;
 
+  std::int64_t most_at_once(const SearchPool& pool) const;
   // `on_wait` is as in SearchPool::run().
   void run(SearchPool& pool, const std::function<void()>& on_wait = {}) const;
 };

@@ -127,7 +127,6 @@ Evaluations Engine::evaluate_each(std::size_t count, const std::function<Positio
 std::vector<std::vector<SearchedMove>> Engine::search(std::span<const std::string> positions, int playouts,
                                                       bool is_wide, const IsInterrupted& is_interrupted) {
   constexpr std::size_t kCacheBytes = 256 << 20;
-  constexpr std::int64_t kBytesOfAllTrees = std::int64_t{4} << 30;
   if (positions.empty()) return {};
   std::vector<Game> games(positions.size());
   read_positions(games.size(), [&](std::size_t index) { games[index] = parse_game(positions[index]); });
@@ -137,11 +136,10 @@ std::vector<std::vector<SearchedMove>> Engine::search(std::span<const std::strin
     cache_ = std::make_unique<nn::CachedEvaluator>(*backend_, kCacheBytes);
     pool_ = std::make_unique<mcts::SearchPool>(*cache_, /*threads=*/0);
   }
-  const std::int64_t count = std::ssize(games);
   const mcts::Limits limits{.playouts = playouts,
                             .may_extend = may_extend_,
                             .may_reuse_tree = false,
-                            .tree_bytes = kBytesOfAllTrees / std::min(count, pool_->capacity())};
+                            .tree_bytes = pool_->tree_bytes_for(std::ssize(games))};
   std::vector<std::vector<SearchedMove>> results(games.size());
   const auto start = [&](std::size_t index, mcts::Search& search) {
     search.start(games[index], search_settings_, limits);
