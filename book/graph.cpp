@@ -18,6 +18,12 @@ std::uint64_t count_for_loss(std::int64_t loss, bool is_best) {
   return static_cast<std::uint64_t>(is_best ? kBestCount : std::clamp(count, 1.0, kBestCount - 1));
 }
 
+// For the side that has just moved.
+std::optional<int> score_if_game_is_over(const Position& position) {
+  if (count_legal_moves(position) == 0) return kWinningScore;
+  return can_declare_win(position) ? std::optional(-kWinningScore) : std::nullopt;
+}
+
 }  // namespace
 
 Graph::Graph(Contents& contents, int draw_score) : contents_(contents), draw_score_(draw_score) {
@@ -28,12 +34,17 @@ Graph::Graph(Contents& contents, int draw_score) : contents_(contents), draw_sco
 
 void Graph::make_node(std::uint32_t index) {
   const Position position = contents_.position(index);
-  const std::vector<Entry>& entries = contents_[index].entries;
+  std::vector<Entry>& entries = contents_[index].entries;
   GraphNode& node = nodes_[index];
   node = {{}, position.move_number(), position.mover(), position.in_check()};
   node.edges.reserve(entries.size());
-  for (const Entry& entry : entries) {
-    const std::uint64_t key = position.after(entry.move).key();
+  for (Entry& entry : entries) {
+    const Position next = position.after(entry.move);
+    const std::uint64_t key = next.key();
+    const bool is_decided = entry.has_score && std::abs(entry.score) >= kWinningScore;
+    if (const auto final_score = is_decided ? std::nullopt : score_if_game_is_over(next)) {
+      entry = {.move = entry.move, .score = *final_score, .depth = kLeastSearchDepth};
+    }
     const int score = entry.has_score ? std::clamp(entry.score, -kLargestGraphScore, kLargestGraphScore) : kNoScore;
     node.edges.push_back({key, contents_.find(key).value_or(GraphEdge::kOutOfBook), score});
     node.has_score = node.has_score || entry.has_score;
@@ -58,6 +69,7 @@ void Graph::find_roots() {
   for (const std::uint32_t index : order) {
     const Contents::Item& item = contents_[index];
     if (!item.ends_line && (is_reached[index] || item.entries.empty())) continue;
+    if (!nodes_[index].has_score && score_if_game_is_over(contents_.position(index))) continue;
     roots_.push_back({index, item.key, item.ends_line ? 0 : item.move_number - 1});
     is_reached[index] = true;
     for (std::vector<std::uint32_t> waiting = {index}; !waiting.empty();) {
@@ -91,37 +103,17 @@ void Graph::add(std::span<const SearchedPosition> positions) {
 
 std::vector<SearchedPosition> Graph::pick(std::size_t count, std::span<const SearchedPosition> under_way,
                                           const LeafSettings& settings) {
-  std::unordered_set<std::uint64_t> left_out = ended_;
+  std::unordered_set<std::uint64_t> left_out;
   for (const SearchedPosition& searched : under_way) left_out.insert(searched.position.key());
   std::vector<SearchedPosition> picked;
-  // A leaf in which the game is over changes the values, and leaves room for another.
-  for (bool has_room = count > 0; has_room;) {
-    has_room = false;
-    const std::vector<BackedValue> values = minimax(nodes_, draw_score_);
-    for (const GraphLeaf& leaf : cheapest_leaves({nodes_, values, roots_, left_out}, settings, count - picked.size())) {
-      Position position = contents_.position(leaf.node);
-      if (leaf.edge != GraphLeaf::kNodeItself) position.play(contents_[leaf.node].entries[leaf.edge].move);
-      left_out.insert(leaf.key);
-      const bool is_mated = count_legal_moves(position) == 0;
-      if (is_mated || can_declare_win(position)) {
-        end_game_at(leaf, is_mated ? kWinningScore : -kWinningScore);
-        has_room = true;
-      } else {
-        picked.push_back({position, {}});
-      }
-    }
+  if (count == 0) return picked;
+  const std::vector<BackedValue> values = minimax(nodes_, draw_score_);
+  for (const GraphLeaf& leaf : cheapest_leaves({nodes_, values, roots_, left_out}, settings, count)) {
+    Position position = contents_.position(leaf.node);
+    if (leaf.edge != GraphLeaf::kNodeItself) position.play(contents_[leaf.node].entries[leaf.edge].move);
+    picked.push_back({position, {}});
   }
   return picked;
-}
-
-void Graph::end_game_at(const GraphLeaf& leaf, int score) {
-  if (leaf.edge == GraphLeaf::kNodeItself) {
-    ended_.insert(leaf.key);
-    return;
-  }
-  Entry& entry = contents_[leaf.node].entries[leaf.edge];
-  entry = {.move = entry.move, .score = score, .depth = kLeastSearchDepth};
-  nodes_[leaf.node].edges[leaf.edge].score = score;
 }
 
 // For each node, the plies of its best line in the book, plus the depth of the move that leaves the book.

@@ -33,17 +33,15 @@ class Graph {
   void back_up();
 
  private:
+  // Also scores the moves that end the game.
   void make_node(std::uint32_t index);
   void find_roots();
-  void end_game_at(const GraphLeaf& leaf, int score);
   std::vector<int> depths_of_best_lines(std::span<const BackedValue> values) const;
 
   Contents& contents_;
   int draw_score_;
   std::vector<GraphNode> nodes_;
   std::vector<GraphRoot> roots_;
-  // The keys of positions in which the game is over.
-  std::unordered_set<std::uint64_t> ended_;
 };
 
 }  // namespace tokin::book

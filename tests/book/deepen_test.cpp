@@ -68,9 +68,17 @@ TEST(BookGraph, AMoveThatMatesIsScoredAndNotSearched) {
   contents.add(parse_game(line).start(),
                {{.move = parse_usi_move("G*1b"), .has_score = false}, {parse_usi_move("9i9h")}});
   Graph graph(contents, 0);
-  for (const SearchedPosition& picked : graph.pick(5, {}, {})) EXPECT_FALSE(picked.position.in_check());
   graph.back_up();
   EXPECT_EQ(last_entry_of(contents, line).score, kWinningScore);
+  const std::vector<SearchedPosition> picked = graph.pick(5, {}, {});
+  ASSERT_EQ(picked.size(), 1U);
+  EXPECT_FALSE(picked[0].position.in_check());
+}
+
+TEST(BookGraph, AnOpeningThatEndsInMateIsNotSearched) {
+  Contents contents;
+  contents.add_line(Game(parse_game("8k/9/8P/9/9/9/9/9/K8 b G 1 moves G*1b").position()));
+  EXPECT_TRUE(Graph(contents, 0).pick(5, {}, {}).empty());
 }
 
 struct Deepening {
