@@ -9,7 +9,6 @@
 #include "cli/progress.h"
 #include "engine/formats/kif/japanese_moves.h"
 #include "engine/formats/sfen.h"
-#include "engine/mate/composed.h"
 #include "engine/mate/timed_solve.h"
 #include "io/error.h"
 
@@ -19,15 +18,13 @@ namespace {
 constexpr std::array<std::string_view, 2> kNotations = {"usi", "japanese"};
 
 struct MateAttempt : mate::TimedSolution {
-  // Empty if there is no mate, or the time ran out.
+  // Empty if there is no mate, or its search gave up.
   std::optional<std::vector<Move>> composed;
 };
 
 MateAttempt attempt_mate(mate::Solver& solver, const mate::Problem& problem, double seconds) {
   MateAttempt attempt{mate::solve_within(solver, problem, seconds)};
-  if (attempt.solution.conclusion == mate::Conclusion::kMate) {
-    attempt.composed = mate::composed_line(problem, attempt.solution.line, mate::stop_after(seconds - attempt.seconds));
-  }
+  attempt.composed = solver.composed_line(problem, attempt.solution, mate::stop_after(seconds - attempt.seconds));
   return attempt;
 }
 

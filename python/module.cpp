@@ -16,7 +16,7 @@
 #include "engine/formats/ending_names.h"
 #include "engine/formats/record_reader.h"
 #include "engine/formats/sfen.h"
-#include "engine/mate/composed.h"
+#include "engine/mate/dfpn.h"
 #include "io/error.h"
 #include "io/text.h"
 #include "python/engine.h"
@@ -114,6 +114,8 @@ nb::list search(Engine& engine, const std::vector<std::string>& positions, int p
 
 nb::tuple solve_mate(const std::string& position, double seconds, int max_plies, int megabytes) {
   using Clock = std::chrono::steady_clock;
+  constexpr std::size_t kQuickTableBytes = 64 << 10;
+  constexpr std::uint64_t kQuickNodes = 2000;
   const Game game = parse_game(position);
   const std::vector<std::uint64_t> repeated = game.keys_on_last_repetition();
   const mate::Problem problem{game.position(), max_plies, repeated};
@@ -129,8 +131,16 @@ nb::tuple solve_mate(const std::string& position, double seconds, int max_plies,
       next_look = now + std::chrono::milliseconds(100);
       return false;
     };
-    const mate::Solution found = mate::Solver(std::size_t{1 << 20} * megabytes).solve(problem, should_stop);
-    return std::pair(found, found.line.empty() ? std::nullopt : mate::composed_line(problem, found.line, should_stop));
+    const auto solve = [&](std::size_t table_bytes, const auto& stops) {
+      mate::Solver solver(table_bytes);
+      const mate::Solution found = solver.solve(problem, stops);
+      return std::pair(found, solver.composed_line(problem, found, stops));
+    };
+    // Most problems take less time than clearing a large table does.
+    bool is_hard = false;
+    const auto quick =
+        solve(kQuickTableBytes, [&](std::uint64_t nodes) { return is_hard = is_hard || nodes > kQuickNodes; });
+    return is_hard ? solve(std::size_t{1 << 20} * megabytes, should_stop) : quick;
   });
   return nb::make_tuple(name_of(solution.conclusion), usi_words(solution.line), solution.is_shortest,
                         composed ? std::optional(usi_words(*composed)) : std::nullopt);
@@ -146,7 +156,10 @@ class GameReader {
 
   // The skips and warnings since the last call, and the game, which is None at the end.
   nb::tuple next() {
-    const bool has_game = without_gil([this](const IsInterrupted&) { return reader_.next(record_); });
+    const bool has_game = [this] {
+      const nb::gil_scoped_release release;
+      return reader_.next(record_);
+    }();
     return nb::make_tuple(std::exchange(skips_, {}), std::exchange(warnings_, {}),
                           has_game ? nb::object(game()) : nb::none());
   }

@@ -11,17 +11,28 @@
 namespace tokin::mate {
 namespace {
 
-// Depth-first, with plies as composers count them. df-pn rules out the checks that lead to no mate at all.
+// Depth-first, with plies as composers count them. df-pn rules out the checks that do not mate in time even if
+// every interposition is free, which leaves few.
 class ComposedSearch {
  public:
-  ComposedSearch(const Problem& problem, const ProofSearch::StopTest& should_stop)
-      : avoid_(problem.avoid), should_stop_(should_stop) {}
+  ComposedSearch(ProofSearch& proof, const Problem& problem, const ProofSearch::StopTest& should_stop)
+      : proof_(proof), avoid_(problem.avoid), should_stop_(should_stop) {}
 
   bool is_stopped() const { return is_stopped_; }
 
+  // No mate is shorter than the result, in a position that has one in `plies`.
+  int least_plies(const Position& position, int plies) {
+    while (plies > 1) {
+      const ProofState state = prove(position, plies - 2);
+      if (!state.is_mate()) break;
+      plies = std::max<int>(1, state.plies);
+    }
+    return plies;
+  }
+
   // Move{} if there is none.
   Move mating_check(const Position& position, int plies) {
-    if (plies < 1 || is_avoided(position, avoid_) || (plies > 3 && has_no_mate(position))) return Move{};
+    if (plies < 1 || is_avoided(position, avoid_)) return Move{};
     for (const Move check : checking_moves(position)) {
       if (is_mated(position.after(check), plies - 1)) return check;
     }
@@ -42,7 +53,6 @@ class ComposedSearch {
 
  private:
   static constexpr std::size_t kMostRemembered = 2'000'000;
-  static constexpr int kMostProofPlies = 127;
 
   struct Bounds {
     int escapes_within = -1;
@@ -55,7 +65,7 @@ class ComposedSearch {
     if (bounds_.size() > kMostRemembered) bounds_.clear();
     const Bounds known = bounds_[checked.key()];
     if (plies <= known.escapes_within || plies >= known.mated_within) return plies >= known.mated_within;
-    const bool result = every_evasion_fails(checked, plies);
+    const bool result = prove(checked, plies).is_mate() && every_evasion_fails(checked, plies);
     Bounds& bounds = bounds_[checked.key()];
     (result ? bounds.mated_within : bounds.escapes_within) = plies;
     return result;
@@ -83,8 +93,8 @@ class ComposedSearch {
   }
 
   bool is_futile(const Position& checked, Move evasion, int plies) {
+    if (!is_block(checked, evasion)) return false;
     const Square checker = checked.checkers().first();
-    if (evasion.from() == checked.king_square(checked.mover()) || evasion.to() == checker) return false;
     const Position blocked = checked.after(evasion);
     return std::ranges::any_of(checking_moves(blocked), [&](Move capture) {
       if (capture.from() != checker || capture.to() != evasion.to()) return false;
@@ -97,19 +107,20 @@ class ComposedSearch {
     });
   }
 
-  bool has_no_mate(const Position& position) {
-    constexpr std::uint64_t kProofNodes = 2000;
-    const ProofSearch::StopTest never = [](std::uint64_t /*nodes*/) { return false; };
-    proof_.start(position, avoid_, never);
-    proof_.limit_nodes(kProofNodes);
-    const bool is_refuted = proof_.search(position, kMostProofPlies).state.is_refuted();
+  // With every interposition free. An even number of plies has the defender to move.
+  ProofState prove(const Position& position, int plies) {
+    const ProofSearch::StopTest should_stop = [this](std::uint64_t nodes) { return should_stop_(nodes_ + nodes); };
+    const Color attacker = plies % 2 == 0 ? opponent(position.mover()) : position.mover();
+    proof_.start(position, {attacker, avoid_, /*are_blocks_free=*/true}, should_stop);
+    const ProofState state = proof_.search(position, plies).state;
     nodes_ += proof_.nodes();
-    return is_refuted;
+    is_stopped_ = proof_.is_stopped();
+    return state;
   }
 
+  ProofSearch& proof_;
   std::span<const std::uint64_t> avoid_;
   const ProofSearch::StopTest& should_stop_;
-  ProofSearch proof_{/*table_bytes=*/4 << 20, kMostProofPlies};
   std::unordered_map<std::uint64_t, Bounds> bounds_;
   std::uint64_t nodes_ = 0;
   bool is_stopped_ = false;
@@ -117,16 +128,19 @@ class ComposedSearch {
 
 }  // namespace
 
-std::optional<std::vector<Move>> composed_line(const Problem& problem, const std::vector<Move>& solver_line,
-                                               const std::function<bool(std::uint64_t nodes)>& should_stop) {
+std::optional<std::vector<Move>> find_composed_line(ProofSearch& proof, const Problem& problem,
+                                                    const std::vector<Move>& solver_line,
+                                                    const std::function<bool(std::uint64_t nodes)>& should_stop) {
   // The recursion holds positions and move lists, and a thread's stack may be small.
   constexpr int kMostPlies = 61;
-  ComposedSearch search(problem, should_stop);
+  ComposedSearch search(proof, problem, should_stop);
   Position position = problem.position;
-  int plies = 1;
-  for (; plies < std::ssize(solver_line) && !search.mating_check(position, plies); plies += 2) {
-    if (search.is_stopped() || plies == kMostPlies) return std::nullopt;
+  int plies = search.least_plies(position, static_cast<int>(solver_line.size()));
+  for (; plies < std::ssize(solver_line); plies += 2) {
+    if (plies > kMostPlies) return std::nullopt;
+    if (search.mating_check(position, plies)) break;
   }
+  if (search.is_stopped()) return std::nullopt;
   if (plies == std::ssize(solver_line)) return solver_line;
 
   std::vector<Move> line;

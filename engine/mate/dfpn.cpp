@@ -4,15 +4,15 @@
 #include <utility>
 
 #include "engine/mate/checks.h"
+#include "engine/mate/composed.h"
 #include "engine/mate/proof_search.h"
 #include "engine/rules/movegen.h"
 
 namespace tokin::mate {
 namespace {
 
-// The search for a shorter mate may take kShorteningNodes, plus kShorteningFactor times the first mate's nodes.
+// The search for a shorter mate may take this many nodes, plus as many as the first mate took.
 constexpr std::uint64_t kShorteningNodes = 4'000'000;
-constexpr std::uint64_t kShorteningFactor = 2;
 
 // Reads a proof out as a line. The table holds only upper bounds on lengths, some of them loose and some forgotten, so
 // a defence is followed to its end before it is believed to be the longest.
@@ -142,7 +142,8 @@ Solution Solver::solve(const Problem& problem, const std::function<bool(std::uin
   if (problem.max_plies < 1) return {Conclusion::kNoMate, {}, 0};
   const int max_plies = (problem.max_plies - 1) | 1;
   has_learned_ = true;
-  search_->start(problem.position, problem.avoid, should_stop);
+  search_->age_table();
+  search_->start(problem.position, {problem.position.mover(), problem.avoid}, should_stop);
 
   Solution solution = {Conclusion::kUnknown, {}, 0};
   int plies = std::min(max_plies, kMaxMatePlies);
@@ -156,7 +157,7 @@ Solution Solver::solve(const Problem& problem, const std::function<bool(std::uin
     if (!state.is_mate()) break;
     std::vector<Move> line = LineBuilder(*search_).build(problem.position, move, state.plies);
     if (line.empty()) break;
-    if (solution.line.empty()) search_->limit_nodes(search_->nodes() * (1 + kShorteningFactor) + kShorteningNodes);
+    if (solution.line.empty()) search_->limit_nodes(2 * search_->nodes() + kShorteningNodes);
     solution = {Conclusion::kMate, std::move(line), 0};
     if (on_mate) on_mate(solution.line);
   }
@@ -164,6 +165,15 @@ Solution Solver::solve(const Problem& problem, const std::function<bool(std::uin
   if (solution.is_shortest) solution.line = with_best_play(*search_, problem.position, solution.line);
   solution.nodes = search_->nodes();
   return solution;
+}
+
+std::optional<std::vector<Move>> Solver::composed_line(const Problem& problem, const Solution& solution,
+                                                       const std::function<bool(std::uint64_t nodes)>& should_stop) {
+  if (solution.conclusion != Conclusion::kMate) return std::nullopt;
+  // It is a harder search than shortening, so where that gave up it is only tried briefly.
+  const std::uint64_t most_nodes = kShorteningNodes + (solution.is_shortest ? 2 * solution.nodes : 0);
+  return find_composed_line(*search_, problem, solution.line,
+                            [&](std::uint64_t nodes) { return nodes > most_nodes || should_stop(nodes); });
 }
 
 }  // namespace tokin::mate

@@ -55,6 +55,10 @@ bool any_evasion(const Position& position, Accept accept) {
   return false;
 }
 
+inline bool is_block(const Position& checked, Move evasion) {
+  return evasion.from() != checked.king_square(checked.mover()) && !checked.checkers().has(evasion.to());
+}
+
 // The mover must be in check.
 inline bool has_evasion(const Position& position) {
   return any_evasion(position, [](Move) { return true; });

@@ -32,26 +32,30 @@ bool is_variation(const Position& position, bool attacking, Move move, Move prev
   return move.from() == previous.from() && (type == kPawn || type == kBishop || type == kRook);
 }
 
+// Whether the check takes the only piece between its own square and the king.
+bool takes_block(const Position& position, Move check) {
+  const Square king = position.king_square(opponent(position.mover()));
+  return !check.is_drop() && (between(check.from(), king) & position.occupied()) == Bitboard::of(check.to());
+}
+
 }  // namespace
 
 ProofSearch::ProofSearch(std::size_t table_bytes, int max_plies) : table_(table_bytes), frames_(max_plies + 1) {}
 
-void ProofSearch::start(const Position& position, std::span<const std::uint64_t> avoid, const StopTest& should_stop) {
-  attacker_ = position.mover();
-  avoid_ = avoid;
+void ProofSearch::start(const Position& position, const Rules& rules, const StopTest& should_stop) {
+  rules_ = rules;
   should_stop_ = &should_stop;
   nodes_ = 0;
   node_limit_ = std::numeric_limits<std::uint64_t>::max();
   is_stopped_ = false;
-  table_.age();
 
-  // Problems share entries only if they have the same attacker, the same set of pieces and the same keys to avoid.
+  // Problems share entries only if they have the same rules and the same set of pieces.
   Hand pieces = pooled_hands(position);
   position.occupied().for_each([&](Square square) {
     if (const PieceType type = unpromoted(type_of(position.piece_on(square))); type != kKing) pieces.add(type);
   });
-  salt_ = scrambled(std::uint64_t{pieces.bits()} << 1 | attacker_);
-  for (const std::uint64_t key : avoid) salt_ += scrambled(key);
+  salt_ = scrambled(std::uint64_t{pieces.bits()} << 1 | rules.attacker | std::uint64_t{rules.are_blocks_free} << 63);
+  for (const std::uint64_t key : rules.avoid) salt_ += scrambled(key);
 }
 
 ProofSearch::Result ProofSearch::search(const Position& position, int plies) {
@@ -61,12 +65,12 @@ ProofSearch::Result ProofSearch::search(const Position& position, int plies) {
   root.path = extended_path(0, root.key);
   if (const auto fact = table_.find_fact(root.key); fact && fact->is_refuted()) return {*fact, Move{}};
   const ProofState state = visit(0, {kInfinite, kInfinite});
-  return {state, state.is_mate() ? select_child(0).best->move : Move{}};
+  return {state, state.is_mate() && is_attacking(position) ? select_child(0).best->move : Move{}};
 }
 
 std::optional<int> ProofSearch::known_mate(const Position& position, int plies) {
   count_node();
-  if (is_avoided(position, avoid_)) return std::nullopt;
+  if (is_avoided(position, rules_.avoid)) return std::nullopt;
   if (const ProofState state = glance(position, plies); state.is_mate()) return state.plies;
   const auto fact = table_.find_fact(key_of(position, plies));
   return fact && fact->is_mate() ? std::optional<int>(fact->plies) : std::nullopt;
@@ -84,13 +88,18 @@ void ProofSearch::remember_mate(const Position& position, int plies) {
   table_.store_fact(key.board, ProofState::mate(key.hand, plies), kWorth);
 }
 
+int ProofSearch::plies_of(const Position& position, Move move) const {
+  return rules_.are_blocks_free && is_attacking(position) && takes_block(position, move) ? -1 : 1;
+}
+
 ProofSearch::Costs ProofSearch::costs_of(const ProofState& state, const Position& position) const {
   return is_attacking(position) ? Costs{state.proof, state.disproof} : Costs{state.disproof, state.proof};
 }
 
 NodeKey ProofSearch::key_of(const Position& position, int plies_left) const {
   // Keys to avoid include the hands, so while there are any, a result for one hand says nothing of another.
-  return {(avoid_.empty() ? position.board_key() : position.key()) ^ salt_, position.hand(attacker_), plies_left};
+  return {(rules_.avoid.empty() ? position.board_key() : position.key()) ^ salt_, position.hand(rules_.attacker),
+          plies_left};
 }
 
 void ProofSearch::count_node() {
@@ -99,24 +108,35 @@ void ProofSearch::count_node() {
 
 // What the position's own moves show: mate, no mate, or first proof numbers.
 ProofState ProofSearch::glance(const Position& position, int plies_left) const {
-  if (!is_attacking(position)) {
-    std::uint32_t evasions = 0;
-    any_evasion(position, [&](Move evasion) {
-      // Taking the checker is the hardest defence to overcome.
-      evasions += position.checkers().has(evasion.to()) ? 2 : 1;
-      return evasion.is_drop();
-    });
-    if (evasions == 0) return ProofState::mate(hand_without_new_blocks(position), 0);
-    return plies_left == 0 ? ProofState::refuted(position.hand(attacker_), 0) : ProofState{evasions, 1};
-  }
-  if (const Move move = find_mate_in_one(position, avoid_)) {
+  if (!is_attacking(position)) return glance_at_evasions(position, plies_left);
+  if (const Move move = plies_left > 0 ? find_mate_in_one(position, rules_.avoid) : Move{}) {
     return ProofState::mate(hand_before_check(position, move, hand_without_new_blocks(position.after(move))), 1);
   }
   const MoveList checks = checking_moves(position);
   if (checks.empty()) return ProofState::refuted(hand_without_new_checks(position), ProofState::kForever);
-  if (plies_left == 1) return ProofState::refuted(position.hand(attacker_), 1);
+  const auto may_gain_plies = [&](Move check) {
+    return takes_block(position, check) || (plies_left == 1 && blocking_squares(position.after(check)));
+  };
+  if (plies_left <= 1 && !(rules_.are_blocks_free && std::ranges::any_of(checks, may_gain_plies))) {
+    return ProofState::refuted(position.hand(rules_.attacker), plies_left);
+  }
   return {static_cast<std::uint32_t>(1 + KingRing(position).open.count() / 2),
           static_cast<std::uint32_t>(checks.size())};
+}
+
+ProofState ProofSearch::glance_at_evasions(const Position& checked, int plies_left) const {
+  const ProofState too_late = ProofState::refuted(checked.hand(rules_.attacker), plies_left);
+  if (plies_left < 0) return too_late;
+  std::uint32_t evasions = 0;
+  bool takes_a_ply = false;
+  any_evasion(checked, [&](Move evasion) {
+    takes_a_ply = takes_a_ply || !rules_.are_blocks_free || !is_block(checked, evasion);
+    // Taking the checker is the hardest defence to overcome.
+    evasions += checked.checkers().has(evasion.to()) ? 2 : 1;
+    return evasion.is_drop();
+  });
+  if (evasions == 0) return ProofState::mate(hand_without_new_blocks(checked), 0);
+  return plies_left == 0 && takes_a_ply ? too_late : ProofState{evasions, 1};
 }
 
 // A shortest mate never comes back to a board with the same hand or a poorer one.
@@ -131,11 +151,13 @@ std::optional<ProofState> ProofSearch::find_repetition(const NodeKey& key, int p
 }
 
 // The best known state of a position, if it came at `ply` of the path.
-ProofState ProofSearch::evaluate(const Position& position, int ply) {
+ProofState ProofSearch::evaluate(const Position& position, int ply, int plies_left) {
   count_node();
   const Frame& parent = frames_[ply - 1];
-  const NodeKey key = key_of(position, parent.key.plies_left - 1);
-  if (is_avoided(position, avoid_)) return ProofState::refuted(key.hand, ProofState::kForever);
+  const NodeKey key = key_of(position, plies_left);
+  // Only free blocks lead this deep, and then only a refutation must be true.
+  if (ply == std::ssize(frames_)) return ProofState::mate(key.hand, plies_left);
+  if (is_avoided(position, rules_.avoid)) return ProofState::refuted(key.hand, ProofState::kForever);
   if (const auto fact = table_.find_fact(key)) return *fact;
   if (const auto repetition = find_repetition(key, ply)) return *repetition;
   if (const auto estimate = table_.find_estimate(key)) {
@@ -156,7 +178,7 @@ void ProofSearch::expand(int ply) {
     if (!waits) {
       Position& next = child_positions_.emplace_back(frame.position);
       next.play(move);
-      table_.prefetch(key_of(next, frame.key.plies_left - 1));
+      table_.prefetch(key_of(next, plies_after(frame, move)));
     }
     return false;
   };
@@ -167,7 +189,7 @@ void ProofSearch::expand(int ply) {
   }
   auto next = child_positions_.begin();
   for (Child& child : frame.children) {
-    if (!child.is_waiting) child.state = evaluate(*next++, ply + 1);
+    if (!child.is_waiting) child.state = evaluate(*next++, ply + 1, plies_after(frame, child.move));
   }
 }
 
@@ -183,7 +205,7 @@ ProofSearch::Selection ProofSearch::select_child(int ply) {
   for (Child& child : frame.children) {
     if (child.is_waiting) {
       if (!previous_lost) continue;
-      child = {child.move, false, evaluate(frame.position.after(child.move), ply + 1)};
+      child = {child.move, false, evaluate(frame.position.after(child.move), ply + 1, plies_after(frame, child.move))};
     }
     const Costs costs = costs_of(child.state, frame.position);
     previous_lost = costs.loss == 0;
@@ -209,7 +231,7 @@ void ProofSearch::enter(int ply, Move move) {
   Frame& frame = frames_[ply];
   frame.position = parent.position;
   frame.position.play(move);
-  frame.key = key_of(frame.position, parent.key.plies_left - 1);
+  frame.key = key_of(frame.position, plies_after(parent, move));
   frame.path = extended_path(parent.path, frame.key);
 }
 
@@ -240,9 +262,17 @@ ProofState ProofSearch::visit(int ply, Costs limits) {
   }
 }
 
+// The child's state, with its plies counted from the frame.
+ProofState ProofSearch::state_through(const Frame& frame, const Child& child) const {
+  ProofState state = child.state;
+  if (state.plies != ProofState::kForever)
+    state.plies = static_cast<std::int16_t>(state.plies + plies_of(frame.position, child.move));
+  return state;
+}
+
 // The mover wins with the child's move.
 ProofState ProofSearch::state_of_win(const Frame& frame, const Child& child) const {
-  ProofState state = child.state;
+  ProofState state = state_through(frame, child);
   state.hand = is_attacking(frame.position)
                    ? hand_before_check(frame.position, child.move, state.hand)
                    : hand_intersection(state.hand, hand_allowing_evasion(frame.position, child.move));
@@ -255,14 +285,14 @@ ProofState ProofSearch::state_of_loss(const Frame& frame) const {
     ProofState state = ProofState::mate(hand_without_new_blocks(frame.position), 0);
     for (const Child& child : frame.children) {
       state.hand = hand_union(state.hand, child.state.hand);
-      state.plies = std::max(state.plies, child.state.plies);
+      state.plies = std::max(state.plies, state_through(frame, child).plies);
     }
     return state;
   }
   ProofState state = ProofState::refuted(hand_without_new_checks(frame.position), ProofState::kForever);
   for (const Child& child : frame.children) {
     state.hand = hand_intersection(state.hand, hand_before_check(frame.position, child.move, child.state.hand));
-    state.plies = std::min(state.plies, child.state.plies);
+    state.plies = std::min(state.plies, state_through(frame, child).plies);
     state.cycle_ply = std::min(state.cycle_ply, child.state.cycle_ply);
   }
   return state;
@@ -279,7 +309,6 @@ ProofState ProofSearch::conclude(int ply, const Selection& selection, std::uint6
     return estimate;
   }
   ProofState state = costs.win == 0 ? state_of_win(frame, *selection.best) : state_of_loss(frame);
-  if (state.plies != ProofState::kForever) ++state.plies;
   if (state.cycle_ply >= ply) {
     state.cycle_ply = ProofState::kNoCycle;
     table_.store_fact(frame.key.board, state, work);

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from . import _core
-from ._threads import native_call
+from ._threads import NativeCall
 from .errors import check_range
 from .positions import Position, text_of
 
@@ -17,7 +17,7 @@ class Mate:
     line: list[str]
     is_shortest: bool
     composed_line: list[str] | None
-    """The shortest without futile interpositions, if there is a mate and the time sufficed."""
+    """The shortest without futile interpositions, if there is a mate and that search came to an end."""
 
     def __bool__(self) -> bool:
         return self.answer == "mate"
@@ -29,5 +29,5 @@ def solve_mate(position: Position, seconds: float = 10, max_plies: int = _MOST_P
     check_range("max_plies", max_plies, 1, _MOST_PLIES)
     check_range("megabytes", megabytes, 1, 65_536)
     text = text_of(position, with_history=True)
-    with native_call():
+    with NativeCall():
         return Mate(*_core.solve_mate(text, seconds, max_plies, megabytes))

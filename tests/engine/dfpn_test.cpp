@@ -149,6 +149,42 @@ TEST(Solver, KnowsTheSpecialRules) {
   EXPECT_EQ(solution_text("4k4/9/9/9/9/9/9/9/+R8 b - 1"), "nomate") << "perpetual check";
 }
 
+// As plainly_mates(), but to take the piece that has just been interposed on `block` gives back the two plies.
+bool mates_with_free_blocks(const Position& position, int plies, Square block = kNoSquare) {
+  return std::ranges::any_of(legal_moves(position), [&](Move check) {
+    const Position checked = position.after(check);
+    const Square king = checked.king_square(checked.mover());
+    if (!checked.in_check()) return false;
+    const bool is_free = check.to() == block && !check.is_drop() && between(check.from(), king).has(block);
+    const int rest = plies - (is_free ? 0 : 2);
+    return rest >= -1 && std::ranges::all_of(legal_moves(checked), [&](Move evasion) {
+             const bool blocks = evasion.from() != king && !checked.checkers().has(evasion.to());
+             return mates_with_free_blocks(checked.after(evasion), rest, blocks ? evasion.to() : kNoSquare);
+           });
+  });
+}
+
+TEST(ProofSearch, RefutesNoMateThatOnlyInterpositionsDelay) {
+  ProofSearch search(kTableBytes, kMaxMatePlies);
+  const ProofSearch::StopTest never = [](std::uint64_t /*nodes*/) { return false; };
+  int delayed = 0;
+  int mates = 0;
+  int proofs = 0;
+  for (const Position& position : random_problems(8, 3000)) {
+    search.start(position, {position.mover(), {}, /*are_blocks_free=*/true}, never);
+    for (const int plies : {1, 3}) {
+      const bool is_proved = search.search(position, plies).state.is_mate();
+      proofs += is_proved;
+      if (!mates_with_free_blocks(position, plies)) continue;
+      ASSERT_TRUE(is_proved) << to_sfen(position);
+      ++mates;
+      delayed += !plainly_mates(position, plies);
+    }
+  }
+  EXPECT_GE(delayed, 5);
+  EXPECT_LE(proofs, mates + mates / 10) << "the bound is too loose to save work";
+}
+
 TEST(Prover, ProvesOnlyMatesAndWithEnoughNodesAllOfThem) {
   Prover prover;
   for (const Position& position : random_problems(7, 300)) {
