@@ -94,7 +94,7 @@ void RecordReader::warn_about(const GameRecord& record) const {
 
 // The name in an archive can be any bytes, and may differ in encoding from the text.
 std::string RecordReader::with_file(std::string_view text) const {
-  return fmt::format("{}: {}", without_control_codes(files_.name()), without_control_codes(text));
+  return without_control_codes(files_.name()) + ": " + without_control_codes(text);
 }
 
 void RecordReader::skip(std::string_view cause) {

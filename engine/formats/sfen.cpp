@@ -1,6 +1,7 @@
 #include "engine/formats/sfen.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/rules/movegen.h"
 #include "io/error.h"
@@ -92,27 +93,26 @@ std::string usi_square(Square square) {
   return {static_cast<char>('1' + file_of(square)), static_cast<char>('a' + rank_of(square))};
 }
 
-std::string sfen_board(const Position& position) {
-  std::string text;
+void append_sfen_board(std::string& text, const Position& position) {
   for (int rank = 0; rank < 9; ++rank) {
     if (rank > 0) text += '/';
+    char empty = '0';
     for (int file = 8; file >= 0; --file) {
       const Piece piece = position.piece_on(make_square(file, rank));
-      if (piece != kNoPiece) {
-        if (is_promoted(type_of(piece))) text += '+';
-        text += kSfenLetters[color_of(piece)][unpromoted(type_of(piece))];
-      } else if (!text.empty() && is_ascii_digit(text.back())) {
-        ++text.back();
-      } else {
-        text += '1';
+      if (piece == kNoPiece) {
+        ++empty;
+        continue;
       }
+      if (empty != '0') text += std::exchange(empty, '0');
+      if (is_promoted(type_of(piece))) text += '+';
+      text += kSfenLetters[color_of(piece)][unpromoted(type_of(piece))];
     }
+    if (empty != '0') text += empty;
   }
-  return text;
 }
 
-std::string sfen_hands(const Position& position) {
-  std::string text;
+void append_sfen_hands(std::string& text, const Position& position) {
+  const std::size_t start = text.size();
   for (const Color color : {kBlack, kWhite}) {
     for (auto type = kHandOrder.rbegin(); type != kHandOrder.rend(); ++type) {
       const int count = position.hand(color).count(*type);
@@ -120,7 +120,7 @@ std::string sfen_hands(const Position& position) {
       if (count > 0) text += kSfenLetters[color][*type];
     }
   }
-  return text.empty() ? "-" : text;
+  if (text.size() == start) text += '-';
 }
 
 }  // namespace
@@ -128,8 +128,15 @@ std::string sfen_hands(const Position& position) {
 Position parse_sfen(std::string_view text) { return parse_sfen_fields(split_words(text)); }
 
 std::string to_sfen(const Position& position) {
-  return fmt::format("{} {} {} {}", sfen_board(position), position.mover() == kBlack ? 'b' : 'w', sfen_hands(position),
-                     position.move_number());
+  constexpr std::size_t kUsualLength = 100;
+  std::string text;
+  text.reserve(kUsualLength);
+  append_sfen_board(text, position);
+  text += position.mover() == kBlack ? " b " : " w ";
+  append_sfen_hands(text, position);
+  text += ' ';
+  text += std::to_string(position.move_number());
+  return text;
 }
 
 Move parse_usi_move(std::string_view text) {
@@ -151,7 +158,7 @@ Move parse_legal_move(const Position& position, std::string_view text) {
 }
 
 std::string to_usi(Move move) {
-  if (move.is_drop()) return fmt::format("{}*{}", kSfenLetters[kBlack][move.dropped()], usi_square(move.to()));
+  if (move.is_drop()) return std::string{kSfenLetters[kBlack][move.dropped()], '*'} + usi_square(move.to());
   return usi_square(move.from()) + usi_square(move.to()) + (move.promotes() ? "+" : "");
 }
 

@@ -7,8 +7,6 @@ just before the shutdown, such threads are interrupted and made to leave by Syst
 import atexit
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from . import _core
 
@@ -19,21 +17,21 @@ _callers: set[threading.Thread] = set()
 _is_exiting = False
 
 
-@contextmanager
-def native_call() -> Iterator[None]:
-    """Surrounds each call of _core that may give up the GIL."""
-    thread = threading.current_thread()
-    if thread is threading.main_thread():
-        yield
-        return
-    _callers.add(thread)
-    try:
-        if not _is_exiting:
-            yield
-    finally:
-        _callers.discard(thread)
-        if _is_exiting:
-            raise SystemExit
+class NativeCall:
+    """Surrounds each call of _core that may give up the GIL. A generator would cost as much as reading a position."""
+
+    def __enter__(self) -> None:
+        thread = threading.current_thread()
+        if thread is not threading.main_thread():
+            _callers.add(thread)
+            if _is_exiting:
+                self.__exit__()
+
+    def __exit__(self, *_: object) -> None:
+        if _callers and (thread := threading.current_thread()) in _callers:
+            _callers.discard(thread)
+            if _is_exiting:
+                raise SystemExit
 
 
 @atexit.register

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._threads import native_call
+from ._threads import NativeCall
 from .errors import Error, TokinWarning, check_range
 from .positions import Entries, Position, is_entries, packed_positions, text_of, texts_of
 
@@ -73,7 +73,7 @@ class Engine:
         given = [*([("model", model)] if model else []), *options.items()]
         values = [(name, _option_text(name, value)) for name, value in given]
         notices: list[str] = []
-        with native_call():
+        with NativeCall():
             self._engine = _core.Engine(values, os.fsencode(Path(__file__).with_name("default.onnx")), notices)
         for notice in notices:
             warnings.warn(notice, TokinWarning, stacklevel=2)
@@ -88,10 +88,10 @@ class Engine:
         """
         if is_entries(positions):
             packed, is_packed_sfen = packed_positions(positions)
-            with native_call():
+            with NativeCall():
                 return Evaluations(*self._engine.evaluate_packed(packed, is_packed_sfen))
         texts = texts_of(cast("Position | Iterable[Position]", positions), with_history=False)
-        with native_call():
+        with NativeCall():
             return Evaluations(*self._engine.evaluate(texts))
 
     def search(self, position: Position, playouts: int = 800) -> list[SearchedMove]:
@@ -104,6 +104,6 @@ class Engine:
 
     def _search(self, positions: list[str], playouts: int, *, is_wide: bool) -> list[list[SearchedMove]]:
         check_range("playouts", playouts, 0, _MOST_PLAYOUTS)
-        with native_call():
+        with NativeCall():
             results = self._engine.search(positions, playouts, is_wide)
         return [[SearchedMove(*row) for row in rows] for rows in results]

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from . import _core
-from ._threads import native_call
+from ._threads import NativeCall
 from .errors import Error, TokinWarning
 
 
-@dataclass(frozen=True)
+# Neither class is frozen, as that would make reading half again as slow.
+@dataclass
 class RecordedMove:
     sfen: str = ""
     """The position before the move. Writing does not use it."""
@@ -23,7 +24,7 @@ class RecordedMove:
     comment: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Game:
     """An entry of an hcpe or psv file is a game of one move."""
 
@@ -46,10 +47,10 @@ def read_games(*paths: str | os.PathLike[str], format: str = "auto", skip_broken
     A broken game raises Error, or under `skip_broken` gives a warning. A file that cannot be read to its end always
     raises Error, under `skip_broken` after the last game.
     """
-    with native_call():
+    with NativeCall():
         reader = _core.GameReader(list(paths), format)
     while True:
-        with native_call():
+        with NativeCall():
             skips, corrections, game = reader.next()
         if skips and not skip_broken:
             raise Error(skips[0])
@@ -84,7 +85,7 @@ def write_games(path: str | os.PathLike[str], games: Game | Iterable[Game], form
                 writer.write((game.start, moves, game.result, game.ending, game.names, game.ratings, game.event))
             except TypeError:
                 raise Error(f"game {count}: a field has the wrong type, or a number is out of range") from None
-        with native_call():
+        with NativeCall():
             writer.commit()
     finally:
         writer.close()
