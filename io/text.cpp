@@ -9,15 +9,15 @@
 namespace tokin {
 namespace {
 
-constexpr std::string_view kWhiteSpace = " \t\r\n\v\f";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// In place of find_first_of(), which calls memchr() for each byte.
+constexpr auto is_space = [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); };
 
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  // Not find_first_not_of(), which calls memchr() for each byte.
-  const auto is_space = [](char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); };
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
   return text;
@@ -26,10 +26,11 @@ std::string_view trimmed(std::string_view text) {
 std::vector<std::string_view> split_words(std::string_view text) {
   text = trimmed(text);
   std::vector<std::string_view> words;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = text.find_first_of(kWhiteSpace, start);
-    words.push_back(text.substr(start, end - start));
-    start = text.find_first_not_of(kWhiteSpace, end);
+  const char* const last = text.data() + text.size();
+  for (const char* start = text.data(); start != last;) {
+    const char* const end = std::find_if(start, last, is_space);
+    words.emplace_back(start, end);
+    start = std::find_if_not(end, last, is_space);
   }
   return words;
 }

@@ -14,11 +14,16 @@ namespace {
 constexpr std::array<std::string_view, 2> kSfenLetters = {" PLNSBRGK", " plnsbrgk"};
 
 Piece piece_of_letter(char letter) {
-  for (const Color color : {kBlack, kWhite}) {
-    const std::size_t type = kSfenLetters[color].find(letter, 1);
-    if (type != std::string_view::npos) return make_piece(color, static_cast<PieceType>(type));
-  }
-  return kNoPiece;
+  static constexpr auto kPieces = [] {
+    std::array<Piece, 256> pieces{};
+    for (const Color color : {kBlack, kWhite}) {
+      for (int type = kPawn; type <= kKing; ++type) {
+        pieces[kSfenLetters[color][type]] = make_piece(color, static_cast<PieceType>(type));
+      }
+    }
+    return pieces;
+  }();
+  return kPieces[static_cast<unsigned char>(letter)];
 }
 
 bool is_ascii_digit(char letter) { return letter >= '0' && letter <= '9'; }
