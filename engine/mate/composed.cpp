@@ -12,7 +12,7 @@ namespace tokin::mate {
 namespace {
 
 // Depth-first, with plies as composers count them. df-pn rules out the checks that do not mate in time even if
-// every interposition is free, which leaves few.
+// every interposition that is taken is free, which leaves few.
 class ComposedSearch {
  public:
   ComposedSearch(ProofSearch& proof, const Problem& problem, const ProofSearch::StopTest& should_stop)
@@ -25,7 +25,7 @@ class ComposedSearch {
     while (plies > 1) {
       const ProofState state = prove(position, plies - 2);
       if (!state.is_mate()) break;
-      plies = std::max<int>(1, state.plies);
+      plies = state.plies;
     }
     return plies;
   }

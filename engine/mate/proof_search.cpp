@@ -64,6 +64,8 @@ ProofSearch::Result ProofSearch::search(const Position& position, int plies) {
   root.key = key_of(position, plies);
   root.path = extended_path(0, root.key);
   if (const auto fact = table_.find_fact(root.key); fact && fact->is_refuted()) return {*fact, Move{}};
+  // An evasion that is not free would lead to negative plies, which the table cannot store.
+  if (plies == 0 && glance(position, plies).is_refuted()) return {glance(position, plies), Move{}};
   const ProofState state = visit(0, {kInfinite, kInfinite});
   return {state, state.is_mate() && is_attacking(position) ? select_child(0).best->move : Move{}};
 }
@@ -88,8 +90,13 @@ void ProofSearch::remember_mate(const Position& position, int plies) {
   table_.store_fact(key.board, ProofState::mate(key.hand, plies), kWorth);
 }
 
-int ProofSearch::plies_of(const Position& position, Move move) const {
-  return rules_.are_blocks_free && is_attacking(position) && takes_block(position, move) ? -1 : 1;
+// A free block leaves the attacker an even number of plies. The next check pays for both moves, unless it takes the
+// block.
+int ProofSearch::plies_of(const Frame& frame, Move move) const {
+  if (!rules_.are_blocks_free) return 1;
+  if (!is_attacking(frame.position)) return is_block(frame.position, move) ? 0 : 1;
+  if (frame.key.plies_left % 2 == 1) return 1;
+  return takes_block(frame.position, move) ? 0 : 2;
 }
 
 ProofSearch::Costs ProofSearch::costs_of(const ProofState& state, const Position& position) const {
@@ -114,10 +121,12 @@ ProofState ProofSearch::glance(const Position& position, int plies_left) const {
   }
   const MoveList checks = checking_moves(position);
   if (checks.empty()) return ProofState::refuted(hand_without_new_checks(position), ProofState::kForever);
-  const auto may_gain_plies = [&](Move check) {
-    return takes_block(position, check) || (plies_left == 1 && blocking_squares(position.after(check)));
+  const auto may_mate_after_blocks = [&](Move check) {
+    if (plies_left == 0) return takes_block(position, check);
+    const Position checked = position.after(check);
+    return blocking_squares(checked) && !glance_at_evasions(checked, 0).is_refuted();
   };
-  if (plies_left <= 1 && !(rules_.are_blocks_free && std::ranges::any_of(checks, may_gain_plies))) {
+  if (plies_left <= 1 && !(rules_.are_blocks_free && std::ranges::any_of(checks, may_mate_after_blocks))) {
     return ProofState::refuted(position.hand(rules_.attacker), plies_left);
   }
   return {static_cast<std::uint32_t>(1 + KingRing(position).open.count() / 2),
@@ -265,8 +274,11 @@ ProofState ProofSearch::visit(int ply, Costs limits) {
 // The child's state, with its plies counted from the frame.
 ProofState ProofSearch::state_through(const Frame& frame, const Child& child) const {
   ProofState state = child.state;
-  if (state.plies != ProofState::kForever)
-    state.plies = static_cast<std::int16_t>(state.plies + plies_of(frame.position, child.move));
+  if (state.plies == ProofState::kForever) return state;
+  int plies = state.plies + plies_of(frame, child.move);
+  // The table does not tell a position after a free block from the same one without, whose plies differ by one.
+  if ((frame.key.plies_left - plies) % 2 != 0) plies += state.is_mate() ? 1 : -1;
+  state.plies = static_cast<std::int16_t>(plies);
   return state;
 }
 

@@ -73,8 +73,8 @@ class ProofSearch {
   };
 
   bool is_attacking(const Position& position) const { return position.mover() == rules_.attacker; }
-  int plies_of(const Position& position, Move move) const;
-  int plies_after(const Frame& frame, Move move) const { return frame.key.plies_left - plies_of(frame.position, move); }
+  int plies_of(const Frame& frame, Move move) const;
+  int plies_after(const Frame& frame, Move move) const { return frame.key.plies_left - plies_of(frame, move); }
   Costs costs_of(const ProofState& state, const Position& position) const;
   NodeKey key_of(const Position& position, int plies_left) const;
   void count_node();

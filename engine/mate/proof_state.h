@@ -9,7 +9,7 @@ namespace tokin::mate {
 // What is known about mating from one position within a number of plies.
 struct ProofState {
   static constexpr std::uint32_t kInfinite = 0xFFFFFFFF;
-  static constexpr int kForever = 0x3FFF;
+  static constexpr int kForever = 0x7FFF;
   static constexpr int kNoCycle = 0x7FFF;
 
   // Estimates of the work left to prove and to disprove the mate.

@@ -76,7 +76,7 @@ void Table::store_fact(std::uint64_t board, const ProofState& state, std::uint64
     }
   }
   *std::ranges::min_element(bucket, {}, [&](const Fact& fact) { return worth(fact.stamp); }) = {
-      board, state.hand, state.plies, is_mate, stamp};
+      board, state.hand, static_cast<std::uint16_t>(state.plies), is_mate, stamp};
 }
 
 std::optional<ProofState> Table::find_estimate(const NodeKey& key) const {

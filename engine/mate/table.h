@@ -50,7 +50,7 @@ class Table {
   struct Fact {
     std::uint64_t board;
     Hand hand;
-    std::int16_t plies : 15;
+    std::uint16_t plies : 15;
     std::uint16_t is_mate : 1;
     Stamp stamp;
   };

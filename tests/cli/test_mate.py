@@ -144,6 +144,8 @@ FUTILE = "8k/7pp/6N2/9/9/9/9/9/R8 b r2b4g4s3n4l16p 1"
         (MATE_IN_3, 3, 3),
         # Three pieces can move between, and all in vain.
         ("7pk/8p/3n3+P1/9/9/2p6/9/1L7/B7K b - 1", 7, 1),
+        # A pawn between only delays the king's move.
+        ("lr2k3l/9/p1n2+P1p1/2p1s3p/P2pN4/1PP1P1S1P/1pSP5/2G4g1/LN1K1+l+r2 w B2G5Pbsn 1", 5, 3),
     ],
 )
 def test_the_length_as_composers_count_it(tokin, sfen, plies, composed):
