@@ -8,7 +8,7 @@ from ._threads import NativeCall
 from .errors import Error, TokinWarning
 
 
-# Neither class is frozen, as that would make reading half again as slow.
+# Neither class is frozen, as a frozen one is much slower to make.
 @dataclass
 class RecordedMove:
     sfen: str = ""

@@ -141,7 +141,10 @@ def test_a_gui_hears_of_an_overflow_in_a_search(machine):
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "encoding": "utf-8"}
     environment = {**machine.settings(), "STAND_IN_OVERFLOW": "31"}
     with subprocess.Popen(machine.program.path, env=environment, **options) as engine:
-        print(f"setoption name DNN_Model value {machine.model}\nisready\nposition startpos moves 7g7f 3c3d", file=engine.stdin)
+        print(
+            f"setoption name DNN_Model value {machine.model}\nisready\nposition startpos moves 7g7f 3c3d",
+            file=engine.stdin,
+        )
         lines = []
         for _ in range(2):
             print("go nodes 200", file=engine.stdin, flush=True)
