@@ -36,8 +36,7 @@ class DeepeningSearches {
                     const DeepenListener& listener)
       : pool_(pool), settings_(settings), search_(search), listener_(listener) {}
 
-  // How many fill the batches.
-  std::int64_t enough_at_once() const { return std::max<std::int64_t>(2, pool_.capacity() / usual_leaves()); }
+  std::int64_t enough_at_once() const { return pool_.tasks_to_fill(usual_leaves()); }
 
   bool is_cancelled() const { return is_cancelled_; }
   std::int64_t searched() const { return searched_; }

@@ -44,6 +44,8 @@ class SearchPool {
 
   // How many tasks run at once.
   std::int64_t capacity() const { return batch_size_ * std::ssize(batches_) * std::ssize(batches_[0]); }
+  // How many tasks fill the batches, if each has about `leaves` under way.
+  std::int64_t tasks_to_fill(int leaves) const { return std::max<std::int64_t>(2, capacity() / leaves); }
   // A cap for each tree, so that the trees of this many tasks fit in memory together.
   std::int64_t tree_bytes_for(std::int64_t tasks) const {
     constexpr std::int64_t kBytesOfAllTrees = std::int64_t{8} << 30;

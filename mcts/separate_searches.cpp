@@ -30,8 +30,7 @@ class NextSearchTask final : public Task {
 std::int64_t SeparateSearches::most_at_once(const SearchPool& pool) const {
   // A search starts narrow, so it takes several times as many to fill the batches as its usual width says.
   constexpr int kSurplus = 4;
-  return std::min(static_cast<std::int64_t>(count),
-                  kSurplus * std::max<std::int64_t>(2, pool.capacity() / usual_leaves));
+  return std::min(static_cast<std::int64_t>(count), kSurplus * pool.tasks_to_fill(usual_leaves));
 }
 
 void SeparateSearches::run(SearchPool& pool, const std::function<void()>& on_wait) const {

@@ -107,7 +107,7 @@ class ComposedSearch {
     });
   }
 
-  // With every interposition free. An even number of plies has the defender to move.
+  // With free blocks. An even number of plies has the defender to move.
   ProofState prove(const Position& position, int plies) {
     const ProofSearch::StopTest should_stop = [this](std::uint64_t nodes) { return should_stop_(nodes_ + nodes); };
     const Color attacker = plies % 2 == 0 ? opponent(position.mover()) : position.mover();

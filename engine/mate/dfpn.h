@@ -52,8 +52,8 @@ class Solver {
   // every 64 nodes, says so. A shortest line may be improved after its call, keeping its first move and its length.
   Solution solve(const Problem& problem, const std::function<bool(std::uint64_t nodes)>& should_stop,
                  const std::function<void(const std::vector<Move>& line)>& on_mate = {});
-  // The solved problem's shortest mate as composers count it. Empty if it has none, or the search ends as shortening
-  // may.
+  // The solved problem's shortest mate as composers count it. Empty if there is no mate, if this search has had its
+  // share of effort, or if `should_stop` says so.
   std::optional<std::vector<Move>> composed_line(const Problem& problem, const Solution& solution,
                                                  const std::function<bool(std::uint64_t nodes)>& should_stop);
   // From now on it answers as a new Solver would. Costs nothing if it has solved nothing.

@@ -64,8 +64,10 @@ ProofSearch::Result ProofSearch::search(const Position& position, int plies) {
   root.key = key_of(position, plies);
   root.path = extended_path(0, root.key);
   if (const auto fact = table_.find_fact(root.key); fact && fact->is_refuted()) return {*fact, Move{}};
-  // An evasion that is not free would lead to negative plies, which the table cannot store.
-  if (plies == 0 && glance(position, plies).is_refuted()) return {glance(position, plies), Move{}};
+  // visit() expects a defender with plies left for each evasion, as the table cannot store negative ones.
+  if (!is_attacking(position)) {
+    if (const ProofState seen = glance(position, plies); seen.is_refuted()) return {seen, Move{}};
+  }
   const ProofState state = visit(0, {kInfinite, kInfinite});
   return {state, state.is_mate() && is_attacking(position) ? select_child(0).best->move : Move{}};
 }
