@@ -48,7 +48,7 @@ class SearchPool {
   std::int64_t tasks_to_fill(int leaves) const { return std::max<std::int64_t>(2, capacity() / leaves); }
   // A cap for each tree, so that the trees of this many tasks fit in memory together.
   std::int64_t tree_bytes_for(std::int64_t tasks) const {
-    constexpr std::int64_t kBytesOfAllTrees = std::int64_t{8} << 30;
+    constexpr std::int64_t kBytesOfAllTrees = std::int64_t{4} << 30;
     return kBytesOfAllTrees / std::min(tasks, capacity());
   }
   // Positions that the network has computed.

@@ -66,10 +66,11 @@ class SearchLabeller final : public Labeller {
   std::size_t block_size() const override { return kBatchesInBlock * pool_.capacity(); }
 
   void label(std::span<LabelledPosition> positions, const std::stop_token& stop) override {
+    // Every task of the pool has a tree all the time, which would leave each too little at the usual share.
     const mcts::Limits limits{.playouts = playouts_,
                               .may_extend = true,
                               .may_reuse_tree = false,
-                              .tree_bytes = pool_.tree_bytes_for(pool_.capacity())};
+                              .tree_bytes = 2 * pool_.tree_bytes_for(pool_.capacity())};
     const auto start = [&](std::size_t index, mcts::Search& search) {
       search.start(Game(positions[index].position), settings_, limits);
       return true;
