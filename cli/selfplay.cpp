@@ -69,6 +69,8 @@ void run_selfplay(Arguments arguments) {
   if (!line.parse(arguments)) return;
   if (games == 0 && positions == 0 && seconds == 0) throw Error("give a limit: --games, --positions or --seconds");
   const bool has_teacher = !teacher.command.empty();
+  if (settings.playouts == 0 && (has_teacher || settings.gumbel))
+    throw Error("--playouts 0 does not work with {}", has_teacher ? "--teacher" : "--gumbel");
   // A teacher has no noise: it would replay the game that it restarts, and needs random moves to vary its openings.
   if (has_teacher && settings.restart_share > 0) throw Error("--restart-share does not work with --teacher");
   if (has_teacher && !line.given("random-plies")) settings.random_plies = openings.empty() ? 4 : 1;

@@ -14,6 +14,7 @@ namespace {
 // Moves are tried by rising rank: the logit code, and then the index.
 constexpr int kIndexBits = 10;
 constexpr std::uint32_t rank_of_move(std::uint32_t code, std::uint32_t index) { return code << kIndexBits | index; }
+constexpr std::uint16_t index_of_rank(std::uint32_t rank) { return rank % (1U << kIndexBits); }
 
 }  // namespace
 
@@ -132,13 +133,28 @@ void Node::find_next_move(std::uint32_t least_rank) {
     const std::uint32_t rank = rank_of_move(code[index], index);
     next = std::min(next, rank | (rank < least_rank ? kNoRank : 0));
   }
-  next_move_ = next == kNoRank ? kNoMove : static_cast<std::uint16_t>(next % (1U << kIndexBits));
+  next_move_ = next == kNoRank ? kNoMove : index_of_rank(next);
 }
 
 void Node::try_next_move(const MoveList& moves, const PolicyWeights& weights) {
   assert(has_untried_move() && moves.size() == move_count_);
   children_.push_back({.prior = untried_prior(weights), .move = moves[next_move_]});
   find_next_move(rank_of_move(codes()[next_move_], next_move_) + 1);
+}
+
+void Node::try_all_moves(const MoveList& moves, const PolicyWeights& weights) {
+  if (!has_untried_move()) return;
+  std::array<std::uint32_t, kMaxLegalMoves> storage;
+  const std::span ranks = std::span(storage).first(move_count_);
+  for (std::uint32_t index = 0; index < move_count_; ++index) ranks[index] = rank_of_move(codes()[index], index);
+  std::ranges::sort(ranks);
+  children_.reserve(move_count_);
+  const auto untried = std::ranges::find(ranks, rank_of_move(codes()[next_move_], next_move_));
+  for (const std::uint32_t rank : std::span(untried, ranks.end())) {
+    next_move_ = index_of_rank(rank);
+    children_.push_back({.prior = untried_prior(weights), .move = moves[next_move_]});
+  }
+  next_move_ = kNoMove;
 }
 
 Verdict Node::verdict_of_children() const {

@@ -124,6 +124,7 @@ class Node {
   float untried_prior(const PolicyWeights& weights) const { return weights[codes()[next_move_]] * prior_scale_; }
   // `moves` is legal_moves() of the position.
   void try_next_move(const MoveList& moves, const PolicyWeights& weights);
+  void try_all_moves(const MoveList& moves, const PolicyWeights& weights);
 
   // Sets the child's weight to visits * exp(sharpness * value), up to a factor that all children share.
   void weigh(Child& child, float sharpness) const;

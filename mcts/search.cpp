@@ -113,8 +113,7 @@ void Search::find_root_mate(const Limits& limits, int promised_plies) {
 void Search::prepare_root(Node& root) {
   const MoveList moves = legal_moves(graph_.game().position());
   const std::int64_t bytes_before = root.bytes();
-  root.children().reserve(moves.size());
-  while (root.has_untried_move()) root.try_next_move(moves, params_.weights);
+  root.try_all_moves(moves, params_.weights);
   for (Child& child : root.children()) {
     // This was assumed while the node was deeper in the graph, and perhaps of a path that the game has not taken.
     if (child.verdict.is_assumed()) child = {.prior = child.prior, .move = child.move};

@@ -49,7 +49,8 @@ class SelfplayTask final : public mcts::Task {
                                                     mcts::hundredths(settings_.value_scale), softmax_temperature()};
       limits.root_policy = &gumbel_.emplace(parameters, game_->random());
     } else if (is_full_) {
-      limits.root_policy = &noise_.emplace(mcts::hundredths(settings_.root_noise), game_->random());
+      const float noise = settings_.playouts > 0 ? mcts::hundredths(settings_.root_noise) : 0;
+      limits.root_policy = &noise_.emplace(noise, game_->random());
     }
     return limits;
   }
@@ -73,28 +74,41 @@ class SelfplayTask final : public mcts::Task {
       result.candidates = as_visits(root, gumbel_->improved_policy(root));
       return result;
     }
-    choose_by_visits(root_moves, result);
-    if (is_full_ && settings_.improved_policy) {
-      const mcts::ImprovedPolicy policy(noise_->priors_without_noise(), softmax_temperature());
-      const mcts::ImprovedPolicy::Powers powers{mcts::hundredths(settings_.policy_power),
-                                                mcts::hundredths(settings_.odds_power)};
-      result.candidates = as_visits(root, mcts::softmax(policy.by_odds(root, powers)));
+    if (is_full_ && settings_.playouts == 0) {
+      result.candidates = improved_policy(root);
+      vary_move(result.candidates, result);
+      return result;
     }
+    // Only moves within this winning chance of the best are drawn, since a blunder would decide the result.
+    constexpr float kLargestSacrifice = 0.1F;
+    std::vector<Candidate> good_moves;
+    for (const mcts::RootMove& move : root_moves) {
+      if (!is_candidate(move)) continue;
+      if (is_full_) result.candidates.push_back({move.move, move.visits});
+      if (move.value >= root_moves[0].value - kLargestSacrifice) good_moves.push_back({move.move, move.visits});
+    }
+    vary_move(good_moves, result);
+    if (is_full_ && settings_.improved_policy) result.candidates = improved_policy(root);
     return result;
   }
 
-  void choose_by_visits(std::span<const mcts::RootMove> root_moves, SearchResult& result) {
-    const bool samples = game_->wants_variety();
-    // Only moves within this winning chance of the best are sampled, since a blunder would decide the result.
-    constexpr float kLargestSacrifice = 0.1F;
+  // Without visits, this is the network's own policy.
+  std::vector<Candidate> improved_policy(const mcts::Node& root) const {
+    const mcts::ImprovedPolicy policy(noise_->priors_without_noise(), softmax_temperature());
+    const mcts::ImprovedPolicy::Powers powers{mcts::hundredths(settings_.policy_power),
+                                              mcts::hundredths(settings_.odds_power)};
+    return as_visits(root, mcts::softmax(policy.by_odds(root, powers)));
+  }
+
+  // Early in a game, draws the move from these by their visits.
+  void vary_move(std::span<const Candidate> moves, SearchResult& result) {
+    if (!game_->wants_variety() || moves.empty()) return;
+    const double most_visits = std::ranges::max(moves, {}, &Candidate::visits).visits;
     double total = 0;
-    for (const mcts::RootMove& root_move : root_moves) {
-      if (!is_candidate(root_move)) continue;
-      if (is_full_) result.candidates.push_back({root_move.move, root_move.visits});
-      if (!samples || root_move.value < root_moves[0].value - kLargestSacrifice) continue;
-      const double weight = std::pow(1.0 * root_move.visits / root_moves[0].visits, 100.0 / settings_.temperature);
+    for (const Candidate& move : moves) {
+      const double weight = std::pow(move.visits / most_visits, 100.0 / settings_.temperature);
       total += weight;
-      if (std::uniform_real_distribution(0.0, total)(game_->random()) < weight) result.move = root_move.move;
+      if (std::uniform_real_distribution(0.0, total)(game_->random()) < weight) result.move = move.move;
     }
   }
 

@@ -29,7 +29,7 @@ struct Settings {
 
   template <class Visit>
   void declare(Visit&& visit) {
-    visit("Playouts", playouts, 1, 100'000'000, "Playouts a move; nodes, for a teacher.");
+    visit("Playouts", playouts, 0, 100'000'000, "Playouts a move; nodes, for a teacher. 0 takes the network's own.");
     visit("Gumbel", gumbel, "Search the root by Gumbel halving, which suits 16 to 64 playouts.");
     visit("Gumbel_Candidates", gumbel_candidates, 2, kMaxLegalMoves, "The most moves that Gumbel search tries.");
     visit("Value_Scale", value_scale, 1, 1000, "How far Gumbel search trusts values over the policy, in hundredths.");

@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import resource
 import shutil
@@ -8,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+import cshogi
 import numpy as np
 import pytest
 from hcpe3_games import read_games
@@ -90,6 +92,26 @@ def test_improved_targets_change_no_move_and_carry_no_noise(tokin, job, tmp_path
     # With so little trust in values the target is the network's policy, whatever the search tried.
     gumbel = moves_of("gumbel.hcpe3", "--gumbel", "--value-scale", 1)
     assert improved[0][2] == pytest.approx(gumbel[0][2], rel=0.1, abs=1)
+
+
+@pytest.mark.parametrize("varied_plies", [0, 100])
+def test_without_playouts_the_labels_are_the_networks_own(tokin, job, tiny_model, tmp_path, varied_plies):
+    tokin.json(*job("--games", 1, "--playouts", 0, "--temperature-plies", varied_plies, "--resign-threshold", 0))
+    board, were_likeliest = cshogi.Board(), []
+    for move, score, visits in read_games(tmp_path / "games.hcpe3")[0][2][:12]:
+        own = tokin.json("eval", "--model", tiny_model, "--backend", "cpu", "--sfen", board.sfen())
+        assert 1 / (1 + math.exp(-score / 756.0865)) == pytest.approx(own["value"], abs=0.001)
+        weights = {cshogi.move16(board.move_from_usi(usi)): math.exp(logit) for usi, logit in own["logits"].items()}
+        expected = [2000 * weight / sum(weights.values()) for weight in weights.values()]
+        assert [visits.get(each, 0) for each in weights] == pytest.approx(expected, rel=0.07, abs=1)
+        were_likeliest.append(visits[move] == max(visits.values()))
+        board.push_move16(move)
+    assert all(were_likeliest) == (varied_plies == 0)
+
+
+def test_no_playouts_suit_neither_gumbel_nor_a_teacher(tokin, job):
+    for flags in (["--gumbel"], ["--teacher", tokin.path]):
+        assert f"--playouts 0 does not work with {flags[0]}" in tokin.error(*job("--games", 1, "--playouts", 0, *flags))
 
 
 def test_a_reused_tree_adds_the_visits_of_the_move_played(tokin, job, tmp_path):

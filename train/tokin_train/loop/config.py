@@ -23,7 +23,7 @@ class LoopSettings:
     )
     positions: int = setting(500_000, "New self-play positions in an iteration.", (1, 2 * 10**9))
     selfplay_seconds: int = setting(0, "End self-play sooner, after so many seconds; 0 for never.", (0, 10**9))
-    playouts: int = setting(100, "Playouts a move in self-play.", (1, 10**8))
+    playouts: int = setting(100, "Playouts a move in self-play; 0 takes the network's own outputs.", (0, 10**8))
     gumbel: bool = setting(False, "Gumbel root search in self-play.")
     selfplay_flags: str = setting("", "More flags for 'tokin selfplay', as in --selfplay-flags='--full-share 25'.")
     reuse: float = setting(4.0, "Samples to train on for each new position.", (0.001, 1000))
