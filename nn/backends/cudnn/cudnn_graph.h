@@ -17,6 +17,8 @@ struct ConvolutionShape {
   int boards;
   int inputs;
   int outputs;
+  // Without a bias, it has no skip or activation either.
+  bool has_bias;
   bool has_skip;
   Activation activation;
 

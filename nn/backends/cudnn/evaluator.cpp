@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "nn/backends/cudnn/backend.h"
 #include "nn/backends/cudnn/lane.h"
@@ -19,7 +20,8 @@ constexpr int kSmallestPass = 16;
 // A pass runs as the smallest of these sizes that holds it; each has its own algorithms and its own graph.
 std::vector<int> pass_sizes(int batch_size) {
   std::vector<int> sizes;
-  for (int size = kSmallestPass; size < batch_size; size += std::min(size, std::max(64, batch_size / 8)))
+  for (int size = kSmallestPass; size < batch_size;
+       size += std::max(kSmallestPass, static_cast<int>(std::bit_floor(1U * size)) / 4))
     sizes.push_back(size);
   sizes.push_back(batch_size);
   return sizes;
