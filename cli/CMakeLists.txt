@@ -14,7 +14,7 @@ if(MINGW)
 endif()
 
 # The program finds these beside itself, so that the build folder can be moved as a whole.
-file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../models/default.onnx ../book/openings.sfen)
+file(GLOB shipped CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../models/*.onnx ../book/openings.sfen)
 foreach(file ${shipped})
   configure_file(${PROJECT_SOURCE_DIR}/${file} ${PROJECT_BINARY_DIR}/${file} COPYONLY)
 endforeach()

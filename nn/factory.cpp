@@ -33,8 +33,7 @@ struct WrongKernel : Error {
 // With the nearest precision that the back end has on this GPU.
 Settings adapted(Settings settings, const GpuBackend& backend, const cuda::Gpu& gpu) {
   // Only Hopper's kernel has FP8, and only for ResNets.
-  if (settings.precision == "fp8-tc" && settings.kernel == "auto" && backend.support.precisions.contains("int8-tc"))
-    settings.precision = "int8-tc";
+  if (settings.precision == "fp8-tc" && backend.support.precisions.contains("int8-tc")) settings.precision = "int8-tc";
   if (!gpu.has_tensor_cores() && settings.precision.ends_with("-tc"))
     settings.precision = backend.precision_without_tensor_cores;
   return settings;
@@ -183,10 +182,15 @@ std::unique_ptr<Evaluator> try_gpu_providers(const Model& model, const Settings&
 }
 
 // `model` is the network's file, if it has one.
-std::unique_ptr<Evaluator> make_for_network(const Network& network, const Model* model, const Settings& settings,
+std::unique_ptr<Evaluator> make_for_network(const Network& network, const Model* model, Settings settings,
                                             const Notify& notify) {
   const std::vector<int> numbers = gpu_numbers(settings);
   if (settings.backend == "cpu") return make_on_cpu(network, settings);
+  // Whoever has named Hopper's kernel must still be able to play with the default network.
+  if (settings.kernel == "tower" && network.operations().contains(Attention::kName)) {
+    notify({Level::kInfo, "the tower kernel has no attention; taking the nearest that has"});
+    settings.kernel = "auto";
+  }
 
   std::vector<std::unique_ptr<Evaluator>> devices;
   Troubles troubles;

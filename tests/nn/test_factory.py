@@ -80,6 +80,14 @@ def test_each_card_gets_its_kernel(machine, gpu, flags, evaluator, image):
     assert re.fullmatch(image, machine.loaded())
 
 
+@pytest.mark.parametrize("kernel", ["auto", "tower", "mma"])
+@pytest.mark.parametrize(("precision", "taken"), [("fp16-tc", "fp16-tc, fp32 sums"), ("fp8-tc", "int8-tc")])
+def test_what_was_chosen_for_the_resnet_runs_the_default_network(machine, build, kernel, precision, taken):
+    machine = Machine(machine.program, build, build / "models" / "default.onnx")
+    choice = machine.choice("--kernel", kernel, "--precision", precision, gpus=H100)
+    assert choice == ([], f"NVIDIA H100, mma kernel, {taken}")
+
+
 def test_a_small_card_gets_small_batches_and_few_threads(machine, tmp_path):
     (tmp_path / "start.sfen").write_text("startpos\n")
     done = machine.run(tmp_path / "start.sfen", "--time", 20, "--hash", 16, "--json", command=("bench", "search"))

@@ -40,8 +40,9 @@ def assert_reproduces(evaluate, model, expected):
         assert ours["logits"] == pytest.approx(theirs["logits"], abs=1e-3), place
 
 
-def test_the_default_network_agrees_with_onnx_runtime(evaluate, build):
-    model = build / "models" / "default.onnx"
+@pytest.mark.parametrize("name", ["default.onnx", "resnet.onnx"])
+def test_the_shipped_networks_agree_with_onnx_runtime(evaluate, build, name):
+    model = build / "models" / name
     assert_reproduces(evaluate, model, list(outputs_of_onnx_runtime(model)))
 
 
