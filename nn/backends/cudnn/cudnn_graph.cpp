@@ -122,7 +122,7 @@ ConvolutionGraph::ConvolutionGraph(cudnnHandle_t cudnn, const ConvolutionShape& 
     Descriptor operand;
   };
   std::vector<Step> steps;
-  if (fused && shape.has_bias) {
+  if (fused) {
     if (shape.has_skip)
       steps.push_back({CUDNN_POINTWISE_ADD, keep(make_tensor(kSkip, type, shape.boards, shape.outputs, 9))});
     steps.push_back({CUDNN_POINTWISE_ADD, keep(make_tensor(kBias, type, 1, shape.outputs, 1))});

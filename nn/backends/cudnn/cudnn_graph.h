@@ -17,8 +17,6 @@ struct ConvolutionShape {
   int boards;
   int inputs;
   int outputs;
-  // Without a bias, it has no skip or activation either.
-  bool has_bias;
   bool has_skip;
   Activation activation;
 

@@ -68,9 +68,7 @@ DeviceNetwork::Tensor DeviceNetwork::plan_chain(std::span<const Operation> opera
   for (const Operation& operation : operations) {
     const bool is_last = block_ending && &operation == &operations.back();
     const bool ends_block = is_last && activation_of(operation) == Activation::kNone;
-    const bool is_excited =
-        &operation != &operations.back() && std::holds_alternative<SqueezeExcitation>((&operation)[1]);
-    const Ending ending = ends_block ? *block_ending : Ending{{}, activation_of(operation), is_excited};
+    const Ending ending = ends_block ? *block_ending : Ending{{}, activation_of(operation)};
     const Tensor next = std::visit([&](const auto& kind) { return plan(kind, result, ending); }, operation);
     if (result.index != in.index) give_back(result);
     result = is_last && !ends_block ? plan_ending(next, *block_ending) : next;
@@ -93,17 +91,14 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const Layer& layer, Tensor in, const E
   const Tensor out = take_tensor(result_of(layer, in.dimensions));
   const void* const weights = store(layer.weights);
   if (layer.taps == 9) {
-    const void* const bias = store(layer.bias);
-    const bool adds_bias = !ending.may_leave_bias || ending.activation != Activation::kNone;
-    steps_.emplace_back([=, this](const Pass& pass) {
+    steps_.emplace_back([=, this, bias = store(layer.bias)](const Pass& pass) {
       convolutions_.run(
           pass.stream,
-          {pass.boards, in.dimensions.channels, out.dimensions.channels, adds_bias, ending.skip.has_value(),
-           ending.activation},
-          {pass[in], weights, adds_bias ? bias : nullptr, pass[ending.skip], pass[out], pass.workspace.cudnn.get()},
+          {pass.boards, in.dimensions.channels, out.dimensions.channels, ending.skip.has_value(), ending.activation},
+          {pass[in], weights, bias, pass[ending.skip], pass[out], pass.workspace.cudnn.get()},
           pass.workspace.cudnn_bytes);
     });
-    return {out.index, out.dimensions, adds_bias ? nullptr : bias};
+    return out;
   }
   steps_.emplace_back([=, this, width = layer.taps * layer.inputs](const Pass& pass) {
     const cudaDataType type = device_.precision().half ? CUDA_R_16F : CUDA_R_32F;
@@ -155,8 +150,7 @@ DeviceNetwork::Tensor DeviceNetwork::plan(const SqueezeExcitation& both, Tensor 
   const Tensor out = take_tensor(in.dimensions);
   steps_.emplace_back(
       [=, squeeze = store_small(both.squeeze), excite = store_small(by_input(both.excite))](const Pass& pass) {
-        pass.launch(ExcitationStep{squeeze, excite, pass[in], in.missing_bias, pass[ending.skip], ending.activation,
-                                   pass[out]});
+        pass.launch(ExcitationStep{squeeze, excite, pass[in], pass[ending.skip], ending.activation, pass[out]});
       });
   return out;
 }

@@ -32,8 +32,6 @@ class DeviceNetwork {
   struct Tensor {
     int index;
     Dimensions dimensions;
-    // By channel. Whoever reads the tensor must add it.
-    const void* missing_bias = nullptr;
   };
   struct Pass {
     const Device& device;
@@ -53,8 +51,6 @@ class DeviceNetwork {
   struct Ending {
     std::optional<Tensor> skip;
     Activation activation;
-    // Squeeze-and-excitation follows. Its kernel can add a convolution's bias, which saves a pass over the tensor.
-    bool may_leave_bias = false;
   };
 
   // Each of these appends steps, and returns the tensor that they leave their result in. Their input stays as it is.

@@ -98,7 +98,7 @@ __device__ T* board_of(Void* tensor, int size) {
 }
 
 // A warp takes four neighbouring packs of channels, and eight squares at a time.
-__device__ void find_means(const Pack* board, int packs, const Number* shift, float* means) {
+__device__ void find_means(const Pack* board, int packs, float* means) {
   constexpr int kPacks = 4;
   constexpr int kRows = kWarpSize / kPacks;
   const int row = threadIdx.x % kWarpSize / kPacks;
@@ -113,9 +113,7 @@ __device__ void find_means(const Pack* board, int packs, const Number* shift, fl
     for (int lane = 0; lane < Pack::kSize; ++lane) {
       for (int offset = kPacks; offset < kWarpSize; offset *= 2)
         sums[lane] += __shfl_xor_sync(kWholeWarp, sums[lane], offset);
-      const int channel = pack * Pack::kSize + lane;
-      if (row == 0)
-        means[channel] = sums[lane] / kSquares + (shift != nullptr ? static_cast<float>(shift[channel]) : 0);
+      if (row == 0) means[pack * Pack::kSize + lane] = sums[lane] / kSquares;
     }
   }
 }
@@ -130,7 +128,7 @@ extern "C" __global__ void excite(ExcitationStep step) {
   const int size = kSquares * packs;
   float* squeezed = by_channel + channels;
   const Pack* in = board_of<const Pack>(step.in, size);
-  find_means(in, packs, static_cast<const Number*>(step.shift), by_channel);
+  find_means(in, packs, by_channel);
   __syncthreads();
   run_small_layer(step.squeeze, by_channel, squeezed);
   // Its inputs are few, so a thread computes a whole gate.
@@ -146,12 +144,10 @@ extern "C" __global__ void excite(ExcitationStep step) {
   for (int index = threadIdx.x; index < size; index += kStepThreads) {
     Pack pack = in[index];
     const Pack skip = step.skip != nullptr ? board_of<const Pack>(step.skip, size)[index] : Pack{};
-    const Pack shift = step.shift != nullptr ? static_cast<const Pack*>(step.shift)[index % packs] : Pack{};
     // Read one by one, neighbouring threads' gates would share banks.
     const Gates gates = reinterpret_cast<const Gates*>(by_channel)[index % packs];
     for (int lane = 0; lane < Pack::kSize; ++lane) {
-      const float gated =
-          (static_cast<float>(pack.values[lane]) + static_cast<float>(shift.values[lane])) * gates.values[lane];
+      const float gated = static_cast<float>(pack.values[lane]) * gates.values[lane];
       pack.values[lane] = activate(static_cast<float>(skip.values[lane]) + gated, step.activation);
     }
     board_of<Pack>(step.out, size)[index] = pack;

@@ -48,14 +48,13 @@ struct SmallLayer {
   Activation activation;
 };
 
-// out = activation(squeeze_excitation(in + shift) + skip). `shift` and `skip` may be null.
+// out = activation(squeeze_excitation(in) + skip). `skip` may be null.
 struct ExcitationStep {
   static constexpr const char* kKernel = "excite";
   SmallLayer squeeze;
   // Its weights are [input][output], so that neighbouring threads read neighbouring ones.
   SmallLayer excite;
   const void* in;
-  const void* shift;
   const void* skip;
   Activation activation;
   void* out;
