@@ -37,11 +37,9 @@ Quantization scale_fp8_inputs(std::span<const float> sizes) {
   return scale_inputs(sizes, 0, [](float size, float /*zero_point*/) { return kStoredSize / size; });
 }
 
-// How far real games may exceed the sample, for a result that has no activation. An RMS norm bounds its results, while
-// a SwiGLU's are products and have long tails.
+// How far real games may exceed the sample, for a result that has no activation. An RMS norm bounds its results.
 float signed_headroom_after(const Operation& operation) {
-  if (std::holds_alternative<RmsNorm>(operation)) return 1.4F;
-  return std::holds_alternative<SwiGlu>(operation) ? 2.3F : 1.8F;
+  return std::holds_alternative<RmsNorm>(operation) ? 1.4F : 1.8F;
 }
 
 // A channel that stays small in the sample may be large in rarer positions, so each gets at least the median's range.
