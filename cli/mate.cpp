@@ -23,8 +23,10 @@ struct MateAttempt : mate::TimedSolution {
 };
 
 MateAttempt attempt_mate(mate::Solver& solver, const mate::Problem& problem, double seconds) {
+  const double start = mate::processor_seconds();
   MateAttempt attempt{mate::solve_within(solver, problem, seconds)};
   attempt.composed = solver.composed_line(problem, attempt.solution, mate::stop_after(seconds - attempt.seconds));
+  attempt.seconds = mate::processor_seconds() - start;
   return attempt;
 }
 

@@ -12,6 +12,9 @@ struct TimedSolution {
   double answer_seconds = 0;
 };
 
+// Since the program began.
+double processor_seconds();
+
 // A test for a search to stop once this much processor time has passed from now.
 std::function<bool(std::uint64_t nodes)> stop_after(double seconds);
 
