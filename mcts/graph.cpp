@@ -90,7 +90,7 @@ Node* Graph::add(Node* node, Growth& growth) {
   const std::int64_t bytes = bytes_of(*node);
   Node* const kept = node->key() == Node::kNoKey ? node : table_.insert(node);
   if (kept != node) {
-    Node::destroy(node);
+    delete node;
   } else {
     ++growth.nodes;
     growth.bytes += bytes;
@@ -154,7 +154,7 @@ std::int64_t Graph::free_garbage(Garbage& garbage, std::int64_t most_nodes) {
       }
       --growth.nodes;
       growth.bytes -= bytes_of(*node);
-      Node::destroy(node);
+      delete node;
     }
     discard(garbage, {below.data(), below.size()});
   }

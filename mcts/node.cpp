@@ -3,20 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
-#include <new>
 #include <tuple>
 
 #include "io/prefetch.h"
 
 namespace tokin::mcts {
-namespace {
-
-// Moves are tried by rising rank: the logit code, and then the index.
-constexpr int kIndexBits = 10;
-constexpr std::uint32_t rank_of_move(std::uint32_t code, std::uint32_t index) { return code << kIndexBits | index; }
-constexpr std::uint16_t index_of_rank(std::uint32_t rank) { return rank % (1U << kIndexBits); }
-
-}  // namespace
 
 void Child::read_node(int new_playouts) {
   if (verdict.is_proven()) return;
@@ -50,24 +41,13 @@ PolicyWeights::PolicyWeights(float temperature) {
   }
 }
 
-Node* Node::make(float value, std::span<const float> logits, const PolicyWeights& weights, std::uint64_t key) {
-  Node* node = new (::operator new(sizeof(Node) + logits.size())) Node;
-  node->key_ = key;
-  node->network_value_ = value;
-  node->value_.store(value, std::memory_order_relaxed);
-  node->spread_.add(Moments::of(value, 1), 1);
-  node->move_count_ = static_cast<std::uint16_t>(logits.size());
-  nn::encode_logits(logits, node->codes());
+Node::Node(float value, MoveRanking untried, const PolicyWeights& weights, std::uint64_t key)
+    : key_(key), network_value_(value), value_(value), move_count_(static_cast<std::uint16_t>(untried.size())) {
+  spread_.add(Moments::of(value, 1), 1);
   float total = 0;
-  for (const std::uint8_t code : std::span(node->codes(), logits.size())) total += weights[code];
-  node->prior_scale_ = 1 / total;
-  node->find_next_move(0);
-  return node;
-}
-
-void Node::destroy(Node* node) {
-  node->~Node();
-  ::operator delete(node);
+  for (const std::uint8_t code : untried.codes()) total += weights[code];
+  prior_scale_ = 1 / total;
+  shortlist_.fill(untried);
 }
 
 bool Node::try_add_reference() {
@@ -125,36 +105,33 @@ bool Node::claim_mate_search(int round) {
   return true;
 }
 
-void Node::find_next_move(std::uint32_t least_rank) {
-  constexpr std::uint32_t kNoRank = ~std::uint32_t{0};
-  const std::uint8_t* code = codes();
-  std::uint32_t next = kNoRank;
-  for (std::uint32_t index = 0; index < move_count_; ++index) {
-    const std::uint32_t rank = rank_of_move(code[index], index);
-    next = std::min(next, rank | (rank < least_rank ? kNoRank : 0));
+void Node::try_next_move(const PolicyWeights& weights) {
+  const float prior = untried_prior(weights);
+  children_.push_back({.prior = prior, .move = shortlist_.take()});
+}
+
+void Node::renew_shortlist(MoveRanking moves) {
+  for (const Child& child : children_) moves.leave_out(child.move);
+  shortlist_.fill(moves);
+}
+
+void Node::try_all_moves(std::span<const Move> moves, const PolicyWeights& weights) {
+  children_.reserve(moves.size());
+  while (!shortlist_.empty()) try_next_move(weights);
+  const std::span known(children_.data(), children_.size());
+  for (const Move move : moves) {
+    if (std::ranges::find(known, move, &Child::move) == known.end()) children_.push_back({.move = move});
   }
-  next_move_ = next == kNoRank ? kNoMove : index_of_rank(next);
 }
 
-void Node::try_next_move(const MoveList& moves, const PolicyWeights& weights) {
-  assert(has_untried_move() && moves.size() == move_count_);
-  children_.push_back({.prior = untried_prior(weights), .move = moves[next_move_]});
-  find_next_move(rank_of_move(codes()[next_move_], next_move_) + 1);
-}
-
-void Node::try_all_moves(const MoveList& moves, const PolicyWeights& weights) {
-  if (!has_untried_move()) return;
-  std::array<std::uint32_t, kMaxLegalMoves> storage;
-  const std::span ranks = std::span(storage).first(move_count_);
-  for (std::uint32_t index = 0; index < move_count_; ++index) ranks[index] = rank_of_move(codes()[index], index);
-  std::ranges::sort(ranks);
+void Node::rank_all_moves(MoveRanking moves, const PolicyWeights& weights) {
   children_.reserve(move_count_);
-  const auto untried = std::ranges::find(ranks, rank_of_move(codes()[next_move_], next_move_));
-  for (const std::uint32_t rank : std::span(untried, ranks.end())) {
-    next_move_ = index_of_rank(rank);
-    children_.push_back({.prior = untried_prior(weights), .move = moves[next_move_]});
-  }
-  next_move_ = kNoMove;
+  const auto is_untouched = [](const Child& child) { return child.visits == 0 && child.node == nullptr; };
+  children_.erase(std::remove_if(children_.begin(), children_.end(), is_untouched), children_.end());
+  for (const Child& child : children_) moves.leave_out(child.move);
+  moves.for_each(
+      [&](CodedMove next) { children_.push_back({.prior = weights[next.code] * prior_scale_, .move = next.move}); });
+  shortlist_ = {};
 }
 
 Verdict Node::verdict_of_children() const {

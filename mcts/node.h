@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/rules/move.h"
+#include "mcts/shortlist.h"
 #include "mcts/spin_lock.h"
 #include "mcts/spread.h"
 #include "mcts/verdict.h"
@@ -76,18 +77,14 @@ class PolicyWeights {
   std::array<float, nn::kLargestLogitCode + 1> weights_{};
 };
 
-// An evaluated position. Most moves are never tried, so an untried one costs one byte: its logit code, stored behind
-// the node in the order of legal_moves(). Moves become children by falling prior.
+// An evaluated position. Its moves become children by falling prior.
 class Node {
  public:
   // The key of a node that no other path may find.
   static constexpr std::uint64_t kNoKey = 0;
 
-  // The caller holds the one reference to it.
-  static Node* make(float value, std::span<const float> logits, const PolicyWeights& weights,
-                    std::uint64_t key = kNoKey);
-  // Leaves the children's nodes alone.
-  static void destroy(Node* node);
+  // The caller holds the one reference to it. `untried` has all its moves.
+  Node(float value, MoveRanking untried, const PolicyWeights& weights, std::uint64_t key = kNoKey);
 
   // These need no lock.
   std::uint64_t key() const { return key_; }
@@ -120,11 +117,16 @@ class Node {
   // How often df-pn has looked for a mate here.
   int mate_searches() const { return mate_searches_; }
 
-  bool has_untried_move() const { return next_move_ != kNoMove; }
-  float untried_prior(const PolicyWeights& weights) const { return weights[codes()[next_move_]] * prior_scale_; }
-  // `moves` is legal_moves() of the position.
-  void try_next_move(const MoveList& moves, const PolicyWeights& weights);
-  void try_all_moves(const MoveList& moves, const PolicyWeights& weights);
+  Shortlist& shortlist() { return shortlist_; }
+  bool has_untried_move() const { return !shortlist_.empty() || shortlist_.is_partial(); }
+  // Of the best untried move; with an empty shortlist, an upper bound.
+  float untried_prior(const PolicyWeights& weights) const { return weights[shortlist_.next_code()] * prior_scale_; }
+  // The shortlist must not be empty.
+  void try_next_move(const PolicyWeights& weights);
+  void renew_shortlist(MoveRanking moves);
+  // A root has all its moves as children. Those beyond the shortlist get a prior of 0, until they are ranked.
+  void try_all_moves(std::span<const Move> moves, const PolicyWeights& weights);
+  void rank_all_moves(MoveRanking moves, const PolicyWeights& weights);
 
   // Sets the child's weight to visits * exp(sharpness * value), up to a factor that all children share.
   void weigh(Child& child, float sharpness) const;
@@ -138,21 +140,13 @@ class Node {
 
   // Marks the node as seen by this sweep. False if it already was.
   bool mark_swept(std::uint8_t sweep) { return std::exchange(last_sweep_, sweep) != sweep; }
-  // The memory that it takes, with the allocator's overhead.
+  // The memory that it takes, as the usual allocators hand it out: with a header of 8 bytes, in multiples of 16.
   std::int64_t bytes() const {
-    constexpr std::size_t kOverhead = 16;
-    const std::size_t children = children_.capacity() == 0 ? 0 : kOverhead + children_.capacity() * sizeof(Child);
-    return static_cast<std::int64_t>(kOverhead + sizeof(Node) + move_count_ + children);
+    const auto block = [](std::size_t size) { return size == 0 ? 0 : (size + 8 + 15) / 16 * 16; };
+    return static_cast<std::int64_t>(block(sizeof(Node)) + block(children_.capacity() * sizeof(Child)));
   }
 
  private:
-  static constexpr std::uint16_t kNoMove = 0xFFFF;
-
-  Node() = default;
-  std::uint8_t* codes() { return reinterpret_cast<std::uint8_t*>(this + 1); }
-  const std::uint8_t* codes() const { return reinterpret_cast<const std::uint8_t*>(this + 1); }
-  void find_next_move(std::uint32_t least_rank);
-
   Children children_;
   std::uint64_t key_ = kNoKey;
   float network_value_ = 0;
@@ -160,8 +154,7 @@ class Node {
   std::atomic<std::uint32_t> visits_ = 1;
   Spread spread_;
   float prior_scale_ = 0;
-  // The index of the best untried move.
-  std::uint16_t next_move_ = kNoMove;
+  Shortlist shortlist_;
   std::uint16_t move_count_ = 0;
   // From children, from workers that are about to hand theirs to a child, and from the graph to its root and garbage.
   std::atomic<std::uint16_t> references_ = 1;
@@ -170,6 +163,6 @@ class Node {
   std::uint8_t last_sweep_ = 0;
   SpinLock lock_;
 };
-static_assert(sizeof(Node) <= 64);
+static_assert(sizeof(Node) <= 88);
 
 }  // namespace tokin::mcts

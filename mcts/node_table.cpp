@@ -65,7 +65,7 @@ Node* NodeTable::Shard::find(std::uint64_t key, int move_count) const {
 }
 
 void NodeTable::Shard::insert(Node* node) {
-  if (5 * (count_ + 1) > 4 * tags_.size()) resize(tags_.size() * 3 / 2);
+  if (5 * (count_ + 1) > 4 * tags_.size()) resize(tags_.size() * 5 / 4);
   place(tag_of(node->key()), node);
   ++count_;
 }

@@ -12,7 +12,7 @@ namespace tokin::mcts {
 class NodeTable {
  public:
   // The most that a node takes of a growing table.
-  static constexpr std::int64_t kBytesPerNode = 24;
+  static constexpr std::int64_t kBytesPerNode = 19;
 
   // Splits the table into shards if that many nodes need it. Thousands of small searches are better off without. No
   // other thread may be in the table.

@@ -3,8 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "engine/rules/movegen.h"
-
 namespace tokin::mcts {
 namespace {
 
@@ -58,8 +56,7 @@ int line_of_turn(std::int64_t turn, int lines) {
 
 }  // namespace
 
-void share_visits(Node& node, const Position& position, int visits, const Puct& puct, const PolicyWeights& weights,
-                  std::vector<Share>& shares) {
+void share_visits(Node& node, int visits, const Puct& puct, const PolicyWeights& weights, std::vector<Share>& shares) {
   const Scorer scorer(node, visits, puct);
   Children& children = node.children();
   // One more than there are children: the best untried move comes last.
@@ -76,7 +73,6 @@ void share_visits(Node& node, const Position& position, int visits, const Puct& 
   for (const Child& child : children) add_candidate(scorer.of(child, 0));
   add_untried();
 
-  MoveList moves;
   while (visits > 0) {
     int best = 0;
     float runner_up = kNeverChosen;
@@ -84,14 +80,15 @@ void share_visits(Node& node, const Position& position, int visits, const Puct& 
       runner_up = std::max(runner_up, std::min(scores[index], scores[best]));
       if (scores[index] > scores[best]) best = index;
     }
-    if (best == std::ssize(children)) {
-      if (moves.empty()) moves = legal_moves(position);
-      node.try_next_move(moves, weights);
+    if (best == std::ssize(children) && !node.shortlist().empty()) {
+      node.try_next_move(weights);
       add_untried();
       if (count > best + 1) runner_up = std::max(runner_up, scores[best + 1]);
     }
+    const Child unknown{.prior = node.untried_prior(weights)};
+    const Child& chosen = best < std::ssize(children) ? children[best] : unknown;
     do {
-      scores[best] = scorer.of(children[best], ++given[best]);
+      scores[best] = scorer.of(chosen, ++given[best]);
     } while (--visits > 0 && scores[best] >= runner_up);
   }
   for (int index = 0; index < count; ++index) {

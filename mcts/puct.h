@@ -22,9 +22,9 @@ struct Share {
 };
 
 // Hands out `visits` as that many descents one after another would, and appends the shares. Untried moves become
-// children as they get a visit. The caller holds the node's lock, and marks the visits as in flight.
-void share_visits(Node& node, const Position& position, int visits, const Puct& puct, const PolicyWeights& weights,
-                  std::vector<Share>& shares);
+// children as they get a visit. If the shortlist runs out, the last share is for a child that does not exist yet.
+// The caller holds the node's lock, and marks the visits as in flight.
+void share_visits(Node& node, int visits, const Puct& puct, const PolicyWeights& weights, std::vector<Share>& shares);
 
 // The same at a root of which the best `lines` moves are wanted. Line k is a search without the k - 1 best moves, and
 // its part of the visits falls as 1/k. Hands out nothing if every move is won or lost.

@@ -66,16 +66,16 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   Node* const root = graph_.root();
   reused_visits_ = 0;
   if (root != nullptr) {
-    prepare_root(*root);
+    prepare_root(*root, [&] { root->try_all_moves(legal, params_.weights); });
     for (const Child& child : root->children()) reused_visits_ += child.visits;
     // A shared node can have had more visits than the root above it.
     reused_visits_ = std::min(reused_visits_, Limits::kMostVisits);
   }
-  is_root_claimed_ = root != nullptr;
+  is_root_claimed_ = is_root_ready_ = root != nullptr && !root->has_untried_move();
   budget_ = std::clamp<std::int64_t>(limits.playouts, 0, Limits::kMostVisits - reused_visits_);
   claimed_ = 0;
   playouts_ = 0;
-  is_spent_ = legal.empty() || (root != nullptr && budget_ == 0);
+  is_spent_ = legal.empty() || (is_root_ready_ && budget_ == 0);
   is_solved_ = root != nullptr && proves_every_line(*root, params_.lines);
   was_extended_ = false;
   mate_line_.clear();
@@ -110,10 +110,10 @@ void Search::find_root_mate(const Limits& limits, int promised_plies) {
   if (mate) add_mate({mate->move}, mate->plies);
 }
 
-void Search::prepare_root(Node& root) {
-  const MoveList moves = legal_moves(graph_.game().position());
+void Search::prepare_root(Node& root, const std::function<void()>& add_children) {
+  const std::scoped_lock lock(root);
   const std::int64_t bytes_before = root.bytes();
-  root.try_all_moves(moves, params_.weights);
+  add_children();
   for (Child& child : root.children()) {
     // This was assumed while the node was deeper in the graph, and perhaps of a path that the game has not taken.
     if (child.verdict.is_assumed()) child = {.prior = child.prior, .move = child.move};
@@ -125,14 +125,15 @@ void Search::prepare_root(Node& root) {
     Children& children = root.children();
     children.erase(std::remove_if(children.begin(), children.end(), is_left_out), children.end());
   }
-  if (params_.root_policy != nullptr) params_.root_policy->prepare(root);
+  if (params_.root_policy != nullptr && !root.has_untried_move()) params_.root_policy->prepare(root);
   graph_.count({.bytes = root.bytes() - bytes_before});
 }
 
-void Search::set_root(Node* root) {
-  prepare_root(*root);
+void Search::set_root(Node* root, const MoveRanking& moves) {
+  prepare_root(*root, [&] { root->rank_all_moves(moves, params_.weights); });
   const bool is_proven = proves_every_line(*root, params_.lines);
   graph_.set_root(root);
+  is_root_ready_ = true;
   if (is_proven) is_solved_ = true;
   if (budget_ == 0) is_spent_ = true;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <functional>
 #include <limits>
 #include <mutex>
 #include <vector>
@@ -107,9 +108,11 @@ class Search {
   // Tells this search from the earlier ones.
   std::uint64_t start_count() const { return start_count_; }
 
-  // While the graph is empty, one Worker gets to evaluate the root. It then sets the root or returns its claim.
+  // Playouts wait for the priors of all the root's moves, which a reused node seldom has. So one Worker gets to
+  // evaluate the root. It then sets it, which may be the graph's own, or returns its claim.
+  bool is_root_ready() const { return is_root_ready_; }
   bool claim_root() { return !is_root_claimed_.exchange(true); }
-  void set_root(Node* root);
+  void set_root(Node* root, const MoveRanking& moves);
   void return_root() { is_root_claimed_ = false; }
 
   // Reserves up to `wanted` playouts of the budget, and returns how many. Each is then finished or returned.
@@ -121,7 +124,7 @@ class Search {
   void note_proof();
 
  private:
-  void prepare_root(Node& root);
+  void prepare_root(Node& root, const std::function<void()>& add_children);
   Verdict forfeit_by(Move move) const;
   // In how many plies the side to move in `later` wins, if it has followed a win that this search proved. Else 0.
   int promised_plies(const Game& later) const;
@@ -141,6 +144,7 @@ class Search {
   std::uint64_t start_count_ = 0;
 
   std::atomic<bool> is_root_claimed_ = false;
+  std::atomic<bool> is_root_ready_ = false;
   std::atomic<std::int64_t> budget_ = 0;
   std::atomic<std::int64_t> claimed_ = 0;
   std::atomic<std::int64_t> playouts_ = 0;

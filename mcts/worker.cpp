@@ -31,10 +31,9 @@ int Worker::gather(nn::Batch& batch, int visits) {
   if (search_.is_finished()) return 0;
   batch_ = &batch;
   const Game& game = search_.graph().game();
-  Node* const root = search_.graph().root();
-  if (root == nullptr) {
+  if (!search_.is_root_ready()) {
     if (!search_.claim_root()) return 0;
-    root_result_ = batch.add(game.position(), legal_moves(game.position()));
+    root_query_ = ask(game.position(), legal_moves(game.position()));
     return 1;
   }
   if (std::exchange(start_count_, search_.start_count()) != search_.start_count()) history_ = game.history();
@@ -42,19 +41,23 @@ int Worker::gather(nn::Batch& batch, int visits) {
   const int claimed = search_.claim_playouts(visits);
   if (claimed == 0) return 0;
   const int before = playouts_;
-  descend(*root, claimed);
+  const auto renewals_before = std::ssize(renewals_);
+  descend(*search_.graph().root(), claimed);
   const int started = playouts_ - before;
+  const auto renewals = static_cast<int>(std::ssize(renewals_) - renewals_before);
   // Collisions stay in flight until apply(). Their virtual loss steers the next descents elsewhere.
-  counts_.collisions += claimed - started;
+  counts_.collisions += claimed - started - renewals;
   if (started < claimed) search_.return_playouts(claimed - started);
-  return started;
+  return started + renewals;
 }
 
 int Worker::fill(nn::Batch& batch, int leaves, bool refills_cache_hits) {
   // Descents that end in collisions or verdicts add no leaf, and may go on doing so until this batch has returned.
   constexpr int kMostDescents = 12;
   const int most_playouts = 2 * leaves - 1;
-  const auto taken = [&] { return refills_cache_hits ? batch.load() : static_cast<int>(leaves_.size()); };
+  const auto taken = [&] {
+    return refills_cache_hits ? batch.load() : static_cast<int>(leaves_.size() + renewals_.size());
+  };
   const int full = taken() + leaves;
   int playouts = 0;
   for (int descent = 0; descent < kMostDescents && taken() < full && playouts < most_playouts; ++descent) {
@@ -86,18 +89,25 @@ void Worker::descend(Node& root, int visits) {
 void Worker::enter(const Arrival& arrival, int visits) {
   Node& node = *arrival.node;
   children_.clear();
+  bool renews = false;
   {
     const std::scoped_lock lock(node);
     plan_mate_search(arrival);
     growth_.bytes -= node.bytes();
-    share_out(node, arrival.position, visits, arrival.edge == kNoEdge);
+    share_out(node, visits, arrival.edge == kNoEdge);
     growth_.bytes += node.bytes();
+    // The visits for a move beyond the shortlist end here. One of them renews it, and the others are collisions.
+    if (shares_.back().child == std::ssize(node.children())) {
+      shares_.pop_back();
+      renews = node.shortlist().claim_renewal();
+    }
     for (const Share& share : shares_) {
       Child& child = node.children()[share.child];
       children_.push_back(child);
       child.in_flight += share.visits;
     }
   }
+  if (renews) renewals_.push_back({&node, ask(arrival.position, legal_moves(arrival.position))});
   for (std::size_t index = 0; index < shares_.size(); ++index) {
     const Child& child = children_[index];
     const Share& share = shares_[index];
@@ -138,7 +148,7 @@ void Worker::plan_mate_search(const Arrival& arrival) {
   mate_searches_.push_back({arrival, round, nodes, visits >= kOverdueFactor * due});
 }
 
-void Worker::share_out(Node& node, const Position& position, int visits, bool is_root) {
+void Worker::share_out(Node& node, int visits, bool is_root) {
   const Params& params = search_.params();
   shares_.clear();
   if (is_root && params.root_policy != nullptr) {
@@ -146,7 +156,7 @@ void Worker::share_out(Node& node, const Position& position, int visits, bool is
   }
   if (is_root && params.lines > 1) share_among_lines(node, params.lines, visits, params.root_puct, shares_);
   if (!shares_.empty()) return;
-  share_visits(node, position, visits, is_root ? params.root_puct : params.puct, params.weights, shares_);
+  share_visits(node, visits, is_root ? params.root_puct : params.puct, params.weights, shares_);
 }
 
 void Worker::reach_node(const Arrival& arrival) {
@@ -171,7 +181,9 @@ void Worker::reach_leaf(const Arrival& arrival) {
   // The visits go on through a transposition, so that they too bring something new.
   if (edge.backup.node != nullptr) return reach_node({position, arrival.edge, edge.backup.node});
   ++playouts_;
-  leaves_.push_back({position, arrival.edge, add_to_batch(position, moves)});
+  const int load = batch_->load();
+  leaves_.push_back({position, arrival.edge, ask(position, moves)});
+  ++(batch_->load() > load ? counts_.evaluations : counts_.cache_hits);
 }
 
 void Worker::end_playouts(int edge, int count, Verdict verdict) {
@@ -180,11 +192,10 @@ void Worker::end_playouts(int edge, int count, Verdict verdict) {
   counts_.verdicts += count;
 }
 
-int Worker::add_to_batch(const Position& position, const MoveList& moves) {
-  const int load = batch_->load();
-  const int result = batch_->add(position, moves);
-  ++(batch_->load() > load ? counts_.evaluations : counts_.cache_hits);
-  return result;
+Worker::Query Worker::ask(const Position& position, const MoveList& moves) {
+  const Query query{batch_->add(position, moves), moves_.size()};
+  moves_.insert(moves_.end(), moves.begin(), moves.end());
+  return query;
 }
 
 Repetition Worker::repetition_after(int edge) {
@@ -260,15 +271,23 @@ void Worker::find_mates(mate::Prover& prover, bool may_put_off) {
 void Worker::apply(const nn::Batch& batch) {
   Graph& graph = search_.graph();
   const Params& params = search_.params();
-  const auto add_node = [&](int result, std::uint64_t key) {
-    const nn::Evaluation evaluation = batch.result(result);
-    return graph.add(Node::make(evaluation.value, evaluation.logits, params.weights, key), growth_);
+  const auto moves_of = [&](const Query& query) {
+    const std::span<const float> logits = batch.result(query.result).logits;
+    return MoveRanking(std::span(moves_).subspan(query.first_move, logits.size()), logits);
   };
-  if (root_result_) search_.set_root(add_node(*std::exchange(root_result_, std::nullopt), Node::kNoKey));
+  const auto add_node = [&](const Query& query, std::uint64_t key) {
+    return graph.add(new Node(batch.result(query.result).value, moves_of(query), params.weights, key), growth_);
+  };
+  if (const std::optional<Query> query = std::exchange(root_query_, std::nullopt))
+    search_.set_root(graph.root() != nullptr ? graph.root() : add_node(*query, Node::kNoKey), moves_of(*query));
+  for (const auto& [node, query] : std::exchange(renewals_, {})) {
+    const std::scoped_lock lock(*node);
+    node->renew_shortlist(moves_of(query));
+  }
   for (const Leaf& leaf : leaves_) {
     Backup& backup = edges_[leaf.edge].backup;
     if (backup.verdict.is_open()) {
-      backup.node = add_node(leaf.result, params.shares_nodes ? graph.key_of(leaf.position) : Node::kNoKey);
+      backup.node = add_node(leaf.query, params.shares_nodes ? graph.key_of(leaf.position) : Node::kNoKey);
     }
     backup.add(1, Moments::of(backup.node != nullptr ? 1 - backup.node->network_value() : backup.verdict.value(), 1));
   }
@@ -280,7 +299,11 @@ void Worker::apply(const nn::Batch& batch) {
 }
 
 void Worker::abandon() {
-  if (std::exchange(root_result_, std::nullopt)) search_.return_root();
+  if (std::exchange(root_query_, std::nullopt)) search_.return_root();
+  for (const Renewal& renewal : std::exchange(renewals_, {})) {
+    const std::scoped_lock lock(*renewal.node);
+    renewal.node->shortlist().cancel_renewal();
+  }
   for (Edge& edge : edges_) edge.backup = {.node = edge.backup.node};
   search_.graph().count(std::exchange(growth_, {}));
   back_up();
@@ -292,6 +315,7 @@ void Worker::abandon() {
 void Worker::back_up() {
   while (!edges_.empty()) back_up_last_node();
   leaves_.clear();
+  moves_.clear();
   mate_searches_.clear();
 }
 

@@ -31,7 +31,7 @@ class Worker {
   ~Worker();  // NOLINT(bugprone-exception-escape)
 
   // Sends up to `visits` down the graph together, and adds their leaves to the batch, which has room for that many.
-  // Returns how many became playouts; the evaluation of a new root counts as one here.
+  // Returns how many became playouts; the evaluation of a root, or for a shortlist, counts as one here.
   int gather(nn::Batch& batch, int visits);
   // Gathers until the batch has `leaves` more, or more descents would be of no use. With `refills_cache_hits`, leaves
   // that the cache answers do not count: the batch is fuller, but the search depends on what the cache holds.
@@ -88,16 +88,26 @@ class Worker {
     int nodes;
     bool is_overdue;
   };
+  // A position in the batch.
+  struct Query {
+    int result;
+    // Where its legal moves begin in moves_.
+    std::size_t first_move;
+  };
   struct Leaf {
     Position position;
     int edge;
-    int result;
+    Query query;
+  };
+  struct Renewal {
+    Node* node;
+    Query query;
   };
 
   void descend(Node& root, int visits);
   void enter(const Arrival& arrival, int visits);
   void plan_mate_search(const Arrival& arrival);
-  void share_out(Node& node, const Position& position, int visits, bool is_root);
+  void share_out(Node& node, int visits, bool is_root);
   void reach_node(const Arrival& arrival);
   void reach_leaf(const Arrival& arrival);
   void end_playouts(int edge, int count, Verdict verdict);
@@ -105,7 +115,7 @@ class Worker {
   int draw_value_at(int edge);
   Verdict judge_leaf(const Arrival& arrival, bool has_legal_move);
   Verdict assume(int edge, const Repetition& repetition);
-  int add_to_batch(const Position& position, const MoveList& moves);
+  Query ask(const Position& position, const MoveList& moves);
   void back_up();
   void back_up_last_node();
   void back_up_edge(const Edge& edge, Child& child);
@@ -118,7 +128,9 @@ class Worker {
   std::vector<Edge> edges_;
   std::vector<Leaf> leaves_;
   std::vector<MateSearch> mate_searches_;
-  std::optional<int> root_result_;
+  std::vector<Renewal> renewals_;
+  std::optional<Query> root_query_;
+  std::vector<Move> moves_;
   int playouts_ = 0;
   Graph::Growth growth_;
   Counts counts_;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-// One byte a move, as the cache and the search tree store logits: how many steps it lies below the position's largest.
+// One byte a move, as the cache and the search store logits: how many steps it lies below the position's largest.
 // Encoding decoded logits gives the same bytes, so a search builds the same tree with and without the cache.
 namespace tokin::nn {
 

@@ -103,8 +103,8 @@ class Graphs : public ::testing::Test {
   Counts counts;
 };
 
-TEST_F(Graphs, NoPositionIsEvaluatedTwiceAtOneMoveNumber) {
-  std::multiset<std::pair<std::uint64_t, int>> evaluated;
+TEST_F(Graphs, NoPositionIsALeafTwiceAtOneMoveNumber) {
+  std::set<std::pair<std::uint64_t, int>> evaluated;
   evaluator.value = [&](const Position& position) {
     evaluated.emplace(position.key(), position.move_number());
     return 0.5F;
@@ -116,7 +116,8 @@ TEST_F(Graphs, NoPositionIsEvaluatedTwiceAtOneMoveNumber) {
     run(Game(), {.playouts = 5000});
     test::check_graph(search.graph());
     EXPECT_EQ(counts.evaluations + counts.verdicts, 5000);
-    EXPECT_EQ(std::set(evaluated.begin(), evaluated.end()).size() == evaluated.size(), shares);
+    // The root is no leaf.
+    EXPECT_EQ(std::ssize(evaluated) == counts.evaluations + 1, shares);
   }
 }
 
@@ -152,9 +153,8 @@ TEST_F(Graphs, ARepetitionOnOnePathIsNoDrawOnAnother) {
 
 TEST_F(Graphs, AMoveLearnsThatItsNodeHasBecomeShared) {
   const PolicyWeights weights(1);
-  using Owner = std::unique_ptr<Node, void (*)(Node*)>;
-  const Owner parent(Node::make(0.5F, {}, weights), Node::destroy);
-  const Owner below(Node::make(0.5F, {}, weights), Node::destroy);
+  const auto parent = std::make_unique<Node>(0.5F, MoveRanking({}, {}), weights);
+  const auto below = std::make_unique<Node>(0.5F, MoveRanking({}, {}), weights);
   parent->children() = {{.node = below.get(), .visits = 1, .estimate = 0.5F}};
   below->try_add_reference();
   below->prove(Verdict::proven(Verdict::kLoss, 4));
@@ -236,14 +236,15 @@ TEST_F(Graphs, NothingIsReusedAfterAThirdOccurrence) {
 }
 
 TEST_F(Graphs, APrunedMoveKeepsWhatItKnew) {
-  const std::unique_ptr<Node, void (*)(Node*)> successor(Node::make(0.9F, {}, PolicyWeights(1)), Node::destroy);
-  Child child{.node = successor.get(), .visits = 100, .estimate = 0.6F};
+  Node successor(0.9F, MoveRanking({}, {}), PolicyWeights(1));
+  Child child{.node = &successor, .visits = 100, .estimate = 0.6F};
   child.read_node(1);
   EXPECT_FLOAT_EQ(child.value(0), (99 * 0.6F + 0.1F) / 100);
 }
 
 TEST(NodeTables, FindWhatASetHolds) {
   const PolicyWeights weights(1);
+  const std::array<Move, 1> moves{};
   const std::array<float, 1> logits{};
   std::mt19937_64 random(1);
   // Few different tags, so that runs are long and wrap around the end.
@@ -259,15 +260,13 @@ TEST(NodeTables, FindWhatASetHolds) {
     ASSERT_EQ(table.find(key, 1), node);
     const bool is_filling = step / 5000 % 2 == 0;
     if (node == nullptr && is_filling) {
-      node = table.insert(Node::make(0.5F, logits, weights, key));
+      node = table.insert(new Node(0.5F, MoveRanking(moves, logits), weights, key));
     } else if (node != nullptr && (!is_filling || step % 4 == 0)) {
       table.erase(node);
-      Node::destroy(std::exchange(node, nullptr));
+      delete std::exchange(node, nullptr);
     }
   }
-  for (const auto& [key, node] : expected) {
-    if (node != nullptr) Node::destroy(node);
-  }
+  for (const auto& [key, node] : expected) delete node;
 }
 
 }  // namespace

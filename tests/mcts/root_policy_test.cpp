@@ -80,9 +80,9 @@ TEST_F(RootPolicies, GumbelPrefersTheBetterValue) {
 }
 
 TEST(ImprovedPolicyByOdds, WeighsVisitedMovesAlone) {
-  const std::vector<float> policy = {0.64F, 0.16F, 0.16F, 0.04F};
+  // The policy is 0.64, 0.16, 0.16 and 0.04.
   const std::vector<float> priors = {4.0F / 9, 2.0F / 9, 2.0F / 9, 1.0F / 9};
-  const std::unique_ptr<Node, void (*)(Node*)> root(Node::make(0.5F, policy, PolicyWeights(1)), Node::destroy);
+  const auto root = std::make_unique<Node>(0.5F, MoveRanking({}, {}), PolicyWeights(1));
   // Weighted by the policy, the visited moves' values are 0.5 too.
   root->children() = {{.visits = 2, .estimate = 0.6F}, {.visits = 1, .estimate = 0.1F}, {}, {}};
   const ImprovedPolicy improved(priors, 2);

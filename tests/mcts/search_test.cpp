@@ -429,7 +429,7 @@ TEST_F(Searching, AnOldTreeIsFreedAsTheNewOneGrows) {
 
 TEST_F(Searching, NodesAreSmall) {
   run(test::random_game(8, 120), {.playouts = 5000}, 16);
-  EXPECT_LT(search.graph().bytes() / search.graph().nodes(), 300);
+  EXPECT_LT(search.graph().bytes() / search.graph().nodes(), 170);
 }
 
 }  // namespace

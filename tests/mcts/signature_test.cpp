@@ -47,17 +47,17 @@ TEST(Signature, OfOneLeafAtATime) {
 
 TEST(Signature, OfAWideSearch) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 32),
-              ElementsAre("N*8c 76 344, 2962 nodes, 33 proofs, 325 collisions",
-                          "6b5b 891 187, 2030 nodes, 37 proofs, 100 collisions",
-                          "2i3h 202 472, 3996 nodes, 119 proofs, 145 collisions"));
+              ElementsAre("3e3d 115 181, 1982 nodes, 18 proofs, 299 collisions",
+                          "6b5b 570 316, 2054 nodes, 59 proofs, 215 collisions",
+                          "N*2c 423 323, 2753 nodes, 103 proofs, 213 collisions"));
 }
 
 // Here the mate searches at the leaves and in the tree have much to find.
 TEST(Signature, OfAnEndgame) {
   const Game game = parse_game("sfen ln6l/2kpp1g2/1ps2sP2/p1pn4p/3S+B2N1/P5p1P/1PKPPP+p2/2GRGp3/+r7L b Gbsnl2p 83");
-  EXPECT_THAT(signature_of(game, 8), ElementsAre("7h8h 232 910, 1918 nodes, 98 proofs, 23 collisions",
-                                                 "S*9e 174 339, 2219 nodes, 24 proofs, 9 collisions",
-                                                 "5e6d 726 297, 2155 nodes, 48 proofs, 14 collisions"));
+  EXPECT_THAT(signature_of(game, 8), ElementsAre("7h8h 162 823, 1917 nodes, 100 proofs, 25 collisions",
+                                                 "S*9e 331 249, 2150 nodes, 26 proofs, 16 collisions",
+                                                 "5e6d 541 369, 2253 nodes, 105 proofs, 33 collisions"));
 }
 
 }  // namespace

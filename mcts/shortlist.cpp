@@ -1,0 +1,54 @@
+#include "mcts/shortlist.h"
+
+#include <algorithm>
+
+#include "nn/logit_codes.h"
+
+namespace tokin::mcts {
+namespace {
+
+// A rank is a move's code and then its index, so the best move has the lowest.
+constexpr int kIndexBits = 10;
+constexpr std::uint32_t kNoRank = ~std::uint32_t{0};
+
+constexpr std::uint32_t index_of(std::uint32_t rank) { return rank % (1U << kIndexBits); }
+
+}  // namespace
+
+MoveRanking::MoveRanking(std::span<const Move> moves, std::span<const float> logits)
+    : moves_(moves), size_(static_cast<int>(moves.size())) {
+  nn::encode_logits(logits, codes_.data());
+  for (std::uint32_t index = 0; index < moves.size(); ++index) ranks_[index] = codes_[index] << kIndexBits | index;
+}
+
+void MoveRanking::leave_out(Move move) {
+  ranks_[std::ranges::find(moves_, move) - moves_.begin()] = kNoRank;
+  --size_;
+}
+
+CodedMove MoveRanking::take_best() {
+  std::uint32_t best = kNoRank;
+  for (std::size_t index = 0; index < moves_.size(); ++index) best = std::min(best, ranks_[index]);
+  ranks_[index_of(best)] = kNoRank;
+  --size_;
+  return move_of(best);
+}
+
+std::span<const std::uint32_t> MoveRanking::sorted_ranks() {
+  std::sort(ranks_.begin(), ranks_.begin() + std::ssize(moves_));
+  return std::span(ranks_).first(std::exchange(size_, 0));
+}
+
+CodedMove MoveRanking::move_of(std::uint32_t rank) const { return {moves_[index_of(rank)], codes_[index_of(rank)]}; }
+
+void Shortlist::fill(MoveRanking& untried) {
+  next_ = static_cast<std::uint8_t>(std::max(0, kLength - untried.size()));
+  for (int place = next_; place < kLength; ++place) {
+    const auto [move, code] = untried.take_best();
+    moves_[place] = move;
+    codes_[place] = code;
+  }
+  rest_ = untried.size() > 0 ? kUnknown : kNone;
+}
+
+}  // namespace tokin::mcts

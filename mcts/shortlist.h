@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "engine/rules/move.h"
+
+namespace tokin::mcts {
+
+// A move with its logit, as nn/logit_codes.h stores it.
+struct CodedMove {
+  Move move;
+  std::uint8_t code;
+};
+
+// Some of a position's legal moves, to be taken by falling logit, and between equals in the order of legal_moves().
+class MoveRanking {
+ public:
+  MoveRanking(std::span<const Move> moves, std::span<const float> logits);
+
+  // Of all the moves.
+  std::span<const std::uint8_t> codes() const { return std::span(codes_).first(moves_.size()); }
+  int size() const { return size_; }
+  // The move must still be among them.
+  void leave_out(Move move);
+  CodedMove take_best();
+  // For taking all, this is faster.
+  template <class Visit>
+  void for_each(Visit visit) {
+    for (const std::uint32_t rank : sorted_ranks()) visit(move_of(rank));
+  }
+
+ private:
+  std::span<const std::uint32_t> sorted_ranks();
+  CodedMove move_of(std::uint32_t rank) const;
+
+  std::span<const Move> moves_;
+  int size_;
+  std::array<std::uint8_t, kMaxLegalMoves> codes_;
+  std::array<std::uint32_t, kMaxLegalMoves> ranks_;
+};
+
+// The likeliest of a node's untried moves. Only about one node in a hundred tries more than these, so the others are
+// not stored: that node has its position evaluated again, which *renews* the list.
+class Shortlist {
+ public:
+  static constexpr int kLength = 8;
+
+  void fill(MoveRanking& untried);
+
+  bool empty() const { return next_ == kLength; }
+  // Whether there are untried moves that are not on it.
+  bool is_partial() const { return rest_ != kNone; }
+  // When it is empty, the last move's, which is at least as likely as the next.
+  std::uint8_t next_code() const { return codes_[empty() ? kLength - 1 : next_]; }
+  Move take() { return moves_[next_++]; }
+
+  // False if a renewal is under way already.
+  bool claim_renewal() { return std::exchange(rest_, kRenewing) == kUnknown; }
+  void cancel_renewal() { rest_ = kUnknown; }
+
+ private:
+  enum Rest : std::uint8_t { kNone, kUnknown, kRenewing };
+
+  // They end at the arrays' ends.
+  std::array<Move, kLength> moves_{};
+  std::array<std::uint8_t, kLength> codes_{};
+  std::uint8_t next_ = kLength;
+  Rest rest_ = kNone;
+};
+
+}  // namespace tokin::mcts
