@@ -62,6 +62,8 @@ class User:
         if is_asked:
             choice = self.page.locator(".promotion button").nth(0 if move.endswith("+") else 1)
             choice.tap() if self.has_finger else choice.click()
+            # The page hears of the choice a frame later, and until then still takes moves in the old position.
+            expect(self.page.locator(".promotion")).to_have_count(0)
 
     def play(self, board, move, drags=False):
         """Expects to be asked about promotion exactly where cshogi sees a choice."""
