@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <numeric>
+#include <utility>
 
 namespace tokin::mcts {
 
@@ -27,6 +28,8 @@ void GumbelRoot::start_round() {
 }
 
 std::optional<int> GumbelRoot::next_child(const Node& root) {
+  // A visit that renewed a shortlist was no playout, so its candidate keeps its turn.
+  if (std::exchange(visits_seen_, root.visits()) == root.visits()) return candidates_[(turn_ - 1) % candidates_.size()];
   if (left_in_round_ == 0) {
     rank_candidates(root);
     if (candidates_.size() > 2) candidates_.resize((candidates_.size() + 1) / 2);

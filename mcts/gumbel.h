@@ -41,6 +41,7 @@ class GumbelRoot final : public RootPolicy {
   int playouts_left_ = 0;
   int left_in_round_ = 0;
   std::size_t turn_ = 0;
+  std::uint32_t visits_seen_ = 0;
 };
 
 }  // namespace tokin::mcts

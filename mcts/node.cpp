@@ -129,7 +129,7 @@ void Node::rank_all_moves(MoveRanking moves, const PolicyWeights& weights) {
   const auto is_untouched = [](const Child& child) { return child.visits == 0 && child.node == nullptr; };
   children_.erase(std::remove_if(children_.begin(), children_.end(), is_untouched), children_.end());
   for (const Child& child : children_) moves.leave_out(child.move);
-  moves.for_each(
+  moves.take_all(
       [&](CodedMove next) { children_.push_back({.prior = weights[next.code] * prior_scale_, .move = next.move}); });
   shortlist_ = {};
 }

@@ -21,7 +21,8 @@
 // - A *prior* is the network's probability of a move, after the softmax temperature.
 // - A *visit* goes down from the root by PUCT. It is *in flight* until its result has been *backed up* to the root.
 // - A *playout* is a visit that brings a value back: of a new position, its *leaf*, or of a verdict.
-// - A *collision* is a visit that meets a leaf which is still being evaluated. It brings nothing back.
+// - A *shortlist* is the few untried moves that a node keeps. Once they are tried, a new evaluation *renews* it.
+// - A *collision* is a visit that meets a leaf or a renewal which is still being evaluated. It brings nothing back.
 // - A *verdict* is a win, loss or draw that the rules or a mate search give in place of the network's value.
 namespace tokin::mcts {
 
@@ -124,8 +125,9 @@ class Node {
   // The shortlist must not be empty.
   void try_next_move(const PolicyWeights& weights);
   void renew_shortlist(MoveRanking moves);
-  // A root has all its moves as children. Those beyond the shortlist get a prior of 0, until they are ranked.
+  // A root has all its moves as children. Those beyond the shortlist get a prior of 0, and still count as untried.
   void try_all_moves(std::span<const Move> moves, const PolicyWeights& weights);
+  // Gives every move a child with its prior. Children without visits are made anew, behind the others.
   void rank_all_moves(MoveRanking moves, const PolicyWeights& weights);
 
   // Sets the child's weight to visits * exp(sharpness * value), up to a factor that all children share.

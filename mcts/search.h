@@ -109,7 +109,7 @@ class Search {
   std::uint64_t start_count() const { return start_count_; }
 
   // Playouts wait for the priors of all the root's moves, which a reused node seldom has. So one Worker gets to
-  // evaluate the root. It then sets it, which may be the graph's own, or returns its claim.
+  // evaluate the root, new or reused. It then calls set_root() or returns its claim.
   bool is_root_ready() const { return is_root_ready_; }
   bool claim_root() { return !is_root_claimed_.exchange(true); }
   void set_root(Node* root, const MoveRanking& moves);
@@ -124,6 +124,7 @@ class Search {
   void note_proof();
 
  private:
+  // A reused root is prepared twice: at the start, so that it can answer at once, and when it has its priors.
   void prepare_root(Node& root, const std::function<void()>& add_children);
   Verdict forfeit_by(Move move) const;
   // In how many plies the side to move in `later` wins, if it has followed a win that this search proved. Else 0.

@@ -26,9 +26,9 @@ class MoveRanking {
   // The move must still be among them.
   void leave_out(Move move);
   CodedMove take_best();
-  // For taking all, this is faster.
+  // Faster than one at a time.
   template <class Visit>
-  void for_each(Visit visit) {
+  void take_all(Visit visit) {
     for (const std::uint32_t rank : sorted_ranks()) visit(move_of(rank));
   }
 
@@ -42,8 +42,8 @@ class MoveRanking {
   std::array<std::uint32_t, kMaxLegalMoves> ranks_;
 };
 
-// The likeliest of a node's untried moves. Only about one node in a hundred tries more than these, so the others are
-// not stored: that node has its position evaluated again, which *renews* the list.
+// The likeliest of a node's untried moves. Only a few nodes in a hundred try more than these, so the others are not
+// stored.
 class Shortlist {
  public:
   static constexpr int kLength = 8;
@@ -64,7 +64,7 @@ class Shortlist {
  private:
   enum Rest : std::uint8_t { kNone, kUnknown, kRenewing };
 
-  // They end at the arrays' ends.
+  // The list runs from `next_` to the end of these.
   std::array<Move, kLength> moves_{};
   std::array<std::uint8_t, kLength> codes_{};
   std::uint8_t next_ = kLength;

@@ -23,7 +23,7 @@ class ThreadPool {
     std::int64_t solver_nodes;
   };
 
-  // `on_change` is called, from any thread, when the root is evaluated, the search is finished, the solver ends or a
+  // `on_change` is called, from any thread, when a new root is evaluated, the search is finished, the solver ends or a
   // fault occurs.
   ThreadPool(Search& search, const Config& config, std::function<void()> on_change);
   ~ThreadPool() { join(); }

@@ -47,6 +47,19 @@ TEST_F(RootPolicies, GumbelHalvesItsCandidates) {
   EXPECT_EQ(root.children()[gumbel.winner(root)].visits, 15U);
 }
 
+TEST_F(RootPolicies, GumbelsRoundsAreEvenThoughShortlistsAreRenewed) {
+  evaluator.logit = [](const Position&, Move) { return 0.0F; };
+  GumbelRoot gumbel({400, 4, 1, 1.5F}, random);
+  std::vector<std::uint32_t> visits;
+  for (const Child& child : run(gumbel, 400).children()) {
+    if (child.visits == 0) continue;
+    visits.push_back(child.visits);
+    EXPECT_GT(std::ssize(child.node->children()), Shortlist::kLength);
+  }
+  std::ranges::sort(visits);
+  EXPECT_EQ(visits, (std::vector<std::uint32_t>{50, 50, 150, 150}));
+}
+
 TEST_F(RootPolicies, WithEqualValuesGumbelSamplesThePolicy) {
   const Move favourite = parse_usi_move("7g7f");
   evaluator.value = [](const Position&) { return 0.5F; };
