@@ -1,8 +1,7 @@
 #include "measure/benchmarks/mate.h"
 
-#include <ctime>
-
 #include "engine/mate/short_mate.h"
+#include "engine/mate/timed_solve.h"
 #include "io/error.h"
 
 namespace tokin::measure {
@@ -22,9 +21,9 @@ std::vector<MateSpeed> measure_short_mates(std::span<const Position> positions, 
   std::vector<MateSpeed> speeds;
   for (int plies = 1; plies <= max_plies; plies += 2) {
     int mates = 0;
-    const std::clock_t start = std::clock();
+    const double start = mate::processor_seconds();
     for (const Position& position : positions) mates += mate::find_short_mate(position, plies).has_value();
-    const double seconds = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+    const double seconds = mate::processor_seconds() - start;
     speeds.push_back({plies, 1e9 * seconds / static_cast<double>(positions.size()), mates});
   }
   return speeds;
