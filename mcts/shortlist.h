@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <span>
-#include <utility>
 
 #include "engine/rules/move.h"
 
@@ -57,8 +56,8 @@ class Shortlist {
   std::uint8_t next_code() const { return codes_[empty() ? kLength - 1 : next_]; }
   Move take() { return moves_[next_++]; }
 
-  // False if a renewal is under way already.
-  bool claim_renewal() { return std::exchange(rest_, kRenewing) == kUnknown; }
+  bool is_renewing() const { return rest_ == kRenewing; }
+  void begin_renewal() { rest_ = kRenewing; }
   void cancel_renewal() { rest_ = kUnknown; }
 
  private:

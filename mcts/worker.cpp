@@ -89,7 +89,9 @@ void Worker::descend(Node& root, int visits) {
 void Worker::enter(const Arrival& arrival, int visits) {
   Node& node = *arrival.node;
   children_.clear();
+  const int first_edge = static_cast<int>(edges_.size());
   bool renews = false;
+  // Each claim on the node is recorded before it is made, so that abandon() can undo it after any exception.
   {
     const std::scoped_lock lock(node);
     plan_mate_search(arrival);
@@ -99,24 +101,28 @@ void Worker::enter(const Arrival& arrival, int visits) {
     // The visits for a move beyond the shortlist end here. One of them renews it, and the others are collisions.
     if (shares_.back().child == std::ssize(node.children())) {
       shares_.pop_back();
-      renews = node.shortlist().claim_renewal();
+      renews = !node.shortlist().is_renewing();
+    }
+    if (renews) {
+      renewals_.push_back({&node, {}});
+      node.shortlist().begin_renewal();
     }
     for (const Share& share : shares_) {
       Child& child = node.children()[share.child];
       children_.push_back(child);
+      edges_.push_back({&node, share.child, arrival.edge, share.visits, arrival.position.mover(),
+                        search_.plies_left(arrival.position)});
       child.in_flight += share.visits;
     }
   }
-  if (renews) renewals_.push_back({&node, ask(arrival.position, legal_moves(arrival.position))});
+  if (renews) renewals_.back().query = ask(arrival.position, legal_moves(arrival.position));
   for (std::size_t index = 0; index < shares_.size(); ++index) {
     const Child& child = children_[index];
-    const Share& share = shares_[index];
-    Edge& edge = edges_.emplace_back(Edge{&node, share.child, arrival.edge, share.visits, arrival.position.mover(),
-                                          search_.plies_left(arrival.position)});
-    const int number = static_cast<int>(edges_.size()) - 1;
+    const int number = first_edge + static_cast<int>(index);
+    Edge& edge = edges_[number];
     const bool collides = child.node == nullptr && child.verdict.is_open() && child.in_flight > 0;
     if (child.verdict.is_proven()) {
-      end_playouts(number, share.visits, child.verdict);
+      end_playouts(number, edge.visits, child.verdict);
     } else if (!collides) {
       prefetch(child.node);
       Arrival& next = next_level_.emplace_back(arrival);

@@ -1,5 +1,7 @@
 #include "mcts/shortlist.h"
 
+#include <map>
+
 #include "tests/support/random_games.h"
 #include "tests/support/searches.h"
 
@@ -65,6 +67,28 @@ TEST_F(Shortlists, ARenewalThatFailedIsMadeAgain) {
       worker.abandon();
     } else {
       worker.apply(*batch);
+    }
+  }
+  EXPECT_GT(check_children(), 3U * Shortlist::kLength);
+}
+
+TEST_F(Shortlists, ADescentThatRunsOutOfMemoryLeavesNothingInFlight) {
+  std::map<std::uint64_t, int> evaluations;
+  // A position's second evaluation is its first renewal, unless its batch was abandoned.
+  evaluator.value = [&](const Position& position) {
+    if (++evaluations[position.key()] == 2) throw std::bad_alloc();
+    return 0.5F;
+  };
+  const auto batch = evaluator.make_batch();
+  Worker worker(search);
+  search.start(Game(), settings, {});
+  while (search.playouts() < 3000) {
+    batch->clear();
+    try {
+      worker.fill(*batch, 4, /*refills_cache_hits=*/false);
+      worker.apply(*batch);
+    } catch (const std::bad_alloc&) {
+      worker.abandon();
     }
   }
   EXPECT_GT(check_children(), 3U * Shortlist::kLength);
