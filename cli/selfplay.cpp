@@ -89,7 +89,8 @@ void run_selfplay(Arguments arguments) {
   const std::string set_up = "the teacher's set-up";
   if (has_teacher) conditions[set_up] = "match";
   std::vector<Setting> changing = settings_of(search);
-  changing.push_back(*find_setting(settings_of(settings), "Resign_Handicaps"));
+  for (const char* name : {"Resign_Handicaps", "Policy_Power", "Odds_Power", "Visits_Power"})
+    changing.push_back(*find_setting(settings_of(settings), name));
   nn::Settings network = options.network();
   selfplay::JobFile file = open_job(line, out, conditions, changing, network, {set_up});
   if (has_teacher) teacher.has_match_set_up = file.conditions().at(set_up) == "match";

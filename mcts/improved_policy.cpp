@@ -73,14 +73,24 @@ std::vector<float> ImprovedPolicy::by_values(const Node& root, float value_scale
 }
 
 std::vector<float> ImprovedPolicy::by_odds(const Node& root, Powers powers) const {
-  const float position_odds = log_odds(position_value(root));
+  const Children& children = root.children();
+  const auto competes = [](const Child& child) { return child.visits > 0 && child.verdict.kind() != Verdict::kLoss; };
   std::vector<float> logits = log_policy_;
-  for (std::size_t index = 0; index < logits.size(); ++index) {
-    const Child& child = root.children()[index];
-    logits[index] -= child.visits == 0 ? loss_penalty(child) : 0;
-    if (child.visits == 0) continue;
-    const float advantage = log_odds(child.value(0)) - position_odds;
-    logits[index] = powers.policy * logits[index] + powers.odds * advantage - loss_penalty(child);
+  // In double precision, since the largest powers overflow a float.
+  double visited_share = 0;
+  double total_weight = 0;
+  for (std::size_t index = 0; index < children.size(); ++index) {
+    const Child& child = children[index];
+    if (child.visits > 0) visited_share += std::exp(double{logits[index]});
+    if (!competes(child)) continue;
+    logits[index] = powers.policy * logits[index] + powers.odds * log_odds(child.value(0)) +
+                    powers.visits * std::log(static_cast<float>(child.visits));
+    total_weight += std::exp(double{logits[index]});
+  }
+  for (std::size_t index = 0; index < children.size(); ++index) {
+    const Child& child = children[index];
+    logits[index] +=
+        competes(child) ? static_cast<float>(std::log(visited_share / total_weight)) : -loss_penalty(child);
   }
   return logits;
 }

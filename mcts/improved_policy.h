@@ -10,8 +10,8 @@ namespace tokin::mcts {
 std::vector<float> priors_of(const Node& root);
 std::vector<float> softmax(std::vector<float> logits);
 
-// The network's policy at the root, shifted by the values that a search has found. After few playouts that says more
-// than the visits do. Results are logits, one for each child, and an unvisited move takes the position's value.
+// The network's policy at the root, shifted by what a search has found. After few playouts that says more than the
+// visits alone. Results are logits, one for each child.
 class ImprovedPolicy {
  public:
   ImprovedPolicy() = default;
@@ -19,15 +19,16 @@ class ImprovedPolicy {
   ImprovedPolicy(std::span<const float> priors, float temperature);
 
   // The completed Q of Danihelka et al., 2022. A whole unit of value is worth `value_scale` logits for each visit of
-  // the most visited move, and for 50 more.
+  // the most visited move, and for 50 more. An unvisited move takes the position's value.
   std::vector<float> by_values(const Node& root, float value_scale) const;
 
   struct Powers {
     float policy;
     float odds;
+    float visits;
   };
-  // A visited move gets probability^policy * (its odds of winning / the position's odds)^odds. The values partly repeat
-  // what the policy knows, so with a policy power of 1 each network trained on this would be sharper than the last.
+  // The visited moves share what the policy gives them together, each by probability^policy * (odds of winning)^odds *
+  // visits^visits. The others keep their probabilities: any loss would grow with each network that is trained on this.
   std::vector<float> by_odds(const Node& root, Powers powers) const;
 
  private:

@@ -11,6 +11,7 @@ namespace {
 
 std::vector<Candidate> as_visits(const mcts::Node& root, std::span<const float> policy) {
   std::vector<Candidate> candidates;
+  VisitRounder visits_of;
   for (std::size_t index = 0; index < policy.size(); ++index) {
     const std::uint32_t visits = visits_of(policy[index]);
     if (visits > 0) candidates.push_back({root.children()[index].move, visits});
@@ -96,7 +97,8 @@ class SelfplayTask final : public mcts::Task {
   std::vector<Candidate> improved_policy(const mcts::Node& root) const {
     const mcts::ImprovedPolicy policy(noise_->priors_without_noise(), softmax_temperature());
     const mcts::ImprovedPolicy::Powers powers{mcts::hundredths(settings_.policy_power),
-                                              mcts::hundredths(settings_.odds_power)};
+                                              mcts::hundredths(settings_.odds_power),
+                                              mcts::hundredths(settings_.visits_power)};
     return as_visits(root, mcts::softmax(policy.by_odds(root, powers)));
   }
 

@@ -38,6 +38,7 @@ JobFile::Conditions conditions_of_note(const nlohmann::json& note) {
                      {"--tree-mate-visits", "24"},
                      {"--value-sharpness", "0"},
                      {"--variance-scaling", "false"},
+                     {"--visits-power", "0"},
                      {JobFile::kCommand, "selfplay"},
                      {"the teacher's set-up", "plain"}});
   return conditions;

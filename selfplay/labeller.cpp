@@ -22,6 +22,7 @@ void add_policy(std::vector<Candidate>& candidates, std::span<const Move> moves,
   // Without a branch, which no processor could predict.
   std::array<Candidate, kMaxLegalMoves> kept;
   std::size_t count = 0;
+  VisitRounder visits_of;
   for (std::size_t index = 0; index < moves.size(); ++index) {
     const std::uint32_t visits = visits_of(weights[index] * scale);
     kept[count] = {moves[index], visits};

@@ -10,8 +10,9 @@ struct Settings {
   int gumbel_candidates = 16;
   int value_scale = 35;
   bool improved_policy = false;
-  int policy_power = 75;
-  int odds_power = 300;
+  int policy_power = 15;
+  int odds_power = 140;
+  int visits_power = 100;
   bool reuse_tree = false;
   int full_share = 100;
   int fast_playouts = 16;
@@ -33,9 +34,10 @@ struct Settings {
     visit("Gumbel", gumbel, "Search the root by Gumbel halving, which suits 16 to 64 playouts.");
     visit("Gumbel_Candidates", gumbel_candidates, 2, kMaxLegalMoves, "The most moves that Gumbel search tries.");
     visit("Value_Scale", value_scale, 1, 1000, "How far Gumbel search trusts values over the policy, in hundredths.");
-    visit("Improved_Policy", improved_policy, "For PUCT, record the policy times the moves' odds, in place of visits.");
+    visit("Improved_Policy", improved_policy, "For PUCT, record a product of policy, odds and visits.");
     visit("Policy_Power", policy_power, 0, 100, "The power of the policy in that product, in hundredths.");
     visit("Odds_Power", odds_power, 0, 10'000, "The power of the odds, in hundredths.");
+    visit("Visits_Power", visits_power, 0, 1000, "The power of the visits, in hundredths.");
     visit("Reuse_Tree", reuse_tree, "For PUCT, add the playouts to those that earlier searches gave the position.");
     visit("Full_Share", full_share, 1, 100, "Percent of the moves that get all the playouts, and are recorded.");
     visit("Fast_Playouts", fast_playouts, 1, 100'000'000, "Playouts for the other moves.");

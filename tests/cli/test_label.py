@@ -78,7 +78,8 @@ def test_games_keep_their_moves_and_get_the_policy(tokin, label, sources, expect
         total = sum(map(math.exp, each["logits"].values()))
         named = {cshogi.move_to_usi(move): count for move, count in visits.items()}
         policy = {move: 2000 * math.exp(logit) / total for move, logit in each["logits"].items()}
-        assert dict.fromkeys(policy, 0) | named == pytest.approx(policy, abs=0.6)
+        assert dict.fromkeys(policy, 0) | named == pytest.approx(policy, abs=1.1)
+        assert sum(visits.values()) == 2000
 
 
 def test_a_search_gives_visits_and_finds_mates(tokin, label, sources, tmp_path):

@@ -87,7 +87,8 @@ def test_improved_targets_change_no_move_and_carry_no_noise(tokin, job, tmp_path
         tokin.json(*job("--games", 1, "--root-noise", 90, *flags, out=name))
         return next(iter(read_games(tmp_path / name)))[2]
 
-    improved = moves_of("improved.hcpe3", "--improved-policy", "--policy-power", 100, "--odds-power", 0)
+    powers = ["--policy-power", 100, "--odds-power", 0, "--visits-power", 0]
+    improved = moves_of("improved.hcpe3", "--improved-policy", *powers)
     assert [move[:2] for move in improved] == [move[:2] for move in moves_of("visits.hcpe3")]
     # With so little trust in values the target is the network's policy, whatever the search tried.
     gumbel = moves_of("gumbel.hcpe3", "--gumbel", "--value-scale", 1)

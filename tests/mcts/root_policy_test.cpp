@@ -92,21 +92,26 @@ TEST_F(RootPolicies, GumbelPrefersTheBetterValue) {
   EXPECT_GT(gumbel.improved_policy(root)[winner], 0.99);
 }
 
-TEST(ImprovedPolicyByOdds, WeighsVisitedMovesAlone) {
+TEST(ImprovedPolicyByOdds, SharesTheVisitedMovesProbabilityAnewAndLeavesTheRest) {
   // The policy is 0.64, 0.16, 0.16 and 0.04.
   const std::vector<float> priors = {4.0F / 9, 2.0F / 9, 2.0F / 9, 1.0F / 9};
   const auto root = std::make_unique<Node>(0.5F, MoveRanking({}, {}), PolicyWeights(1));
-  // Weighted by the policy, the visited moves' values are 0.5 too.
-  root->children() = {{.visits = 2, .estimate = 0.6F}, {.visits = 1, .estimate = 0.1F}, {}, {}};
+  root->children() = {{.visits = 2, .estimate = 0.5F}, {.visits = 3, .estimate = 2.0F / 3}, {}, {}};
   const ImprovedPolicy improved(priors, 2);
+  const auto expect_policy = [&](ImprovedPolicy::Powers powers, const std::vector<float>& expected) {
+    const std::vector<float> policy = softmax(improved.by_odds(*root, powers));
+    for (std::size_t index = 0; index < expected.size(); ++index) EXPECT_NEAR(policy[index], expected[index], 1e-5);
+  };
 
-  const std::vector<float> logits = improved.by_odds(*root, {.policy = 0.5F, .odds = 2});
-  const std::vector<float> expected = {0.8F * 1.5F * 1.5F, 0.4F / 9 / 9, 0.16F, 0.04F};
-  for (std::size_t index = 0; index < expected.size(); ++index)
-    EXPECT_NEAR(std::exp(logits[index]), expected[index], 1e-5);
-
+  // The weights are 0.8 * 1 * 2 and 0.4 * 4 * 3.
+  const ImprovedPolicy::Powers powers{.policy = 0.5F, .odds = 2, .visits = 1};
+  expect_policy(powers, {0.2F, 0.6F, 0.16F, 0.04F});
+  root->children()[1].estimate = 1;
+  expect_policy({.policy = 1, .odds = 100, .visits = 10}, {0, 0.8F, 0.16F, 0.04F});
+  root->children()[1].verdict = Verdict::proven(Verdict::kLoss);
+  expect_policy(powers, {0.8F, 0, 0.16F, 0.04F});
   root->children()[0].verdict = Verdict::proven(Verdict::kLoss);
-  EXPECT_LT(softmax(improved.by_odds(*root, {.policy = 1, .odds = 0}))[0], 1e-9);
+  expect_policy(powers, {0, 0, 0.8F, 0.2F});
 }
 
 }  // namespace
