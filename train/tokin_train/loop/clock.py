@@ -12,6 +12,10 @@ PLANNED_SHARE = 0.9
 SMALLEST_SHARE = 0.2
 
 
+class OutOfTime(Exception):
+    """The next stage does not fit into this call."""
+
+
 class Clock:
     """The pace comes from this call's latest iteration alone, since an earlier call may have had another machine."""
 
@@ -36,10 +40,15 @@ class Clock:
         """The positions and seconds for self-play that leave time to train and measure. None if they are too few."""
         times = self._stage_seconds
         left = self.left() - sum(times.get(stage, 0) for stage in measurements)
-        if "selfplay" not in times:
+        if "selfplay" not in times or "network" not in times:
             return math.inf, left / 2
         iterations_left = left / (times["selfplay"] + times["network"])
         positions = PLANNED_SHARE * iterations_left * self._positions
         if positions < SMALLEST_SHARE * self._most_positions:
             return None
         return positions, iterations_left * times["selfplay"]
+
+    def limits_beside_training(self, measurements: Iterable[str]) -> tuple[float, float] | None:
+        """For self-play that begins as the iteration before it trains. Its noted time is only the wait after that."""
+        limits = self.selfplay_limits(["network", *measurements])
+        return limits and (limits[0], limits[1] + self._stage_seconds.get("network", 0))
