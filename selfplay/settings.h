@@ -10,7 +10,7 @@ struct Settings {
   int gumbel_candidates = 16;
   int value_scale = 35;
   bool improved_policy = false;
-  int policy_power = 15;
+  int policy_power = 25;
   int odds_power = 140;
   int visits_power = 100;
   bool reuse_tree = false;
