@@ -34,12 +34,14 @@ class SelfPlay:
         self._player = _player(config, folder, rows)
         self._positions, self._seconds = limits
         self._began = time.monotonic()
-        shards = max(1, config.loop.slurm)
-        self._names = [f"{shard}-of-{shards}" for shard in range(1, shards + 1)]
+        self._shards = range(1, max(1, config.loop.slurm) + 1)
         self._programs: dict[Path, Program] = {}
 
-    def _games(self, name: str) -> Path:
-        return self._work / f"{name}.hcpe3.zst"
+    def _games(self, shard: int) -> Path:
+        return self._work / f"{shard}-of-{len(self._shards)}.hcpe3.zst"
+
+    def _result(self, shard: int) -> Path:
+        return self._work / f"{shard}-of-{len(self._shards)}.json"
 
     def _commands(self) -> dict[Path, list[str]]:
         """One for each shard, by the file that takes its result."""
@@ -55,10 +57,10 @@ class SelfPlay:
             "--device": None if settings.slurm else config.devices,
         }
         commands = {}
-        for shard, name in enumerate(self._names, 1):
-            command = [str(config.tokin), "selfplay", f"--model={self._player}", f"--out={self._games(name)}"]
-            command += [f"--shard={shard}/{len(self._names)}", *["--gumbel"] * settings.gumbel]
-            commands[self._work / f"{name}.json"] = command + merged_flags(flags, settings.selfplay_flags)
+        for shard in self._shards:
+            command = [str(config.tokin), "selfplay", f"--model={self._player}", f"--out={self._games(shard)}"]
+            command += [f"--shard={shard}/{len(self._shards)}", *["--gumbel"] * settings.gumbel]
+            commands[self._result(shard)] = command + merged_flags(flags, settings.selfplay_flags)
         return commands
 
     def begin(self) -> None:
@@ -69,9 +71,9 @@ class SelfPlay:
             log.info("The teacher plays")
         self._work.mkdir(parents=True, exist_ok=True)
         commands = self._commands()
-        for name, result in zip(self._names, commands, strict=True):
-            if not self._games(name).exists():
-                result.unlink(missing_ok=True)
+        for shard in self._shards:
+            if not self._games(shard).exists():
+                self._result(shard).unlink(missing_ok=True)
         if self._config.loop.slurm:
             run_on_slurm(commands, self._work, self._config.slurm_options)
         self._programs = {result: Program(command) for result, command in commands.items() if not result.exists()}
@@ -89,14 +91,13 @@ class SelfPlay:
             raise
 
     def _totals(self) -> Json:
-        files = list(self._commands())
-        results = [read_json(file) for file in files]
-        totals = {key: sum(result[key] for result in results) for key in ("games", "positions", "extended_moves")}
+        results = {shard: read_json(self._result(shard)) for shard in self._shards}
+        totals = {key: sum(each[key] for each in results.values()) for key in ("games", "positions", "extended_moves")}
         if totals["positions"] == 0:
-            for file in files:
-                file.unlink()
+            for shard in self._shards:
+                self._result(shard).unlink()
             raise Error("it finished no game; raise --seconds or --selfplay-seconds")
-        games = [self._games(name).name for name, each in zip(self._names, results, strict=True) if each["positions"]]
+        games = [self._games(shard).name for shard, result in results.items() if result["positions"]]
         return totals | {"files": games, "by_teacher": self._player == self._config.teacher}
 
     def close(self) -> None:
