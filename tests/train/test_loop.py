@@ -240,11 +240,14 @@ def test_overlapping_games_begin_before_the_training_and_survive_its_failure(tra
 def test_overlapping_games_leave_time_for_two_trainings(monkeypatch):
     monkeypatch.setattr("tokin_train.loop.clock.time", SimpleNamespace(time=lambda: 0))
     clock = Clock(158)
-    clock.note("selfplay", 20, 1000)
+    clock.note("selfplay", 20)
+    clock.note_games(1000, 100)
     assert clock.limits_beside_training([]) == (math.inf, 75)
-    clock.note("network", 80, 0)
+    clock.note("network", 80)
     assert clock.limits_beside_training([]) == pytest.approx((630, 94))
-    clock.note("network", 140, 0)
+    # Games without a head start need all of their time, not only the wait for their end.
+    assert clock.selfplay_limits([]) == pytest.approx((750, 250 / 3))
+    clock.note("network", 140)
     assert clock.limits_beside_training([]) is None
 
 
@@ -256,7 +259,8 @@ def test_a_time_limit_shortens_the_last_iteration(trainer, loop, run, rates, mon
 
     monkeypatch.setattr("tokin_train.loop.clock.time", SimpleNamespace(time=seconds))
     monkeypatch.setattr("tokin_train.trainer.time", SimpleNamespace(time=seconds, monotonic=time.monotonic))
-    monkeypatch.setattr("tokin_train.loop.runner.time", SimpleNamespace(monotonic=seconds))
+    for module in ("runner", "selfplay"):
+        monkeypatch.setattr(f"tokin_train.loop.{module}.time", SimpleNamespace(monotonic=seconds))
     loop += ["--match-games", 0, "--positions", 300, "--window", 300, "--reuse", 1, "--playouts", 2]
     result = trainer.json(*loop, "--seconds", 1000)
     full, short = (row["positions"] for row in result["iterations"][1:])

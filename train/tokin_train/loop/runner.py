@@ -56,9 +56,13 @@ class _Loop:
             if (limits := self._clock.selfplay_limits(self._measurements(folder))) is None:
                 raise OutOfTime
             self._selfplay = SelfPlay(self._config, folder, self.rows, limits)
-        selfplay = self._selfplay
-        result = self._run_stage(folder, "selfplay", lambda _: selfplay.finish())
+        result = self._run_stage(folder, "selfplay", partial(self._finish_games, self._selfplay))
         self._selfplay = None
+        return result
+
+    def _finish_games(self, selfplay: SelfPlay, _: IterationFolder) -> Json:
+        result = selfplay.finish()
+        self._clock.note_games(result["positions"], time.monotonic() - selfplay.began)
         return result
 
     def _begin_next_games(self, folder: IterationFolder) -> None:
@@ -101,7 +105,7 @@ class _Loop:
             raise Error(f"iteration {folder.number}, {name}: {error}{hint}") from error
         write_json(folder.result(name), result)
         if not is_first:
-            self._clock.note(name, result["stage_seconds"], result.get("positions", 0))
+            self._clock.note(name, result["stage_seconds"])
         return result
 
     def _run_iteration(self, folder: IterationFolder) -> None:

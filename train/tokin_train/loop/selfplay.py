@@ -33,7 +33,7 @@ class SelfPlay:
         self._config, self._folder, self._work = config, folder, folder.work("selfplay")
         self._player = _player(config, folder, rows)
         self._positions, self._seconds = limits
-        self._began = time.monotonic()
+        self.began = time.monotonic()
         self._shards = range(1, max(1, config.loop.slurm) + 1)
         self._programs: dict[Path, Program] = {}
 
@@ -86,7 +86,7 @@ class SelfPlay:
             return self._totals()
         except Error as error:
             # Self-play fails if its time ends before any game does. That is no fault of a shortened last iteration.
-            if self._positions < math.inf and time.monotonic() - self._began >= math.floor(self._seconds):
+            if self._positions < math.inf and time.monotonic() - self.began >= math.floor(self._seconds):
                 raise OutOfTime from error
             raise
 
