@@ -1,5 +1,6 @@
 #include "measure/agreement.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/formats/score.h"
@@ -36,6 +37,8 @@ Measurements measure_prediction(const Sample& sample, const Prediction& predicti
   // A draw is always a miss.
   if (sample.points) measurements[2] = (*sample.points - 0.5F) * (prediction.value - 0.5F) > 0;
   if (sample.value) measurements[3] = std::pow(prediction.value - *sample.value, 2);
+  if (prediction.probability)
+    measurements[4] = std::min<double>(-std::log(*prediction.probability), kLargestPolicyLoss);
   return measurements;
 }
 

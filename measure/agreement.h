@@ -8,7 +8,7 @@
 #include "engine/formats/record.h"
 #include "measure/clustered_mean.h"
 
-// How well predictions agree with game records, by the measures of dlshogi's C++ benchmark.
+// How well predictions agree with game records, by the measures of dlshogi's C++ benchmark and by the policy's loss.
 namespace tokin::measure {
 
 // A position of a record, and what the record says of it from the mover's view.
@@ -39,11 +39,25 @@ struct Prediction {
   int label;
   Move move;
   float value;
+  // What the policy gives the sample's move. A search has none.
+  std::optional<float> probability;
 };
 
-// These are also the JSON keys.
-constexpr std::array<std::string_view, 4> kMeasures = {"move_agreement", "legal_move_agreement", "result_agreement",
-                                                       "value_mse"};
+// A mean over positions of a number from 0 to `largest`.
+struct Measure {
+  std::string_view key;
+  std::string_view heading;
+  int digits = 4;
+  double largest = 1;
+};
+
+// An interval needs a bound, and one absurd move must not outweigh a whole game.
+constexpr double kLargestPolicyLoss = 20;
+constexpr std::array<Measure, 5> kMeasures = {{{"move_agreement", "move"},
+                                               {"legal_move_agreement", "legal move"},
+                                               {"result_agreement", "result"},
+                                               {"value_mse", "value MSE", 5},
+                                               {"policy_loss", "policy loss", 4, kLargestPolicyLoss}}};
 constexpr std::array<std::string_view, 3> kPhases = {"opening", "middle_game", "endgame"};
 
 // An index into kPhases. It goes by the pieces that are in hand or promoted, since hcpe has no move numbers.
@@ -51,8 +65,6 @@ int phase_of(const Position& position);
 
 // By measure; empty where the record lacks what it needs.
 using Measurements = std::array<std::optional<double>, kMeasures.size()>;
-constexpr Interval kRangeOfMeasures = {0, 1};
-constexpr Interval kRangeOfDifferences = {-1, 1};
 Measurements measure_prediction(const Sample& sample, const Prediction& prediction);
 Measurements difference(const Measurements& first, const Measurements& second);
 

@@ -1,5 +1,6 @@
 #include "measure/predictor.h"
 
+#include "mcts/improved_policy.h"
 #include "mcts/separate_searches.h"
 #include "nn/bulk_evaluator.h"
 #include "nn/encoding.h"
@@ -10,6 +11,11 @@ namespace {
 // The positions that the network computes in 1 / `parts` of a second, but at least 8 batches.
 int block_size_for(const nn::Attributes& attributes, int parts) {
   return std::max(attributes.rough_rate / parts, 8 * attributes.batch_size);
+}
+
+float probability_of(Move move, std::span<const Move> moves, std::span<const float> logits) {
+  const std::size_t index = std::ranges::find(moves, move) - moves.begin();
+  return index < moves.size() ? mcts::softmax({logits.begin(), logits.end()})[index] : 0;
 }
 
 class NetworkPredictor final : public Predictor {
@@ -23,7 +29,8 @@ class NetworkPredictor final : public Predictor {
         0, samples.size(), [&](std::size_t index) -> const Position& { return samples[index].position; },
         [&](std::size_t index, std::span<const Move> moves, const nn::Evaluation& result) {
           const Move best = moves[std::ranges::max_element(result.logits) - result.logits.begin()];
-          predictions[index] = {result.best_label, best, result.value};
+          predictions[index] = {result.best_label, best, result.value,
+                                probability_of(samples[index].move, moves, result.logits)};
         });
     return predictions;
   }

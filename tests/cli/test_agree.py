@@ -11,6 +11,7 @@ from onnx_models import random_model
 from record_samples import Sample
 
 MEASURES = ["move_agreement", "legal_move_agreement", "result_agreement", "value_mse"]
+LARGEST_LOSS = 20
 
 
 def outputs(session, board):
@@ -30,7 +31,7 @@ def wilson(column):
 
 def test_measures_equal_those_of_onnx_runtime_and_cshogi(tokin, tiny_model, tmp_path):
     session, random, board = onnxruntime.InferenceSession(tiny_model), np.random.default_rng(1), cshogi.Board()
-    entries, marks = np.zeros(80, cshogi.HuffmanCodedPosAndEval), []
+    entries, marks, losses = np.zeros(80, cshogi.HuffmanCodedPosAndEval), [], []
     for entry in entries:
         logits, value = outputs(session, board)
         labels = {move: make_move_label(move, board.turn) for move in board.legal_moves}
@@ -44,6 +45,7 @@ def test_measures_equal_those_of_onnx_runtime_and_cshogi(tokin, tiny_model, tmp_
         marks.append(
             [logits.argmax() == labels[move], best == move, won and value > 0.5 or lost and value < 0.5, error**2]
         )
+        losses.append(np.logaddexp.reduce(logits[list(labels.values())]) - logits[labels[move]])
         board.push(move)
     # Backwards, so that no entry continues the one before, and each counts as a game.
     entries[::-1].tofile(tmp_path / "test.hcpe")
@@ -53,6 +55,9 @@ def test_measures_equal_those_of_onnx_runtime_and_cshogi(tokin, tiny_model, tmp_
     for measure, column in zip(MEASURES, np.array(marks).T, strict=True):
         assert result[measure] == pytest.approx(column.mean(), abs=1e-5)
         assert result["intervals"][measure] == pytest.approx(wilson(column), abs=1e-4)
+    shares = np.minimum(np.array(losses) / LARGEST_LOSS, 1)
+    assert result["policy_loss"] == pytest.approx(LARGEST_LOSS * shares.mean(), abs=1e-4)
+    assert result["intervals"]["policy_loss"] == pytest.approx(LARGEST_LOSS * np.array(wilson(shares)), abs=1e-3)
 
 
 def test_intervals_stay_in_range_on_few_games(tokin, tiny_model, tmp_path):
@@ -64,7 +69,7 @@ def test_intervals_stay_in_range_on_few_games(tokin, tiny_model, tmp_path):
         for measure in MEASURES:
             low, high = figures["intervals"][measure]
             assert least <= low <= figures[measure] <= high <= 1
-    printed = re.findall(r"(\S+\d) to (\S+\d)", tokin.run(*arguments, "--backend=cpu").stdout)[:4]
+    printed = re.findall(r"(\S+\d) to (\S+\d)", tokin.run(*arguments, "--backend=cpu").stdout)[:5]
     assert np.array(printed, float) == pytest.approx(np.array(list(first["intervals"].values())), abs=1e-4)
 
 
@@ -88,7 +93,7 @@ def test_models_are_compared_on_what_the_records_have(tokin, tiny_model, tmp_pat
     assert same["difference"]["intervals"]["result_agreement"] is None
     assert same["difference"]["intervals"]["move_agreement"] == [0, 0]
     assert same["value_distance"] == 0 < other["value_distance"] < 1
-    for measure in MEASURES[:3]:
+    for measure in [*MEASURES[:3], "policy_loss"]:
         assert other["difference"][measure] == pytest.approx(other[measure] - first[measure])
 
 
@@ -96,4 +101,5 @@ def test_a_search_finds_the_mate_that_the_policy_misses(tokin, tiny_model, tmp_p
     (tmp_path / "mate.usi").write_text("sfen 4k4/9/4P4/9/9/9/9/9/4K4 b G2r2b3g4s4n4l17p 1 moves G*5b\n")
     arguments = ["agree", tmp_path / "mate.usi", "--model", tiny_model, "--backend", "cpu"]
     assert tokin.json(*arguments)["legal_move_agreement"] == 0
-    assert tokin.json(*arguments, "--playouts", 10)["move_agreement"] == 1
+    searched = tokin.json(*arguments, "--playouts", 10)
+    assert searched["move_agreement"] == 1 and searched["policy_loss"] is None

@@ -1,5 +1,6 @@
 #include "measure/predictor.h"
 
+#include "engine/rules/movegen.h"
 #include "nn/cache.h"
 #include "tests/support/errors.h"
 #include "tests/support/random_games.h"
@@ -26,6 +27,12 @@ TEST(Predictor, EachSearchIsWhatItWouldBeAlone) {
     EXPECT_EQ(predictions[index].move, alone.root_moves()[0].move);
     EXPECT_EQ(predictions[index].value, alone.root_moves()[0].value);
   }
+}
+
+TEST(Predictor, AMoveThatThePolicyRulesOutHasAFiniteLoss) {
+  Sample sample = random_samples(1)[0];
+  sample.move = legal_moves(sample.position)[0];
+  EXPECT_EQ(measure_prediction(sample, {.probability = 0}).back(), kLargestPolicyLoss);
 }
 
 TEST(Predictor, AFaultEndsEveryThread) {

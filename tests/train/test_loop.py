@@ -355,6 +355,8 @@ def rows_of(matches):
     for number, (elo, low, high) in enumerate([(0, 0, 0), *matches]):
         match = {"wins": 1, "draws": 2, "losses": 3, "elo": elo, "elo_low": low, "elo_high": high}
         agreement = {"move_agreement": 0.4 + number**2 / 100, "result_agreement": 0.6, "value_mse": None}
+        # An earlier version measured the first iteration.
+        agreement |= {"policy_loss": 2 - number / 10} if number else {}
         add_row(rows, {"network": {"network": "1x8 relu"}, "agreement": agreement, "match": match if number else {}})
     return rows
 
@@ -374,7 +376,8 @@ def test_the_report_in_a_browser(tmp_path):
     command += [f"--user-data-dir={tmp_path}/profile", (tmp_path / "report.html").as_uri()]
     shown = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
     assert "<b>&lt;i&gt;$name&lt;/i&gt;</b>" in shown and "<b>+170</b>" in shown
-    elo, moves, results, errors = json.loads(re.search("<title>(.*)</title>", shown)[1])
+    elo, moves, results, errors, losses = json.loads(re.search("<title>(.*)</title>", shown)[1])
     assert [(elo[0] - y) / (elo[0] - elo[3]) for y in elo] == pytest.approx([0, 1 / 17, -3 / 17, 1], abs=0.01)
     assert [(moves[0] - y) / (moves[0] - moves[3]) for y in moves] == pytest.approx([0, 1 / 9, 4 / 9, 1], abs=0.01)
     assert len(results) == 4 and len(set(results)) == 1 and errors == []
+    assert len(losses) == 3 and losses[0] < losses[1] < losses[2]

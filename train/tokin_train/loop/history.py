@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..files import Json
 
-AGREEMENTS = ("move_agreement", "result_agreement", "value_mse")
+AGREEMENTS = ("move_agreement", "result_agreement", "value_mse", "policy_loss")
 
 
 class Estimate(NamedTuple):
@@ -55,6 +55,8 @@ class Row:
         parts = [f"Iteration {self.number} is done"]
         if moves := self.figures.get("move_agreement"):
             parts.append(f"move agreement {moves.value:.1%}")
+        if self.has_test and (loss := self.figures.get("policy_loss")):
+            parts.append(f"policy loss {loss.value:.3f}")
         if self.match:
             opponent = "the teacher" if self.opponent is None else f"iteration {self.opponent}"
             parts.append("+{} ={} -{} against {}".format(*self.match, opponent))

@@ -13,6 +13,7 @@ FIGURES = {
     "move_agreement": ("Move agreement", 100, "%", ".1%"),
     "result_agreement": ("Result agreement", 100, "%", ".1%"),
     "value_mse": ("Value MSE", 1, "", ".4f"),
+    "policy_loss": ("Policy loss", 1, "", ".3f"),
 }
 
 
