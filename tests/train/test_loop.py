@@ -23,7 +23,6 @@ pytest.importorskip("torch", reason="needs PyTorch")
 import torch
 from tokin_train.checkpoint import Checkpoint
 from tokin_train.dataset import load_dataset
-from tokin_train.errors import Error
 from tokin_train.first_network import random_network
 from tokin_train.learner import Learner
 from tokin_train.loop.clock import Clock
@@ -31,7 +30,6 @@ from tokin_train.loop.history import add_row
 from tokin_train.loop.programs import run_for_json
 from tokin_train.loop.report import report_page
 from tokin_train.loop.slurm import default_resources
-from tokin_train.loop.training import train_network
 from tokin_train.optimizer import Optimizer
 from tokin_train.window import Window
 
@@ -217,40 +215,6 @@ def test_a_teacher_plays_until_it_is_beaten(trainer, new_loop, run, tmp_path, mo
     assert not again["iterations"][1]["played_by_teacher"]
 
 
-def test_overlapping_games_begin_before_the_training_and_survive_its_failure(trainer, loop, run, monkeypatch):
-    def fail_once_the_next_games_have_begun(config, folder, deadline, workspace):
-        if folder.number < 2:
-            return train_network(config, folder, deadline, workspace)
-        while not any(folder.next.work("selfplay").glob("*.job")):
-            time.sleep(0.01)
-        raise Error("the card is lost")
-
-    loop += ["--overlap", "--iterations", 4, "--match-games", 0]
-    with monkeypatch.context() as patch:
-        patch.setattr("tokin_train.loop.training.train_network", fail_once_the_next_games_have_begun)
-        assert "iteration 2, network: the card is lost" in trainer.error(*loop)
-    # Neither the job's lock nor its network stands in the way, although iteration 2 ends first this time.
-    trainer.run(*loop, "--iterations", 2)
-    rows = trainer.json(*loop)["iterations"]
-    assert all(row["positions"] >= 100 for row in rows[1:]) and not (run / "0005").exists()
-    players = [json.loads(job.read_text())["conditions"]["--model"] for job in sorted(run.glob("*/selfplay/*.job"))]
-    assert len(players) == 4 and players[0] == players[1] and len(set(players)) == 3
-
-
-def test_overlapping_games_leave_time_for_two_trainings(monkeypatch):
-    monkeypatch.setattr("tokin_train.loop.clock.time", SimpleNamespace(time=lambda: 0))
-    clock = Clock(158)
-    clock.note("selfplay", 20)
-    clock.note_games(1000, 100)
-    assert clock.limits_beside_training([]) == (math.inf, 75)
-    clock.note("network", 80)
-    assert clock.limits_beside_training([]) == pytest.approx((630, 94))
-    # Games without a head start need all of their time, not only the wait for their end.
-    assert clock.selfplay_limits([]) == pytest.approx((750, 250 / 3))
-    clock.note("network", 140)
-    assert clock.limits_beside_training([]) is None
-
-
 def test_a_time_limit_shortens_the_last_iteration(trainer, loop, run, rates, monkeypatch):
     def seconds():
         """A clock on which self-play and training each take a second a position."""
@@ -259,8 +223,7 @@ def test_a_time_limit_shortens_the_last_iteration(trainer, loop, run, rates, mon
 
     monkeypatch.setattr("tokin_train.loop.clock.time", SimpleNamespace(time=seconds))
     monkeypatch.setattr("tokin_train.trainer.time", SimpleNamespace(time=seconds, monotonic=time.monotonic))
-    for module in ("runner", "selfplay"):
-        monkeypatch.setattr(f"tokin_train.loop.{module}.time", SimpleNamespace(monotonic=seconds))
+    monkeypatch.setattr("tokin_train.loop.runner.time", SimpleNamespace(monotonic=seconds))
     loop += ["--match-games", 0, "--positions", 300, "--window", 300, "--reuse", 1, "--playouts", 2]
     result = trainer.json(*loop, "--seconds", 1000)
     full, short = (row["positions"] for row in result["iterations"][1:])
@@ -316,7 +279,6 @@ def test_a_failed_stage_is_named_and_can_be_corrected(trainer, loop, run):
         (["--tokin", "missing"], "no program missing"),
         (["--teacher", "missing.onnx"], "missing.onnx"),
         (["--slurm", 2, "--seconds", 600], "does not work with --slurm"),
-        (["--slurm", 2, "--overlap"], "does not work with --slurm"),
         (["--gpus", 3], "cannot be shared evenly"),
         (["--match-flags=--openings 'a"], "quote is not closed"),
         (["--slurm-option", "partition"], "is not NAME=VALUE"),

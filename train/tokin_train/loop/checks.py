@@ -34,8 +34,6 @@ def check_loop(config: LoopConfig) -> None:
         split_flags(flags)
     if config.loop.slurm and config.loop.seconds:
         raise Error("--seconds does not work with --slurm, whose jobs may wait for any length of time")
-    if config.loop.slurm and config.loop.overlap:
-        raise Error("--overlap does not work with --slurm")
     if config.loop.slurm:
         require_slurm()
     _check_folder(config)

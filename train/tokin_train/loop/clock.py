@@ -12,10 +12,6 @@ PLANNED_SHARE = 0.9
 SMALLEST_SHARE = 0.2
 
 
-class OutOfTime(Exception):
-    """The next stage does not fit into this call."""
-
-
 class Clock:
     """The pace comes from this call's latest iteration alone, since an earlier call may have had another machine."""
 
@@ -24,7 +20,6 @@ class Clock:
         self.deadline = time.time() + limit - min(CLOSING_SECONDS, limit / 4) if limit else math.inf
         self._stage_seconds: dict[str, float] = {}
         self._positions = self._most_positions = 0
-        self._game_seconds = 0.0
 
     def left(self) -> float:
         return self.deadline - time.time()
@@ -32,30 +27,19 @@ class Clock:
     def timeout(self) -> float | None:
         return self.left() if self.deadline < math.inf else None
 
-    def note(self, stage: str, seconds: float) -> None:
+    def note(self, stage: str, seconds: float, positions: int) -> None:
         self._stage_seconds[stage] = seconds
-
-    def note_games(self, positions: int, seconds: float) -> None:
-        """Games that began beside the training took longer than their stage, which only waited for their end."""
-        self._positions, self._most_positions = positions, max(positions, self._most_positions)
-        self._game_seconds = seconds
+        if stage == "selfplay":
+            self._positions, self._most_positions = positions, max(positions, self._most_positions)
 
     def selfplay_limits(self, measurements: Iterable[str]) -> tuple[float, float] | None:
         """The positions and seconds for self-play that leave time to train and measure. None if they are too few."""
-        return self._limits(self._game_seconds, measurements)
-
-    def limits_beside_training(self, measurements: Iterable[str]) -> tuple[float, float] | None:
-        """For self-play that begins as the iteration before it trains."""
-        limits = self._limits(self._stage_seconds.get("selfplay", 0), ["network", *measurements])
-        return limits and (limits[0], limits[1] + self._stage_seconds.get("network", 0))
-
-    def _limits(self, game_seconds: float, other_stages: Iterable[str]) -> tuple[float, float] | None:
         times = self._stage_seconds
-        left = self.left() - sum(times.get(stage, 0) for stage in other_stages)
-        if "selfplay" not in times or "network" not in times:
+        left = self.left() - sum(times.get(stage, 0) for stage in measurements)
+        if "selfplay" not in times:
             return math.inf, left / 2
-        iterations_left = left / (game_seconds + times["network"])
+        iterations_left = left / (times["selfplay"] + times["network"])
         positions = PLANNED_SHARE * iterations_left * self._positions
         if positions < SMALLEST_SHARE * self._most_positions:
             return None
-        return positions, iterations_left * game_seconds
+        return positions, iterations_left * times["selfplay"]

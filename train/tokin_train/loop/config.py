@@ -26,7 +26,6 @@ class LoopSettings:
     playouts: int = setting(100, "Playouts a move in self-play; 0 takes the network's own outputs.", (0, 10**8))
     gumbel: bool = setting(False, "Gumbel root search in self-play.")
     selfplay_flags: str = setting("", "More flags for 'tokin selfplay', as in --selfplay-flags='--full-share 25'.")
-    overlap: bool = setting(False, "Play the next iteration's games while this one trains, with an older network.")
     reuse: float = setting(4.0, "Samples to train on for each new position.", (0.001, 1000))
     train_seconds: float = setting(0.0, "End training sooner, after so many seconds; 0 for never.", (0, 1e9))
     match_games: int = setting(400, "Games against the teacher or an earlier network; 0 for no match.", (0, 100_000))
@@ -57,8 +56,3 @@ class LoopConfig:
     loop: LoopSettings
     recipe: Recipe
     runtime: Runtime
-
-    @property
-    def devices(self) -> str:
-        """As the engine's --device."""
-        return ",".join(map(str, range(self.loop.gpus)))

@@ -8,12 +8,10 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from ..errors import Error
 from ..files import Json, write_json
-from ..settings import split_flags
 
 
 def find_tokin(given: Path | None) -> Path:
@@ -24,13 +22,6 @@ def find_tokin(given: Path | None) -> Path:
     raise Error(f"there is no program {' or '.join(map(str, candidates))}; --tokin names it")
 
 
-def merged_flags(ours: dict[str, object], theirs: str) -> list[str]:
-    """The user's flags replace ours of the same name. None leaves a flag out."""
-    words = split_flags(theirs)
-    given = {word.partition("=")[0] for word in words}
-    return [f"{flag}={value}" for flag, value in ours.items() if value is not None and flag not in given] + words
-
-
 def _tie_to_parent() -> Callable[[], object] | None:
     """On Linux, even SIGKILL leaves no child behind to block the resumed run."""
     if sys.platform != "linux":
@@ -39,36 +30,25 @@ def _tie_to_parent() -> Callable[[], object] | None:
     return lambda: prctl(set_parent_death_signal, int(signal.SIGTERM))
 
 
-class Program:
-    """One that prints JSON, and runs from now on. Its standard error is passed through."""
-
-    def __init__(self, command: Sequence[object]) -> None:
-        words = [*map(str, command), "--json"]
-        self._name = " ".join([Path(words[0]).name, *words[1 : 3 if words[1] == "-m" else 2]])
-        self._child = subprocess.Popen(words, stdout=subprocess.PIPE, preexec_fn=_tie_to_parent())
-
-    def result(self, timeout: float | None = None) -> Json:
-        """Waits for its end, or raises TimeoutExpired."""
-        output, _ = self._child.communicate(timeout=timeout)
-        if self._child.returncode != 0:
-            raise Error(f"'{self._name}' ended with status {self._child.returncode}")
-        try:
-            # NCCL may log there first.
-            result: Json = json.loads(output[output.find(b"{") :])
-        except ValueError as error:
-            raise Error(f"'{self._name}' printed no JSON") from error
-        return result
-
-    def close(self) -> None:
-        """Ends it, if it still runs."""
-        if self._child.returncode is None:
-            self._child.terminate()
-            self._child.communicate()
-
-
 def run_for_json(command: Sequence[object], timeout: float | None = None) -> Json:
-    with closing(Program(command)) as program:
-        return program.result(timeout)
+    """Standard error is passed through. Raises TimeoutExpired once it has ended a program that took too long."""
+    words = [*map(str, command), "--json"]
+    name = " ".join([Path(words[0]).name, *words[1 : 3 if words[1] == "-m" else 2]])
+    with subprocess.Popen(words, stdout=subprocess.PIPE, preexec_fn=_tie_to_parent()) as child:
+        try:
+            output, _ = child.communicate(timeout=timeout)
+        except BaseException:
+            child.terminate()
+            child.communicate()
+            raise
+    if child.returncode != 0:
+        raise Error(f"'{name}' ended with status {child.returncode}")
+    try:
+        # NCCL may log there first.
+        result: Json = json.loads(output[output.find(b"{") :])
+    except ValueError as error:
+        raise Error(f"'{name}' printed no JSON") from error
+    return result
 
 
 def run_into_file(command: Sequence[object], result: Path) -> None:

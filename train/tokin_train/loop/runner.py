@@ -1,26 +1,29 @@
 """Takes a run folder from wherever it stands to its end, or as far as the time limit allows."""
 
 import logging
+import math
 import signal
 import time
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 from subprocess import TimeoutExpired
 
 from ..errors import Error, Interrupted
-from ..files import Json, own_folder, read_json, write_atomically, write_json
+from ..files import Json, file_checksum, own_folder, read_json, write_atomically, write_json
 from ..trainer import Workspace
 from . import plan, stages, training
-from .clock import Clock, OutOfTime
+from .clock import Clock
 from .config import LoopConfig
 from .folder import LATEST_CHECKPOINT_FILE, LATEST_FILE, REPORT_FILE, IterationFolder
 from .history import Row, add_row, last_rated
 from .report import report_page
-from .selfplay import SelfPlay
 
 log = logging.getLogger(__name__)
+
+
+class _OutOfTime(Exception):
+    """The next stage does not fit into this call."""
 
 
 class _Loop:
@@ -28,8 +31,6 @@ class _Loop:
         self._config, self._clock = config, clock
         self._workspace = Workspace()
         self._published: IterationFolder | None = None
-        # The games that are being played, which may be the next iteration's.
-        self._selfplay: SelfPlay | None = None
         self.rows: list[Row] = []
 
     def _has_match(self, folder: IterationFolder) -> bool:
@@ -49,28 +50,20 @@ class _Loop:
             chosen["match"] = self._play_match
         return chosen
 
-    def _play_games(self, folder: IterationFolder) -> Json:
-        if not folder.games() and not folder.result("network").exists():
-            folder.result("selfplay").unlink(missing_ok=True)
-        if self._selfplay is None:
-            if (limits := self._clock.selfplay_limits(self._measurements(folder))) is None:
-                raise OutOfTime
-            self._selfplay = SelfPlay(self._config, folder, self.rows, limits)
-        result = self._run_stage(folder, "selfplay", partial(self._finish_games, self._selfplay))
-        self._selfplay = None
-        return result
-
-    def _finish_games(self, selfplay: SelfPlay, _: IterationFolder) -> Json:
-        result = selfplay.finish()
-        self._clock.note_games(result["positions"], time.monotonic() - selfplay.began)
-        return result
-
-    def _begin_next_games(self, folder: IterationFolder) -> None:
-        if not self._config.loop.overlap or plan.is_last(self._config, folder) or folder.next.games():
-            return
-        if limits := self._clock.limits_beside_training(self._measurements(folder)):
-            self._selfplay = SelfPlay(self._config, folder.next, self.rows, limits)
-            self._selfplay.begin()
+    def _play_games(self, limits: tuple[float, float], folder: IterationFolder) -> Json:
+        teacher = self._config.teacher
+        if teacher and file_checksum(teacher) in (row.beaten_teacher for row in self.rows):
+            teacher = None
+        if teacher:
+            log.info("The teacher plays")
+        (positions, seconds), began = limits, time.monotonic()
+        try:
+            return stages.play_games(self._config, folder, teacher, positions, seconds)
+        except Error as error:
+            # Self-play fails if its time ends before any game does. That is no fault of a shortened last iteration.
+            if positions < math.inf and time.monotonic() - began >= math.floor(seconds):
+                raise _OutOfTime from error
+            raise
 
     def _train_network(self, folder: IterationFolder) -> Json:
         return training.train_network(self._config, folder, self._clock.deadline, self._workspace)
@@ -86,9 +79,8 @@ class _Loop:
         if folder.result(name).exists():
             return read_json(folder.result(name))
         # Even the shortest call leaves a latest network.
-        is_first = (folder.number, name) == (0, "network")
-        if self._clock.left() <= 0 and not is_first:
-            raise OutOfTime
+        if self._clock.left() <= 0 and (folder.number, name) != (0, "network"):
+            raise _OutOfTime
         log.info("== Iteration %d: %s", folder.number, name)
         work, began = folder.work(name), time.monotonic()
         was_begun = work.is_dir() and any(work.iterdir())
@@ -97,15 +89,14 @@ class _Loop:
             result: Json = stage(folder) | {"stage_seconds": time.monotonic() - began}
         except TimeoutExpired as error:
             log.warning("the time ran out in the %s, which the next call begins anew", name)
-            raise OutOfTime from error
+            raise _OutOfTime from error
         except Interrupted:
             raise
         except Error as error:
             hint = f"\nTo begin this stage anew, with other settings, delete {work}" if was_begun else ""
             raise Error(f"iteration {folder.number}, {name}: {error}{hint}") from error
         write_json(folder.result(name), result)
-        if not is_first:
-            self._clock.note(name, result["stage_seconds"])
+        self._clock.note(name, result["stage_seconds"], result.get("positions", 0))
         return result
 
     def _run_iteration(self, folder: IterationFolder) -> None:
@@ -113,8 +104,11 @@ class _Loop:
         if folder.number == 0:
             summary["network"] = self._run_stage(folder, "network", partial(training.adopt_network, config))
         else:
-            summary["selfplay"] = self._play_games(folder)
-            self._begin_next_games(folder)
+            if not folder.games() and not folder.result("network").exists():
+                folder.result("selfplay").unlink(missing_ok=True)
+            if (limits := self._clock.selfplay_limits(self._measurements(folder))) is None:
+                raise _OutOfTime
+            summary["selfplay"] = self._run_stage(folder, "selfplay", partial(self._play_games, limits))
             summary["network"] = self._run_stage(folder, "network", self._train_network)
         self._publish(folder)
         summary |= {name: self._run_stage(folder, name, stage) for name, stage in self._measurements(folder).items()}
@@ -149,20 +143,16 @@ class _Loop:
                 log.info("%s", self.rows[-1].describe())
             folder = folder.next
 
-    def close(self) -> None:
-        if self._selfplay:
-            self._selfplay.close()
-
 
 def run_loop(config: LoopConfig, clock: Clock) -> Json:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     loop, is_finished = _Loop(config, clock), True
-    with own_folder(config.out), closing(loop):
+    with own_folder(config.out):
         if config.architecture and IterationFolder(config.out, 0).result("network").exists():
             training.require_same_architecture(config)
         try:
             loop.run()
-        except OutOfTime:
+        except _OutOfTime:
             log.info("The time is up; the same command goes on with the run")
             is_finished = False
     if is_finished and len(loop.rows) > 1 and not config.loop.fall:
