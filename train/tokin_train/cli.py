@@ -18,7 +18,17 @@ from .loop.checks import check_loop
 from .loop.clock import Clock
 from .loop.config import ENDLESS, LOOP_RECIPE, LoopConfig, LoopSettings
 from .loop.programs import find_tokin
-from .settings import Architecture, Budget, Recipe, Runtime, add_flags, from_flags, given_values, split_flags
+from .settings import (
+    MOST_BLOCKS,
+    Architecture,
+    Budget,
+    Recipe,
+    Runtime,
+    add_flags,
+    from_flags,
+    given_values,
+    split_flags,
+)
 
 FORMATS = ("auto", "csa", "kif", "usi", "hcpe", "hcpe3", "psv")
 
@@ -57,7 +67,8 @@ def _train(words: list[str]) -> None:
     parser = _parser(
         "",
         "Trains a network and exports it as ONNX. The same command resumes an interrupted run. "
-        "'tokin-train export' writes a checkpoint as ONNX, and 'tokin-train loop' learns from self-play.",
+        "'tokin-train export' writes a checkpoint as ONNX, 'tokin-train grow' adds blocks to one, "
+        "and 'tokin-train loop' learns from self-play.",
     )
     parser.add_argument("data", type=Path, nargs="+", help="Files and folders of hcpe, hcpe3, psv or game records.")
     _add_run_flags(
@@ -95,20 +106,49 @@ def _train(words: list[str]) -> None:
         _print_result(given, result, "{samples:,} samples in {seconds:.0f} s\nNetwork: {model}".format(**result))
 
 
+def _check_output(out: Path, suffix: str, source: Path) -> None:
+    if out.suffix.lower() != suffix:
+        raise Error(f"--out is {out}, but must end in {suffix}")
+    if out.exists() and out.samefile(source):
+        raise Error(f"the output {out} is also the input")
+
+
 def _export(words: list[str]) -> None:
     parser = _parser(" export", "Writes a checkpoint's averaged weights, or another ONNX network, as ONNX.")
     parser.add_argument("network", type=Path, help="A checkpoint or an .onnx file.")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="The .onnx file to write.")
     add_flags(parser, Runtime(), only="onnx_weights")
     given = parser.parse_args(words)
-    if given.out.suffix.lower() != ".onnx":
-        raise Error(f"--out is {given.out}, but must end in .onnx")
-    if given.out.exists() and given.out.samefile(given.network):
-        raise Error(f"the output {given.out} is also the input")
+    _check_output(given.out, ".onnx", given.network)
     from .first_network import load_network
     from .onnx_export import export_onnx
 
     export_onnx(load_network(given.network), given.out, from_flags(given, Runtime()).onnx_weights)
+
+
+def _grow(words: list[str]) -> None:
+    parser = _parser(" grow", "Adds blocks to an attention network. It computes the same until it is trained further.")
+    parser.add_argument("checkpoint", type=Path, help="A checkpoint.pt or latest.pt.")
+    parser.add_argument("--blocks", type=int, required=True, metavar="N", help="How many it is to have in all.")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="The new .pt file to write.")
+    given = parser.parse_args(words)
+    _check_output(given.out, ".pt", given.checkpoint)
+    # Unlike an export, a checkpoint cannot be made again.
+    if given.out.exists():
+        raise Error(f"{given.out} exists; give another --out")
+    from .checkpoint import Checkpoint
+    from .growth import grown
+
+    checkpoint = Checkpoint.load(given.checkpoint)
+    layout = checkpoint.layout
+    if not layout.has_attention:
+        raise Error(f"{given.checkpoint} is a {layout} network, and only attention networks can grow")
+    if not layout.blocks < given.blocks <= MOST_BLOCKS:
+        raise Error(
+            f"--blocks is {given.blocks}, but must be more than the {layout.blocks} of {given.checkpoint}, "
+            f"and at most {MOST_BLOCKS}"
+        )
+    grown(checkpoint, given.blocks).save(given.out)
 
 
 def _slurm_option(text: str) -> tuple[str, str]:
@@ -190,7 +230,7 @@ def _start_logging() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     _start_logging()
-    commands = {"export": _export, "loop": _loop}
+    commands = {"export": _export, "grow": _grow, "loop": _loop}
     try:
         words = _expand_settings_files(sys.argv[1:] if arguments is None else arguments)
         if words and words[0] in commands:

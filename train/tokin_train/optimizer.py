@@ -90,6 +90,13 @@ class Optimizer:
         for name, tensor in self.state().items():
             tensor.copy_(state[name])
 
+    def variances(self) -> dict[str, Tensor]:
+        """Views of `variance`, by the names of AdamW's parameters."""
+        names: dict[Tensor, str] = {each: name for name, each in self.averaged_network.named_parameters()}
+        _, matrices, vectors = _ordered_parameters(self.averaged_network)
+        parts = self.variance.split([_padded_size(each) for each in matrices + vectors])
+        return {names[each]: part for each, part in zip(matrices + vectors, parts, strict=True)}
+
     def set_gradient(self, by_parameter: Sequence[Tensor]) -> None:
         torch.cat([_padded(gradient) for gradient in by_parameter], out=self.gradient)
 

@@ -12,6 +12,8 @@ from .errors import Error
 Value = TypeVar("Value")
 Settings = TypeVar("Settings")
 
+MOST_BLOCKS = 100
+
 
 def setting(default: Value, text: str, limits: tuple[float, float] | None = None, choices: str = "") -> Value:
     return dataclasses.field(default=default, metadata={"help": text, "limits": limits, "choices": choices.split()})
@@ -22,7 +24,7 @@ class Architecture:
     """The network to start from nothing; --from brings its own"""
 
     layout: str = setting("resnet", "The kind of block.", choices="resnet attention")
-    blocks: int = setting(10, "Blocks; 11 for attention.", (1, 100))
+    blocks: int = setting(10, "Blocks; 11 for attention.", (1, MOST_BLOCKS))
     channels: int = setting(192, "Channels of the trunk.", (8, 1024))
     activation: str = setting("relu", "A ResNet's activation; attention has swish.", choices="relu swish")
     se: bool = setting(False, "Squeeze-and-excitation in each block of a ResNet.")
