@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "io/prefetch.h"
+#include "mcts/value_correction.h"
 
 namespace tokin::mcts {
 
@@ -48,6 +49,21 @@ Node::Node(float value, MoveRanking untried, const PolicyWeights& weights, std::
   for (const std::uint8_t code : untried.codes()) total += weights[code];
   prior_scale_ = 1 / total;
   shortlist_.fill(untried);
+}
+
+void Node::correct_value(float shift) {
+  shift_ = static_cast<std::int8_t>(std::lround(std::clamp<float>(shift / kShiftStep, INT8_MIN, INT8_MAX)));
+  network_value_ = shift_odds(network_value_, static_cast<float>(shift_) * kShiftStep);
+  value_.store(network_value_, std::memory_order_relaxed);
+  spread_ = {};
+  spread_.add(Moments::of(network_value_, 1), 1);
+}
+
+float Node::uncorrected_value() const { return shift_odds(network_value_, static_cast<float>(-shift_) * kShiftStep); }
+
+Move Node::likely_move(int rank) const {
+  const auto tried = static_cast<int>(children_.size());
+  return rank < tried ? children_[rank].move : shortlist_.peek(rank - tried);
 }
 
 bool Node::try_add_reference() {

@@ -87,10 +87,15 @@ class Node {
   // The caller holds the one reference to it. `untried` has all its moves.
   Node(float value, MoveRanking untried, const PolicyWeights& weights, std::uint64_t key = kNoKey);
 
+  // Applies shift_odds() to the network's value. Only for a new node that is not yet in the graph.
+  void correct_value(float shift);
+
   // These need no lock.
   std::uint64_t key() const { return key_; }
   int move_count() const { return move_count_; }
+  // With its correction, if it has one.
   float network_value() const { return network_value_; }
+  float uncorrected_value() const;
   // According to the search so far.
   float value() const { return value_.load(std::memory_order_relaxed); }
   // The playouts through it on all paths, and its own evaluation.
@@ -118,6 +123,8 @@ class Node {
   // How often df-pn has looked for a mate here.
   int mate_searches() const { return mate_searches_; }
 
+  // By falling prior, tried or not. Move{} if the node knows no more than `rank` moves.
+  Move likely_move(int rank) const;
   Shortlist& shortlist() { return shortlist_; }
   bool has_untried_move() const { return !shortlist_.empty() || shortlist_.is_partial(); }
   // Of the best untried move; with an empty shortlist, an upper bound.
@@ -149,6 +156,8 @@ class Node {
   }
 
  private:
+  static constexpr float kShiftStep = 1.0F / 32;
+
   Children children_;
   std::uint64_t key_ = kNoKey;
   float network_value_ = 0;
@@ -161,6 +170,8 @@ class Node {
   // From children, from workers that are about to hand theirs to a child, and from the graph to its root and garbage.
   std::atomic<std::uint16_t> references_ = 1;
   std::atomic<Verdict> verdict_;
+  // The correction, in steps of kShiftStep.
+  std::int8_t shift_ = 0;
   std::uint8_t mate_searches_ = 0;
   std::uint8_t last_sweep_ = 0;
   SpinLock lock_;

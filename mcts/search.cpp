@@ -45,6 +45,7 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
                        hundredths(settings.c_fpu_reduction_root), params_.puct.virtual_loss, settings.variance_scaling};
   params_.draw_values = {settings.draw_value_black, settings.draw_value_white};
   params_.value_sharpness = hundredths(settings.value_sharpness);
+  params_.value_correction = hundredths(settings.value_correction);
   params_.shares_nodes = settings.graph_search;
   params_.move_limit = move_limit;
   params_.leaf_mate_plies = settings.leaf_mate_plies;
@@ -62,6 +63,7 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   may_extend_ = limits.may_extend;
   ++start_count_;
   if (params_.shares_nodes) graph_.expect_nodes(limits.playouts);
+  correction_.reset(settings.value_correction > 0 ? limits.playouts : 0, limits.tree_bytes);
 
   Node* const root = graph_.root();
   reused_visits_ = 0;

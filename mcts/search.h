@@ -13,6 +13,7 @@
 #include "mcts/root_move.h"
 #include "mcts/root_policy.h"
 #include "mcts/settings.h"
+#include "mcts/value_correction.h"
 
 namespace tokin::mcts {
 
@@ -53,6 +54,7 @@ struct Params {
   // By colour: what a draw that this side brings about is worth to it, per mille.
   std::array<int, 2> draw_values{};
   float value_sharpness = 0;
+  float value_correction = 0;
   bool shares_nodes = false;
   int move_limit = kNoMoveLimit;
   int leaf_mate_plies = 0;
@@ -105,6 +107,7 @@ class Search {
 
   // The rest is for Workers.
   const Params& params() const { return params_; }
+  ValueCorrection& correction() { return correction_; }
   // Tells this search from the earlier ones.
   std::uint64_t start_count() const { return start_count_; }
 
@@ -132,6 +135,7 @@ class Search {
   void find_root_mate(const Limits& limits, int promised_plies);
 
   Graph graph_;
+  ValueCorrection correction_;
   // These change only in start().
   Settings settings_;
   Params params_;

@@ -54,6 +54,8 @@ class Shortlist {
   bool is_partial() const { return rest_ != kNone; }
   // When it is empty, the last move's, which is at least as likely as the next.
   std::uint8_t next_code() const { return codes_[empty() ? kLength - 1 : next_]; }
+  // Move{} beyond its end.
+  Move peek(int place) const { return next_ + place < kLength ? moves_[next_ + place] : Move{}; }
   Move take() { return moves_[next_++]; }
 
   bool is_renewing() const { return rest_ == kRenewing; }

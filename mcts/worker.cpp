@@ -1,5 +1,6 @@
 #include "mcts/worker.h"
 
+#include <bit>
 #include <utility>
 
 #include "engine/rules/movegen.h"
@@ -110,7 +111,7 @@ void Worker::enter(const Arrival& arrival, int visits) {
     for (const Share& share : shares_) {
       Child& child = node.children()[share.child];
       children_.push_back(child);
-      edges_.push_back({&node, share.child, arrival.edge, share.visits, arrival.position.mover(),
+      edges_.push_back({&node, share.child, arrival.edge, share.visits, arrival.position.mover(), child.move,
                         search_.plies_left(arrival.position)});
       child.in_flight += share.visits;
     }
@@ -281,11 +282,16 @@ void Worker::apply(const nn::Batch& batch) {
     const std::span<const float> logits = batch.result(query.result).logits;
     return MoveRanking(std::span(moves_).subspan(query.first_move, logits.size()), logits);
   };
-  const auto add_node = [&](const Query& query, std::uint64_t key) {
-    return graph.add(new Node(batch.result(query.result).value, moves_of(query), params.weights, key), growth_);
+  const auto add_node = [&](const Query& query, int edge, std::uint64_t key) {
+    Node* const node = new Node(batch.result(query.result).value, moves_of(query), params.weights, key);
+    if (edge != kNoEdge && params.value_correction > 0) {
+      node->correct_value(params.value_correction * search_.correction().shift(context_after(edge, *node)));
+    }
+    return graph.add(node, growth_);
   };
   if (const std::optional<Query> query = std::exchange(root_query_, std::nullopt))
-    search_.set_root(graph.root() != nullptr ? graph.root() : add_node(*query, Node::kNoKey), moves_of(*query));
+    search_.set_root(graph.root() != nullptr ? graph.root() : add_node(*query, kNoEdge, Node::kNoKey),
+                     moves_of(*query));
   for (const auto& [node, query] : std::exchange(renewals_, {})) {
     const std::scoped_lock lock(*node);
     node->renew_shortlist(moves_of(query));
@@ -293,7 +299,7 @@ void Worker::apply(const nn::Batch& batch) {
   for (const Leaf& leaf : leaves_) {
     Backup& backup = edges_[leaf.edge].backup;
     if (backup.verdict.is_open()) {
-      backup.node = add_node(leaf.query, params.shares_nodes ? graph.key_of(leaf.position) : Node::kNoKey);
+      backup.node = add_node(leaf.query, leaf.edge, params.shares_nodes ? graph.key_of(leaf.position) : Node::kNoKey);
     }
     backup.add(1, Moments::of(backup.node != nullptr ? 1 - backup.node->network_value() : backup.verdict.value(), 1));
   }
@@ -301,7 +307,19 @@ void Worker::apply(const nn::Batch& batch) {
   graph.count(growth);
   back_up();
   if (playouts_ > 0) search_.finish_playouts(std::exchange(playouts_, 0));
-  graph.make_room(growth.nodes, params.tree_bytes);
+  graph.make_room(growth.nodes, params.tree_bytes - search_.correction().bytes());
+}
+
+MoveContext Worker::context_after(int edge, const Node& node) const {
+  const Edge& last = edges_[edge];
+  const Move before_last = last.parent == kNoEdge ? Move{} : edges_[last.parent].move;
+  return {opponent(last.mover), before_last, last.move, node.likely_move(0), node.likely_move(1)};
+}
+
+void Worker::learn_correction(int edge, const Node& node) {
+  if (edge == kNoEdge || search_.params().value_correction == 0) return;
+  const float value = node.verdict().is_proven() ? node.verdict().value() : node.value();
+  search_.correction().learn(context_after(edge, node), node.uncorrected_value(), value, node.visits());
 }
 
 void Worker::abandon() {
@@ -344,6 +362,7 @@ void Worker::back_up_last_node() {
       has_new_proof = has_new_proof || child.verdict.is_proven() != was_proven;
       total.add(edge.backup.playouts, edge.backup.moments);
     }
+    const std::uint32_t earlier_visits = node.visits();
     if (node.revalue(total.playouts, total.moments, sharpness)) has_new_proof = true;
     const Verdict verdict = has_new_proof ? node.verdict_of_children() : Verdict();
     // On a longer way to the move limit a position could recur, and on some path lose by perpetual check. The move
@@ -351,6 +370,7 @@ void Worker::back_up_last_node() {
     constexpr int kLongestDrawProof = 3;
     if (verdict.is_proven() && (verdict.kind() != Verdict::kDraw || plies_left <= kLongestDrawProof))
       node.prove(verdict);
+    if (std::bit_width(node.visits()) > std::bit_width(earlier_visits)) learn_correction(parent, node);
   }
   if (parent != kNoEdge) {
     edges_[parent].backup.add(total.playouts, total.moments.for_opponent());

@@ -65,6 +65,7 @@ class Worker {
     int parent;
     int visits;
     Color mover;
+    Move move;
     // Before the move, until the move limit.
     int plies_left;
     // Of the position after the move.
@@ -116,6 +117,8 @@ class Worker {
   Verdict judge_leaf(const Arrival& arrival, bool has_legal_move);
   Verdict assume(int edge, const Repetition& repetition);
   Query ask(const Position& position, const MoveList& moves);
+  MoveContext context_after(int edge, const Node& node) const;
+  void learn_correction(int edge, const Node& node);
   void back_up();
   void back_up_last_node();
   void back_up_edge(const Edge& edge, Child& child);

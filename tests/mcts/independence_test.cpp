@@ -39,6 +39,7 @@ std::vector<Job> random_jobs(unsigned seed, int count) {
   for (Job& job : jobs) {
     job.game = games[random() % games.size()];
     job.settings.softmax_temperature = one_of(100, 175, 175);
+    job.settings.value_correction = one_of(0, 100);
     job.limits = {.playouts = one_of(1, 60, 400),
                   .may_extend = one_of(false, true),
                   .may_reuse_tree = false,

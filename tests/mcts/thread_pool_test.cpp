@@ -17,10 +17,10 @@ class ThreadPools : public ::testing::Test {
   // Returns the fault.
   std::string run(const Game& game, Limits limits, mate::Solver* solver = nullptr) {
     limits.tree_bytes = tree_bytes;
-    search.start(game, {}, limits);
+    search.start(game, settings, limits);
     ThreadPool threads(search, {batches, evaluator.batch_size(), 4, solver, 1'000'000}, [] {});
     while (!search.is_finished() && threads.fault().empty()) {
-      most_bytes = std::max(most_bytes, search.graph().bytes());
+      most_bytes = std::max(most_bytes, search.graph().bytes() + search.correction().bytes());
       if (const auto root_moves = search.root_moves(); !root_moves.empty()) check_line(game, root_moves[0].move);
       std::this_thread::sleep_for(std::chrono::microseconds(200));
     }
@@ -47,6 +47,7 @@ class ThreadPools : public ::testing::Test {
   nn::CachedEvaluator cache{evaluator, 1 << 20};
   std::vector<std::unique_ptr<nn::Batch>> batches;
   Search search;
+  Settings settings;
   std::int64_t tree_bytes = 1 << 30;
   std::int64_t most_bytes = 0;
   Counts counts;
@@ -65,6 +66,7 @@ TEST_F(ThreadPools, ManyThreadsKeepTheBudgetExactly) {
 }
 
 TEST_F(ThreadPools, ValuesAreRightInWhicheverOrderBatchesReturn) {
+  settings.value_correction = 100;
   Game game;
   for (int ply = 0; ply < 3; ++ply) {
     ASSERT_EQ(run(game, {.playouts = 4000}), "");
@@ -81,6 +83,7 @@ TEST_F(ThreadPools, TheWidthFollowsTheRootOfTheVisits) {
 }
 
 TEST_F(ThreadPools, SearchesOnAtTheMemoryCap) {
+  settings.value_correction = 100;
   tree_bytes = 300'000;
   Game game;
   for (int ply = 0; ply < 2; ++ply) {
