@@ -49,7 +49,7 @@ struct Settings {
     visit("Variance_Scaling", variance_scaling, "Explore more where the playouts' values lie far apart.");
     visit("Value_Sharpness", value_sharpness, 0, 1200,
           "How much more the better moves count in a position's value, in hundredths. 0 takes the plain mean.");
-    visit("Value_Correction", value_correction, 0, 200,
+    visit("Value_Correction", value_correction, 0, 100,
           "How much of the network's error in similar positions is taken off a leaf's value, in percent.");
     visit("Graph_Search", graph_search, "Search a position once, by whichever order of moves it is reached.");
     visit("Virtual_Loss", virtual_loss, 0, 100,

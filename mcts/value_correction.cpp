@@ -42,7 +42,7 @@ void ValueCorrection::write(std::uint64_t key, float shift) {
   entries_[place_of(key)].store({static_cast<std::uint16_t>(key), steps}, std::memory_order_relaxed);
 }
 
-// A step of gradient descent on the cross-entropy. A deeper search is a better teacher, and gets a larger step.
+// A step of gradient descent on the cross-entropy. A deeper search is more reliable, and gets a larger step.
 void ValueCorrection::learn(const MoveContext& context, float network_value, float searched_value,
                             std::uint32_t visits) {
   constexpr float kRateAtOneVisit = 0.25F;

@@ -24,7 +24,7 @@ struct MoveContext {
 float shift_odds(float value, float shift);
 
 // Learns, during one search, how the network errs in each context: see "Value correction" in docs/search.md. Threads
-// use it without locks, so now and then one's lesson overwrites another's.
+// use it without locks, so now and then one's update overwrites another's.
 class ValueCorrection {
  public:
   // Forgets everything, and makes room for a search of this size, in at most 1/32 of that search's memory. No other

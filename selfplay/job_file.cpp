@@ -36,6 +36,7 @@ JobFile::Conditions conditions_of_note(const nlohmann::json& note) {
                      {"--restart-share", "0"},
                      {"--tree-mate-nodes", "0"},
                      {"--tree-mate-visits", "24"},
+                     {"--value-correction", "0"},
                      {"--value-sharpness", "0"},
                      {"--variance-scaling", "false"},
                      {"--visits-power", "0"},

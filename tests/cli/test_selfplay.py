@@ -260,9 +260,11 @@ def test_a_setting_that_is_newer_than_the_job_must_be_as_the_job_ran(tokin, job,
     tokin.json(*job("--games", 1))
     path = tmp_path / "games.hcpe3.job"
     note = json.loads(path.read_text())
-    del note["conditions"]["--restart-share"], note["conditions"]["--value-sharpness"]
+    flags = ("--restart-share", "--value-correction", "--value-sharpness")
+    for flag in flags:
+        del note["conditions"][flag]
     path.write_text(json.dumps(note))
-    for flag in ("--restart-share", "--value-sharpness"):
+    for flag in flags:
         assert f"started with {flag} '0', not '50'" in tokin.error(*job("--games", 2, flag, 50))
     assert tokin.json(*job("--games", 2))["games"] == 2
 
