@@ -1,5 +1,7 @@
 """tokin-train grow."""
 
+from dataclasses import replace
+
 import pytest
 
 pytest.importorskip("torch", reason="needs PyTorch")
@@ -65,6 +67,13 @@ def test_an_untrained_network_grows(trainer, tmp_path):
     large = Checkpoint.load(tmp_path / "large.pt").averaged_network()
     assert len(large.blocks) == 7
     assert_same_outputs(Checkpoint.load(small).averaged_network(), large)
+
+
+def test_a_fall_of_the_rate_is_not_handed_on(trainer, tmp_path):
+    small = save_untrained(tmp_path / "small.pt", layout="attention", heads=1)
+    replace(Checkpoint.load(small), conditions={"fallen": 1}).save(small)
+    trainer.run("grow", small, "--blocks", 3, "--out", tmp_path / "large.pt")
+    assert Checkpoint.load(tmp_path / "large.pt").conditions["fallen"] == 0
 
 
 def test_what_is_refused(trainer, tmp_path):

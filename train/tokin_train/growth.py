@@ -33,10 +33,13 @@ def _optimizer_of(network: Network) -> Optimizer:
 
 
 def grown(checkpoint: Checkpoint, blocks: int) -> Checkpoint:
-    """The new blocks are spread evenly. The optimiser goes on too, but for its momentum, which soon returns."""
+    """The new blocks are spread evenly. The optimiser goes on too, except for its momentum, which soon returns."""
     originals = [number * checkpoint.layout.blocks // blocks for number in range(blocks)]
     layout = replace(checkpoint.layout, blocks=blocks)
-    result = replace(checkpoint, layout=layout, network=_with_copies(checkpoint.network, originals))
+    # The new blocks need training, so a loop must not take a finished fall of the rate for the end of its run.
+    conditions = checkpoint.conditions | {"fallen": 0}
+    network = _with_copies(checkpoint.network, originals)
+    result = replace(checkpoint, layout=layout, conditions=conditions, network=network)
     if not checkpoint.optimizer:
         return result
     old_network, new_network = checkpoint.averaged_network(), result.averaged_network()
