@@ -282,16 +282,13 @@ void Worker::apply(const nn::Batch& batch) {
     const std::span<const float> logits = batch.result(query.result).logits;
     return MoveRanking(std::span(moves_).subspan(query.first_move, logits.size()), logits);
   };
-  const auto add_node = [&](const Query& query, int edge, std::uint64_t key) {
-    Node* const node = new Node(batch.result(query.result).value, moves_of(query), params.weights, key);
-    if (edge != kNoEdge && params.value_correction > 0) {
-      node->correct_value(params.value_correction * search_.correction().shift(context_after(edge, *node)));
-    }
-    return graph.add(node, growth_);
+  const auto new_node = [&](const Query& query, std::uint64_t key) {
+    return new Node(batch.result(query.result).value, moves_of(query), params.weights, key);
   };
-  if (const std::optional<Query> query = std::exchange(root_query_, std::nullopt))
-    search_.set_root(graph.root() != nullptr ? graph.root() : add_node(*query, kNoEdge, Node::kNoKey),
-                     moves_of(*query));
+  if (const std::optional<Query> query = std::exchange(root_query_, std::nullopt)) {
+    Node* const root = graph.root() != nullptr ? graph.root() : graph.add(new_node(*query, Node::kNoKey), growth_);
+    search_.set_root(root, moves_of(*query));
+  }
   for (const auto& [node, query] : std::exchange(renewals_, {})) {
     const std::scoped_lock lock(*node);
     node->renew_shortlist(moves_of(query));
@@ -299,7 +296,11 @@ void Worker::apply(const nn::Batch& batch) {
   for (const Leaf& leaf : leaves_) {
     Backup& backup = edges_[leaf.edge].backup;
     if (backup.verdict.is_open()) {
-      backup.node = add_node(leaf.query, leaf.edge, params.shares_nodes ? graph.key_of(leaf.position) : Node::kNoKey);
+      Node* const node = new_node(leaf.query, params.shares_nodes ? graph.key_of(leaf.position) : Node::kNoKey);
+      if (params.value_correction > 0) {
+        node->correct_value(params.value_correction * search_.correction().shift(context_after(leaf.edge, *node)));
+      }
+      backup.node = graph.add(node, growth_);
     }
     backup.add(1, Moments::of(backup.node != nullptr ? 1 - backup.node->network_value() : backup.verdict.value(), 1));
   }
