@@ -65,8 +65,13 @@ TEST_F(ThreadPools, ManyThreadsKeepTheBudgetExactly) {
   }
 }
 
-TEST_F(ThreadPools, ValuesAreRightInWhicheverOrderBatchesReturn) {
-  settings.value_correction = 100;
+class ThreadPoolsByCorrection : public ThreadPools, public ::testing::WithParamInterface<int> {
+ protected:
+  ThreadPoolsByCorrection() { settings.value_correction = GetParam(); }
+};
+INSTANTIATE_TEST_SUITE_P(Percent, ThreadPoolsByCorrection, ::testing::Values(0, 100));
+
+TEST_P(ThreadPoolsByCorrection, ValuesAreRightInWhicheverOrderBatchesReturn) {
   Game game;
   for (int ply = 0; ply < 3; ++ply) {
     ASSERT_EQ(run(game, {.playouts = 4000}), "");
@@ -82,8 +87,7 @@ TEST_F(ThreadPools, TheWidthFollowsTheRootOfTheVisits) {
   EXPECT_EQ(search.width(64), 4 + 40 * 8 / 4);
 }
 
-TEST_F(ThreadPools, SearchesOnAtTheMemoryCap) {
-  settings.value_correction = 100;
+TEST_P(ThreadPoolsByCorrection, SearchesOnAtTheMemoryCap) {
   tree_bytes = 300'000;
   Game game;
   for (int ply = 0; ply < 2; ++ply) {
