@@ -61,30 +61,47 @@ std::vector<Request> sample_requests(std::span<const SampleGame> games) {
   return requests;
 }
 
-}  // namespace
-
-std::vector<ChannelSizes> calibrate(const Network& network) {
-  constexpr int kBoardsAtOnce = 4;
+std::vector<float> values_of_sample(const Network& network, cpu::CpuNetwork::Observer observe = {}) {
   // Many of a SwiGLU's channels are large only in rare positions. A ResNet's are not, and each sample costs time.
   const std::size_t games = network.operations().contains(SwiGlu::kName) ? kSampleGames.size() : 2;
-  const std::vector<Request> requests = sample_requests(std::span(kSampleGames).first(games));
-
-  std::vector<ChannelSizes> all;
-  std::size_t observed = 0;
+  const cpu::CpuNetwork runner(network);
   cpu::CpuNetwork::Workspace workspace;
-  workspace.observe = [&](std::span<const float> values) {
-    const std::ptrdiff_t channels = std::ssize(values) / (kBoardsAtOnce * kSquares);
-    if (observed == all.size()) all.push_back({std::vector<float>(channels)});
-    auto largest = Eigen::ArrayXf::Map(all[observed++].largest.data(), channels);
-    for (; !values.empty(); values = values.subspan(channels))
-      largest = largest.max(Eigen::ArrayXf::Map(values.data(), channels).abs());
-  };
-  const cpu::CpuNetwork reference(network);
-  for (std::size_t first = 0; first < requests.size(); first += kBoardsAtOnce) {
-    observed = 0;
-    reference.run_trunk(std::span(requests).subspan(first, kBoardsAtOnce), workspace);
+  workspace.observe = std::move(observe);
+  std::vector<float> values;
+  Response response;
+  for (const Request& request : sample_requests(std::span(kSampleGames).first(games))) {
+    runner.run({&request, 1}, {&response, 1}, workspace);
+    values.push_back(response.value);
   }
-  return all;
+  return values;
+}
+
+}  // namespace
+
+Calibration calibrate(const Network& network) {
+  Calibration calibration;
+  std::vector<ChannelSizes>& sizes = calibration.sizes;
+  calibration.values =
+      values_of_sample(network, [&](std::size_t operation, std::span<const float> values, int channels) {
+        if (operation == sizes.size()) sizes.push_back({std::vector<float>(channels)});
+        auto largest = Eigen::ArrayXf::Map(sizes[operation].largest.data(), channels);
+        for (; !values.empty(); values = values.subspan(channels))
+          largest = largest.max(Eigen::ArrayXf::Map(values.data(), channels).abs());
+      });
+  return calibration;
+}
+
+// A shift of the logit moves a value v by v (1 - v) times as much, so decided positions count for little.
+float value_bias(const Network& rounded, const Calibration& exact) {
+  const std::vector<float> values = values_of_sample(rounded);
+  float errors = 0;
+  // As if one more even position had no error, since all of the sample may be decided.
+  float slopes = 0.25F;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    errors += values[index] - exact.values[index];
+    slopes += exact.values[index] * (1 - exact.values[index]);
+  }
+  return errors / slopes;
 }
 
 }  // namespace tokin::nn

@@ -12,8 +12,17 @@ struct ChannelSizes {
   std::vector<float> largest;
 };
 
-// For the result of each operation of the trunk, with a block after its branch, on a few positions of seeded random
-// games. It includes padding channels.
-std::vector<ChannelSizes> calibrate(const Network& network);
+// What a network does on the *sample*, a few positions of seeded random games.
+struct Calibration {
+  // For the result of each operation, the trunk's first, with a block after its branch. It includes padding channels.
+  std::vector<ChannelSizes> sizes;
+  // One for each position.
+  std::vector<float> values;
+};
+
+Calibration calibrate(const Network& network);
+
+// By how much a rounded network's value logit lies above that of the network which gave `exact`.
+float value_bias(const Network& rounded, const Calibration& exact);
 
 }  // namespace tokin::nn

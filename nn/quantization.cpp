@@ -119,7 +119,7 @@ float round_output(std::span<float> weights, std::span<const float> input_scales
 // Walks the operations in the order in which calibration saw their results.
 class Quantizer {
  public:
-  Quantizer(std::vector<ChannelSizes> sizes, Format format) : sizes_(std::move(sizes)), format_(format) {}
+  Quantizer(std::span<const ChannelSizes> sizes, Format format) : sizes_(sizes), format_(format) {}
 
   void walk(Operations& operations, bool is_in_block) {
     for (Operation& operation : operations) {
@@ -147,7 +147,7 @@ class Quantizer {
     }
   }
 
-  std::vector<ChannelSizes> sizes_;
+  std::span<const ChannelSizes> sizes_;
   Format format_;
   std::size_t walked_ = 0;
   Source source_{};
@@ -156,7 +156,11 @@ class Quantizer {
 }  // namespace
 
 Network quantized(Network network, Format format) {
-  Quantizer(calibrate(network), format).walk(network.trunk, false);
+  const Calibration calibration = calibrate(network);
+  Quantizer(calibration.sizes, format).walk(network.trunk, false);
+  // Part of the rounding error is the same in every position. A ResNet's is kept small by round_kernel().
+  if (format == Format::kInt8 && network.operations().contains(Attention::kName))
+    std::get<Layer>(network.heads.value.back()).bias[0] -= value_bias(network, calibration);
   return network;
 }
 

@@ -3,6 +3,7 @@
 import json
 
 import cshogi
+import numpy as np
 import onnx
 import onnxruntime
 import pytest
@@ -44,6 +45,18 @@ def assert_reproduces(evaluate, model, expected):
 def test_the_shipped_networks_agree_with_onnx_runtime(evaluate, build, name):
     model = build / "models" / name
     assert_reproduces(evaluate, model, list(outputs_of_onnx_runtime(model)))
+
+
+def test_int8_keeps_the_default_networks_value_close_and_unbiased(tokin, build):
+    positions = [f"--sfen={line}" for line in (build / "book" / "openings.sfen").read_text().splitlines()[::10]]
+
+    def values(precision):
+        results = tokin.json("eval", "--backend", "cpu", "--cpu-precision", precision, *positions)["results"]
+        return np.array([result["value"] for result in results])
+
+    errors = values("int8") - values("fp32")
+    assert 0 < np.abs(errors).mean() < 0.006
+    assert abs(errors.mean()) < 0.003
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
