@@ -4,7 +4,10 @@ import random
 
 import cshogi
 import cshogi.KIF
+import onnx
 import pytest
+from network_inputs import move_label
+from onnx_models import model_favouring
 from play_server import MISSED_MATE, Refusal
 
 OPENING = ["7g7f", "3c3d", "8h2b+", "3a2b", "B*4e"]
@@ -132,23 +135,18 @@ def test_windows_keep_each_others_preferences(server):
     assert server.ask("overview")["preferences"] == {"language": "ja", "level": 7}
 
 
-def test_a_game_from_a_later_position_has_no_random_opening(tokin, start_server, build):
-    model = build / "models" / "default.onnx"
-    board = cshogi.Board()
-    board.set_position("startpos moves 7g7f 3c3d")
-    positions = [f"startpos moves 7g7f 3c3d {cshogi.move_to_usi(move)}" for move in board.legal_moves]
-    results = tokin.json("eval", "--model", model, *(f"--sfen={position}" for position in positions))["results"]
+def test_a_game_from_a_later_position_has_no_random_opening(start_server, tmp_path):
+    onnx.save(model_favouring(move_label(cshogi.STARTING_SFEN, "7g7f"), lead=4), tmp_path / "favouring.onnx")
+    server = start_server(model=tmp_path / "favouring.onnx")
 
-    def lead(result):
-        best, second, *_ = sorted(result["logits"].values(), reverse=True)
-        return best - second
+    def count_other_moves(**start):
+        games = (server.ask("start", level=10, side=1, **start)["game"] for _ in range(200))
+        return sum(moves_of(server.ask("reply", game=game)) != ["7g7f"] for game in games)
 
-    # With such a lead level 10 takes the best move, but at the opening's temperature often another.
-    result = min((result for result in results if lead(result) > 2.5), key=lead)
-    server = start_server(model=model)
-    games = [server.ask("start", level=10, side=0, position="sfen " + result["sfen"])["game"] for _ in range(30)]
-    replies = {moves_of(server.ask("reply", game=game))[0] for game in games}
-    assert replies == {max(result["logits"], key=result["logits"].get)}
+    # Level 10 leaves the favourite 2 times in 200, and 49 times at the opening's temperature. Chance puts either count
+    # on the wrong side of 18 less than once in a million runs.
+    later = "sfen lnsgkgsnl/1r5b1/p1ppppppp/1p7/9/7P1/PPPPPPP1P/1B5R1/LNSGKGSNL b - 1"
+    assert count_other_moves(position=later) < 18 < count_other_moves()
 
 
 def test_the_next_level_follows_the_results(server, folder):

@@ -134,3 +134,15 @@ class ModelWriter:
 
 def random_model(**layout):
     return ModelWriter(Layout(**layout)).model()
+
+
+def model_favouring(label, lead):
+    """Its policy has the logit `lead` for one move label and 0 for the others, in every position."""
+    model = random_model(blocks=1, channels=8)
+    tensors = {tensor.name: tensor for tensor in model.graph.initializer}
+    makers = {node.output[0]: node for node in model.graph.node}
+    flattened, bias = makers["output_policy"].input
+    weights = makers[makers[flattened].input[0]].input[1]
+    for name, values in ((weights, np.zeros(tensors[weights].dims)), (bias, lead * (np.arange(2187) == label))):
+        tensors[name].CopyFrom(numpy_helper.from_array(values.astype(np.float32), name))
+    return model
