@@ -95,6 +95,16 @@ def test_a_killed_loop_resumes_and_a_finished_one_extends(trainer, tokin, loop, 
     assert "started from another network" in trainer.error(*loop, "--from", run / "latest.onnx")
 
 
+def test_the_default_networks_flags_run(trainer, tokin, tiny_model, run):
+    recipe = Path(__file__).parents[2] / "models" / "default.flags"
+    flags = ["--out", run, "--tokin", tokin.path, "--backend", "cpu", "--from", tiny_model, "--iterations", 1]
+    flags += ["--positions", 100, "--playouts", 4, "--batch-size", 32, "--window", 100, "--hold-out", 0]
+    trainer.run("loop", f"@{recipe}", *flags, "--match-every", 1, "--match-games", 2, "--match-playouts", 2)
+    job = json.loads((run / "0001/selfplay/1-of-1.hcpe3.zst.job").read_text())
+    assert job["conditions"]["--variance-scaling"] == "true"
+    assert result_of(run, 1, "match")["games"] == 2
+
+
 def test_several_gpus_train_through_torchrun(trainer, loop, run):
     loop += ["--match-games", 0]
     trainer.run(*loop, "--iterations", 1)
