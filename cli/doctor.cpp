@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <iterator>
 #include <nlohmann/json.hpp>
 
 #include "book/openings.h"
@@ -16,6 +17,7 @@
 #include "io/files.h"
 #include "io/text.h"
 #include "nn/quantization.h"
+#include "nn/softmax.h"
 
 namespace tokin::cli {
 namespace {
@@ -142,10 +144,7 @@ std::vector<float> probabilities_of(nn::Evaluator& evaluator, std::span<const Po
     for (int index = 0; index < std::ssize(part); ++index) {
       const nn::Evaluation result = batch->result(index);
       numbers.push_back(result.value);
-      const float top = std::ranges::max(result.logits);
-      float sum = 0;
-      for (const float logit : result.logits) sum += std::exp(logit - top);
-      for (const float logit : result.logits) numbers.push_back(std::exp(logit - top) / sum);
+      std::ranges::copy(nn::softmax(result.logits), std::back_inserter(numbers));
     }
   }
   return numbers;

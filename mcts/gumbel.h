@@ -2,6 +2,7 @@
 
 #include "mcts/improved_policy.h"
 #include "mcts/root_policy.h"
+#include "nn/softmax.h"
 
 namespace tokin::mcts {
 
@@ -25,7 +26,7 @@ class GumbelRoot final : public RootPolicy {
   // The child to play.
   int winner(const Node& root);
   std::vector<float> improved_policy(const Node& root) const {
-    return softmax(policy_.by_values(root, parameters_.value_scale));
+    return nn::softmax(policy_.by_values(root, parameters_.value_scale));
   }
 
  private:

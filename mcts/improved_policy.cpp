@@ -25,14 +25,6 @@ std::vector<float> priors_of(const Node& root) {
   return priors;
 }
 
-std::vector<float> softmax(std::vector<float> logits) {
-  const float largest = std::ranges::max(logits);
-  float total = 0;
-  for (float& weight : logits) total += weight = std::exp(weight - largest);
-  for (float& weight : logits) weight /= total;
-  return logits;
-}
-
 ImprovedPolicy::ImprovedPolicy(std::span<const float> priors, float temperature)
     : log_policy_(priors.begin(), priors.end()) {
   float total = 0;

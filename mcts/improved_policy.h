@@ -8,7 +8,6 @@
 namespace tokin::mcts {
 
 std::vector<float> priors_of(const Node& root);
-std::vector<float> softmax(std::vector<float> logits);
 
 // The network's policy at the root, shifted by what a search has found. After few playouts that says more than the
 // visits alone. Results are logits, one for each child.

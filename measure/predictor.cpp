@@ -1,9 +1,9 @@
 #include "measure/predictor.h"
 
-#include "mcts/improved_policy.h"
 #include "mcts/separate_searches.h"
 #include "nn/bulk_evaluator.h"
 #include "nn/encoding.h"
+#include "nn/softmax.h"
 
 namespace tokin::measure {
 namespace {
@@ -15,7 +15,7 @@ int block_size_for(const nn::Attributes& attributes, int parts) {
 
 float probability_of(Move move, std::span<const Move> moves, std::span<const float> logits) {
   const std::size_t index = std::ranges::find(moves, move) - moves.begin();
-  return index < moves.size() ? mcts::softmax({logits.begin(), logits.end()})[index] : 0;
+  return index < moves.size() ? nn::softmax(logits)[index] : 0;
 }
 
 class NetworkPredictor final : public Predictor {

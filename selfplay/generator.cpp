@@ -4,19 +4,14 @@
 
 #include "engine/formats/score.h"
 #include "mcts/gumbel.h"
+#include "nn/softmax.h"
 #include "selfplay/candidates.h"
 
 namespace tokin::selfplay {
 namespace {
 
-std::vector<Candidate> as_visits(const mcts::Node& root, std::span<const float> policy) {
-  std::vector<Candidate> candidates;
-  VisitRounder visits_of;
-  for (std::size_t index = 0; index < policy.size(); ++index) {
-    const std::uint32_t visits = visits_of(policy[index]);
-    if (visits > 0) candidates.push_back({root.children()[index].move, visits});
-  }
-  return candidates;
+std::vector<Candidate> candidates_of(const mcts::Node& root, std::span<const float> policy) {
+  return as_visits(policy, [&](std::size_t index) { return root.children()[index].move; });
 }
 
 class SelfplayTask final : public mcts::Task {
@@ -72,7 +67,7 @@ class SelfplayTask final : public mcts::Task {
       const mcts::Child& winner = root.children()[gumbel_->winner(root)];
       result.move = winner.move;
       result.score = score_of_value(winner.value(root.network_value()));
-      result.candidates = as_visits(root, gumbel_->improved_policy(root));
+      result.candidates = candidates_of(root, gumbel_->improved_policy(root));
       return result;
     }
     if (is_full_ && settings_.playouts == 0) {
@@ -99,7 +94,7 @@ class SelfplayTask final : public mcts::Task {
     const mcts::ImprovedPolicy::Powers powers{mcts::hundredths(settings_.policy_power),
                                               mcts::hundredths(settings_.odds_power),
                                               mcts::hundredths(settings_.visits_power)};
-    return as_visits(root, mcts::softmax(policy.by_odds(root, powers)));
+    return candidates_of(root, nn::softmax(policy.by_odds(root, powers)));
   }
 
   // Early in a game, draws the move from these by their visits.

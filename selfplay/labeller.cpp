@@ -1,10 +1,9 @@
 #include "selfplay/labeller.h"
 
-#include <cmath>
-
 #include "engine/formats/score.h"
 #include "mcts/separate_searches.h"
 #include "nn/bulk_evaluator.h"
+#include "nn/softmax.h"
 #include "selfplay/candidates.h"
 
 namespace tokin::selfplay {
@@ -12,24 +11,6 @@ namespace {
 
 // Between blocks the network runs dry, so each has several batches for every thread.
 constexpr std::size_t kBatchesInBlock = 8;
-
-void add_policy(std::vector<Candidate>& candidates, std::span<const Move> moves, std::span<const float> logits,
-                float largest) {
-  std::array<float, kMaxLegalMoves> weights;
-  float sum = 0;
-  for (std::size_t index = 0; index < moves.size(); ++index) sum += weights[index] = std::exp(logits[index] - largest);
-  const float scale = 1 / sum;
-  // Without a branch, which no processor could predict.
-  std::array<Candidate, kMaxLegalMoves> kept;
-  std::size_t count = 0;
-  VisitRounder visits_of;
-  for (std::size_t index = 0; index < moves.size(); ++index) {
-    const std::uint32_t visits = visits_of(weights[index] * scale);
-    kept[count] = {moves[index], visits};
-    count += static_cast<std::size_t>(visits > 0);
-  }
-  candidates.assign(kept.data(), kept.data() + count);
-}
 
 class NetworkLabeller final : public Labeller {
  public:
@@ -48,7 +29,9 @@ class NetworkLabeller final : public Labeller {
           const auto best = std::ranges::max_element(evaluation.logits);
           positions[index].move = moves[best - evaluation.logits.begin()];
           positions[index].score = score_of_value(evaluation.value);
-          if (with_candidates_) add_policy(positions[index].candidates, moves, evaluation.logits, *best);
+          if (!with_candidates_) return;
+          positions[index].candidates =
+              as_visits(nn::softmax(evaluation.logits), [&](std::size_t move) { return moves[move]; });
         });
     count_labelled(positions.size());
   }

@@ -99,7 +99,7 @@ TEST(ImprovedPolicyByOdds, SharesTheVisitedMovesProbabilityAnewAndLeavesTheRest)
   root->children() = {{.visits = 2, .estimate = 0.5F}, {.visits = 3, .estimate = 2.0F / 3}, {}, {}};
   const ImprovedPolicy improved(priors, 2);
   const auto expect_policy = [&](ImprovedPolicy::Powers powers, const std::vector<float>& expected) {
-    const std::vector<float> policy = softmax(improved.by_odds(*root, powers));
+    const std::vector<float> policy = nn::softmax(improved.by_odds(*root, powers));
     for (std::size_t index = 0; index < expected.size(); ++index) EXPECT_NEAR(policy[index], expected[index], 1e-5);
   };
 
