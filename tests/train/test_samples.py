@@ -3,6 +3,8 @@
 import lzma
 import re
 import struct
+import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -150,6 +152,20 @@ def test_a_folder_reads_like_its_files_and_skips_what_is_broken(tmp_path, games,
     assert {re.search(r"\w\.(psv|hcpe3)", message)[0] for message in caplog.messages} == {"b.hcpe3", "c.psv"}
     with pytest.raises(Error, match="c.psv.*no usable game"):
         load_dataset([games, tmp_path / "c.psv"])
+
+
+def test_threads_that_read_the_first_files_load_the_binding_once(games, other_games):
+    # In a new process, since this one has loaded it. The pause lets every thread get that far.
+    script = """
+import os, pathlib, sys, time
+from tokin_train import binding, dataset
+find_library = binding.find_library
+binding.find_library = lambda: print("loading") or time.sleep(0.2) or find_library()
+os.cpu_count = lambda: 2
+print(len(dataset.load_dataset([pathlib.Path(name) for name in sys.argv[1:]])))
+"""
+    output = subprocess.check_output([sys.executable, "-c", script, games, other_games], text=True)
+    assert output.split() == ["loading", str(len(load_dataset([games, other_games])))]
 
 
 def test_the_checksum_that_checkpoints_store_depends_on_the_records_alone(games):

@@ -3,6 +3,7 @@
 import os
 import shlex
 import sys
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -93,7 +94,7 @@ def find_library() -> Path:
 
 
 @cache
-def _library() -> ModuleType:
+def _loaded_library() -> ModuleType:
     path = find_library()
     loader = ExtensionFileLoader("tokin_binding", str(path))
     try:
@@ -104,6 +105,15 @@ def _library() -> ModuleType:
     if library.VERSION != VERSION:
         raise Error(f"{path} belongs to another version of tokin-train; build it again")
     return library
+
+
+_loading = threading.Lock()
+
+
+def _library() -> ModuleType:
+    # Several threads that read files may be the first to ask, and loading it twice breaks its types.
+    with _loading:
+        return _loaded_library()
 
 
 def is_record_file(path: Path) -> bool:
