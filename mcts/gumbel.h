@@ -2,7 +2,6 @@
 
 #include "mcts/improved_policy.h"
 #include "mcts/root_policy.h"
-#include "nn/softmax.h"
 
 namespace tokin::mcts {
 
@@ -25,8 +24,8 @@ class GumbelRoot final : public RootPolicy {
 
   // The child to play.
   int winner(const Node& root);
-  std::vector<float> improved_policy(const Node& root) const {
-    return nn::softmax(policy_.by_values(root, parameters_.value_scale));
+  std::vector<float> improved_logits(const Node& root) const {
+    return policy_.by_values(root, parameters_.value_scale);
   }
 
  private:

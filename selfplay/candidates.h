@@ -12,9 +12,8 @@
 // The policy targets of hcpe3, which are visits.
 namespace tokin::selfplay {
 
-// Rounds the probability of each `move_at(index)` to visits. Moves that get none are left out, which keeps the file
-// small. Each remainder is carried to the next move, or unlikely moves would never get a visit, and be trained towards
-// 0.
+// Rounds the probability of each `move_at(index)` to visits. Moves that get none are left out, to keep files small.
+// Each remainder is carried to the next move, or unlikely moves would never get a visit, and be trained towards 0.
 std::vector<Candidate> as_visits(std::span<const float> policy, std::invocable<std::size_t> auto move_at) {
   constexpr float kVisitsInAll = 2000;
   constexpr std::uint32_t kPartsOfVisit = 1 << 16;

@@ -10,8 +10,8 @@
 namespace tokin::selfplay {
 namespace {
 
-std::vector<Candidate> candidates_of(const mcts::Node& root, std::span<const float> policy) {
-  return as_visits(policy, [&](std::size_t index) { return root.children()[index].move; });
+std::vector<Candidate> candidates_of(const mcts::Node& root, std::span<const float> logits) {
+  return as_visits(nn::softmax(logits), [&](std::size_t index) { return root.children()[index].move; });
 }
 
 class SelfplayTask final : public mcts::Task {
@@ -67,7 +67,7 @@ class SelfplayTask final : public mcts::Task {
       const mcts::Child& winner = root.children()[gumbel_->winner(root)];
       result.move = winner.move;
       result.score = score_of_value(winner.value(root.network_value()));
-      result.candidates = candidates_of(root, gumbel_->improved_policy(root));
+      result.candidates = candidates_of(root, gumbel_->improved_logits(root));
       return result;
     }
     if (is_full_ && settings_.playouts == 0) {
@@ -94,7 +94,7 @@ class SelfplayTask final : public mcts::Task {
     const mcts::ImprovedPolicy::Powers powers{mcts::hundredths(settings_.policy_power),
                                               mcts::hundredths(settings_.odds_power),
                                               mcts::hundredths(settings_.visits_power)};
-    return candidates_of(root, nn::softmax(policy.by_odds(root, powers)));
+    return candidates_of(root, policy.by_odds(root, powers));
   }
 
   // Early in a game, draws the move from these by their visits.

@@ -1,4 +1,5 @@
 #include "mcts/gumbel.h"
+#include "nn/softmax.h"
 #include "tests/support/searches.h"
 
 namespace tokin::mcts {
@@ -70,7 +71,7 @@ TEST_F(RootPolicies, WithEqualValuesGumbelSamplesThePolicy) {
     GumbelRoot gumbel({8, 4, 1, 1.5F}, random);
     const Node& root = run(gumbel, 8);
     wins += static_cast<int>(root.children()[gumbel.winner(root)].move == favourite);
-    ASSERT_NEAR(gumbel.improved_policy(root)[0], expected, 1e-3);
+    ASSERT_NEAR(nn::softmax(gumbel.improved_logits(root))[0], expected, 1e-3);
   }
   EXPECT_NEAR(wins / 1000.0, expected, 0.05);
 }
@@ -89,7 +90,7 @@ TEST_F(RootPolicies, GumbelPrefersTheBetterValue) {
   const Node& root = run(gumbel, 90);
   const int winner = gumbel.winner(root);
   EXPECT_EQ(to_usi(root.children()[winner].move), "1g1f");
-  EXPECT_GT(gumbel.improved_policy(root)[winner], 0.99);
+  EXPECT_GT(nn::softmax(gumbel.improved_logits(root))[winner], 0.99);
 }
 
 TEST(ImprovedPolicyByOdds, SharesTheVisitedMovesProbabilityAnewAndLeavesTheRest) {
