@@ -61,47 +61,51 @@ std::vector<Request> sample_requests(std::span<const SampleGame> games) {
   return requests;
 }
 
-std::vector<float> values_of_sample(const Network& network, cpu::CpuNetwork::Observer observe = {}) {
-  // Many of a SwiGLU's channels are large only in rare positions. A ResNet's are not, and each sample costs time.
-  const std::size_t games = network.operations().contains(SwiGlu::kName) ? kSampleGames.size() : 2;
-  const cpu::CpuNetwork runner(network);
-  cpu::CpuNetwork::Workspace workspace;
-  workspace.observe = std::move(observe);
-  std::vector<float> values;
-  Response response;
-  for (const Request& request : sample_requests(std::span(kSampleGames).first(games))) {
-    runner.run({&request, 1}, {&response, 1}, workspace);
-    values.push_back(response.value);
+// For each operation, in the order of the results.
+void note_which_need_products(const Operations& operations, std::vector<bool>& needs) {
+  for (const Operation& operation : operations) {
+    if (const auto* block = std::get_if<Residual>(&operation)) note_which_need_products(block->branch, needs);
+    needs.push_back(std::holds_alternative<RmsNorm>(operation) || std::holds_alternative<Attention>(operation) ||
+                    std::holds_alternative<SwiGlu>(operation));
   }
-  return values;
 }
 
 }  // namespace
 
-Calibration calibrate(const Network& network) {
-  Calibration calibration;
-  std::vector<ChannelSizes>& sizes = calibration.sizes;
-  calibration.values =
-      values_of_sample(network, [&](std::size_t operation, std::span<const float> values, int channels) {
-        if (operation == sizes.size()) sizes.push_back({std::vector<float>(channels)});
-        auto largest = Eigen::ArrayXf::Map(sizes[operation].largest.data(), channels);
-        for (; !values.empty(); values = values.subspan(channels))
-          largest = largest.max(Eigen::ArrayXf::Map(values.data(), channels).abs());
-      });
-  return calibration;
-}
+std::vector<ChannelSizes> calibrate(const Network& network) {
+  constexpr int kBoardsAtOnce = 4;
+  // Many of a SwiGLU's channels are large only in rare positions. A ResNet's are not, and each sample costs time.
+  const std::size_t games = network.operations().contains(SwiGlu::kName) ? kSampleGames.size() : 2;
+  const std::vector<Request> requests = sample_requests(std::span(kSampleGames).first(games));
+  const float share_of_square = kBoardsAtOnce / static_cast<float>(requests.size() * kSquares);
+  std::vector<bool> needs_products;
+  note_which_need_products(network.trunk, needs_products);
 
-// A shift of the logit moves a value v by v (1 - v) times as much, so decided positions count for little.
-float value_bias(const Network& rounded, const Calibration& exact) {
-  const std::vector<float> values = values_of_sample(rounded);
-  float errors = 0;
-  // As if one more even position had no error, since all of the sample may be decided.
-  float slopes = 0.25F;
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    errors += values[index] - exact.values[index];
-    slopes += exact.values[index] * (1 - exact.values[index]);
+  std::vector<ChannelSizes> all(needs_products.size());
+  std::size_t observed = 0;
+  cpu::CpuNetwork::Workspace workspace;
+  workspace.observe = [&](std::span<const float> values) {
+    const std::ptrdiff_t channels = std::ssize(values) / (kBoardsAtOnce * kSquares);
+    auto& [largest, products] = all[observed];
+    if (needs_products[observed++]) {
+      // Products take long, so each square gives them on only one of the boards.
+      const auto squares =
+          Eigen::MatrixXf::Map(values.data(), channels, kSquares, Eigen::OuterStride<>(kBoardsAtOnce * channels));
+      products.resize(channels * channels);
+      auto means = Eigen::MatrixXf::Map(products.data(), channels, channels);
+      means.selfadjointView<Eigen::Lower>().rankUpdate(squares, share_of_square);
+    }
+    largest.resize(channels);
+    auto sizes = Eigen::ArrayXf::Map(largest.data(), channels);
+    for (; !values.empty(); values = values.subspan(channels))
+      sizes = sizes.max(Eigen::ArrayXf::Map(values.data(), channels).abs());
+  };
+  const cpu::CpuNetwork reference(network);
+  for (std::size_t first = 0; first < requests.size(); first += kBoardsAtOnce) {
+    observed = 0;
+    reference.run_trunk(std::span(requests).subspan(first, kBoardsAtOnce), workspace);
   }
-  return errors / slopes;
+  return all;
 }
 
 }  // namespace tokin::nn

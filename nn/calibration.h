@@ -10,19 +10,13 @@ namespace tokin::nn {
 // activation leaves it at zero in every sample.
 struct ChannelSizes {
   std::vector<float> largest;
+  // The mean product of each two channels, with the first of them at most the second: [first][second]. Only for the
+  // results that the layers of attention blocks read.
+  std::vector<float> products;
 };
 
-// What a network does on the *sample*, a few positions of seeded random games.
-struct Calibration {
-  // For the result of each operation, the trunk's first, with a block after its branch. It includes padding channels.
-  std::vector<ChannelSizes> sizes;
-  // One for each position.
-  std::vector<float> values;
-};
-
-Calibration calibrate(const Network& network);
-
-// By how much a rounded network's value logit lies above that of the network which gave `exact`.
-float value_bias(const Network& rounded, const Calibration& exact);
+// For the result of each operation of the trunk, with a block after its branch, on a few positions of seeded random
+// games. It includes padding channels.
+std::vector<ChannelSizes> calibrate(const Network& network);
 
 }  // namespace tokin::nn

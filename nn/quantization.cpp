@@ -1,15 +1,12 @@
 #include "nn/quantization.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <limits>
 #include <span>
-#include <utility>
 
 #include "nn/backends/cpu/instruction_set.h"
 #include "nn/calibration.h"
-#include "nn/fp8.h"
+#include "nn/weight_rounding.h"
 
 namespace tokin::nn {
 namespace {
@@ -19,7 +16,7 @@ constexpr float kSmallestSize = 1e-12F;
 
 // A tensor that a layer reads.
 struct Source {
-  std::span<const float> sizes;
+  const ChannelSizes* sizes;
   Activation activation;
   float signed_headroom;
 };
@@ -75,51 +72,10 @@ Quantization scale_int8_inputs(std::span<const float> sizes, const Source& sourc
   return scale_inputs(sizes, zero_point, scale_of);
 }
 
-struct WeightFormat {
-  float largest;
-  float (*round)(float);
-};
-constexpr WeightFormat kFp8Weights = {kLargestFp8, [](float weight) { return from_fp8(to_fp8(weight)); }};
-constexpr WeightFormat kInt8Weights = {kLargestInt8Weight, [](float weight) {
-                                         return std::rint(std::clamp(weight, -kLargestInt8Weight, kLargestInt8Weight));
-                                       }};
-
-// Neighbouring squares are alike, so the rounding errors of a kernel's nine weights add up to a bias. Each weight, from
-// the largest down, therefore takes back half of the error so far; all of it would add more noise than it removes.
-void round_kernel(std::span<float> weights, int input, const WeightFormat& format) {
-  constexpr int kTaps = 9;
-  const auto weight = [&](int tap) -> float& { return weights[tap * weights.size() / kTaps + input]; };
-  std::array<std::pair<float, int>, kTaps> order;
-  for (int tap = 0; tap < kTaps; ++tap) order[tap] = {-std::abs(weight(tap)), tap};
-  std::ranges::sort(order);
-  float error = 0;
-  for (const auto& [size, tap] : order) {
-    const float rounded = format.round(weight(tap) + error / 2);
-    error += std::exchange(weight(tap), rounded) - rounded;
-  }
-}
-
-// Spreads one output's weights over the format's range and rounds them. Returns the scale that undoes the spreading.
-float round_output(std::span<float> weights, std::span<const float> input_scales, const WeightFormat& format) {
-  float largest = 0;
-  for (std::size_t index = 0; index < weights.size(); ++index) {
-    weights[index] /= input_scales[index % input_scales.size()];
-    largest = std::max(largest, std::abs(weights[index]));
-  }
-  const float scale = std::max(largest / format.largest, std::numeric_limits<float>::min());
-  for (float& weight : weights) weight /= scale;
-  if (weights.size() == input_scales.size()) {
-    std::ranges::transform(weights, weights.begin(), format.round);
-  } else {
-    for (int input = 0; input < std::ssize(input_scales); ++input) round_kernel(weights, input, format);
-  }
-  return scale;
-}
-
 // Walks the operations in the order in which calibration saw their results.
 class Quantizer {
  public:
-  Quantizer(std::span<const ChannelSizes> sizes, Format format) : sizes_(sizes), format_(format) {}
+  Quantizer(std::vector<ChannelSizes> sizes, Format format) : sizes_(std::move(sizes)), format_(format) {}
 
   void walk(Operations& operations, bool is_in_block) {
     for (Operation& operation : operations) {
@@ -131,23 +87,19 @@ class Quantizer {
                             [&](SwiGlu& both) { round_layers(both.gate, both.up); },
                             [&](Residual& block) { walk(block.branch, true); }, [](auto&) {}},
                  operation);
-      source_ = {sizes_[walked_++].largest, activation_of(operation), signed_headroom_after(operation)};
+      source_ = {&sizes_[walked_++], activation_of(operation), signed_headroom_after(operation)};
     }
   }
 
  private:
   void round(Layer& layer) const {
-    const bool is_fp8 = format_ == Format::kFp8;
-    const std::span<const float> sizes = source_.sizes.first(layer.inputs);
-    Quantization& scales =
-        layer.quantization.emplace(is_fp8 ? scale_fp8_inputs(sizes) : scale_int8_inputs(sizes, source_));
-    for (int output = 0; output < layer.outputs; ++output) {
-      scales.output_scales.push_back(round_output({&layer.weights[layer.index(output, 0, 0)], layer.index(1, 0, 0)},
-                                                  scales.input_scales, is_fp8 ? kFp8Weights : kInt8Weights));
-    }
+    const auto sizes = std::span(source_.sizes->largest).first(layer.inputs);
+    Quantization& scales = layer.quantization.emplace(format_ == Format::kFp8 ? scale_fp8_inputs(sizes)
+                                                                              : scale_int8_inputs(sizes, source_));
+    scales.output_scales = round_weights(layer, *source_.sizes, scales.input_scales, format_);
   }
 
-  std::span<const ChannelSizes> sizes_;
+  std::vector<ChannelSizes> sizes_;
   Format format_;
   std::size_t walked_ = 0;
   Source source_{};
@@ -156,11 +108,7 @@ class Quantizer {
 }  // namespace
 
 Network quantized(Network network, Format format) {
-  const Calibration calibration = calibrate(network);
-  Quantizer(calibration.sizes, format).walk(network.trunk, false);
-  // Part of the rounding error is the same in every position. A ResNet's is kept small by round_kernel().
-  if (format == Format::kInt8 && network.operations().contains(Attention::kName))
-    std::get<Layer>(network.heads.value.back()).bias[0] -= value_bias(network, calibration);
+  Quantizer(calibrate(network), format).walk(network.trunk, false);
   return network;
 }
 

@@ -24,7 +24,7 @@ TEST(Calibration, TheSampleForAttentionHasFullHandsAndEnteredKings) {
     Network network = test::random_attention_network({.blocks = 1, .channels = 32, .heads = 1, .hidden = 32});
     Layer& stem = test::stem_of(network) = Layer::zeros(32, 9, network.stem().inputs);
     stem.weights[stem.index(0, 4, kBoardPlanes + flag)] = -2;
-    const std::vector<float> largest = calibrate(network).sizes.front().largest;
+    const std::vector<float> largest = calibrate(network).front().largest;
     EXPECT_EQ(largest[0], 2) << flag;
     EXPECT_EQ(largest[1], 0);
   }
@@ -40,18 +40,10 @@ TEST(Calibration, AChannelThatTheSampleNeverShowsIsNotClipped) {
   SquareBias& bias = std::get<SquareBias>(network.trunk[1]);
   bias.activation = Activation::kRelu;
   for (int square = 0; square < kSquares; ++square) bias.bias[square * 32] = -1;
-  ASSERT_EQ(calibrate(network).sizes[2].largest[0], 0);
+  ASSERT_EQ(calibrate(network)[2].largest[0], 0);
 
   const std::vector positions = {parse_sfen("lnsgkgsnl/9/ppppppppp/9/9/9/PPPPPPPPP/9/LNSGKGSNL b 2R2B 1")};
   test::expect_close(outputs_in("int8", network, positions), outputs_in("fp32", network, positions), {0.003, 0.02});
-}
-
-TEST(Calibration, TheBiasOfTheValueIsFound) {
-  Network network = test::random_attention_network({.blocks = 1, .channels = 32, .heads = 1, .hidden = 32});
-  const Calibration exact = calibrate(network);
-  EXPECT_NEAR(value_bias(network, exact), 0, 1e-5);
-  std::get<Layer>(network.heads.value.back()).bias[0] += 0.04F;
-  EXPECT_NEAR(value_bias(network, exact), 0.04, 0.002);
 }
 
 // Random weights give SwiGLUs large results, and so far larger errors than trained ones have.

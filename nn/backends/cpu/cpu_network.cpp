@@ -83,7 +83,7 @@ const Tensor& CpuNetwork::run(std::span<const Stage> stages, const Tensor& input
     run_stage(stage, *in, out, boards, depth, workspace);
     if (workspace.observe) {
       const std::span<float> values = std::span(out.tensor->floats).first(boards * stage.result.size());
-      workspace.observe(workspace.observed++, values, stage.result.channels);
+      workspace.observe(values);
       activate(values, stage.activation, set_);
     }
     in = out.tensor;
@@ -105,16 +105,19 @@ void CpuNetwork::run_stage(const Stage& stage, const Tensor& in, const Output& o
   }
 }
 
+const Tensor& CpuNetwork::run_trunk(std::span<const Request> requests, Workspace& workspace) const {
+  workspace.requests = requests;
+  // The stem reads no tensor, so any will do.
+  return run(trunk_, workspace.value_features, static_cast<int>(requests.size()), 0, workspace);
+}
+
 void CpuNetwork::run(std::span<const Request> requests, std::span<Response> responses, Workspace& workspace) const {
   const int boards = static_cast<int>(requests.size());
   const int together = has_winograd_ ? boards : 1;
   const Dimensions squares = policy_.back().result;
   float* const features = grow_to(boards * value_feature_count_, workspace.value_features.floats);
   for (int first = 0; first < boards; first += together) {
-    workspace.requests = requests.subspan(first, together);
-    workspace.observed = 0;
-    // The stem reads no tensor, so any will do.
-    const Tensor& trunk = run(trunk_, workspace.value_features, together, 0, workspace);
+    const Tensor& trunk = run_trunk(requests.subspan(first, together), workspace);
     const Tensor& policy = run(policy_, trunk, together, 1, workspace);
     for (int board = first; board < first + together; ++board)
       answer_policy(&policy.floats[(board - first) * squares.size()], squares.channels, requests[board],

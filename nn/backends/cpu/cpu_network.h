@@ -13,23 +13,21 @@ namespace tokin::nn::cpu {
 // it, each with its own Workspace.
 class CpuNetwork {
  public:
-  // Sees an operation's result before its activation, as [square][padded channel]. The operations of a run are
-  // numbered from 0, in order, with a block after its branch.
-  using Observer = std::function<void(std::size_t operation, std::span<const float> values, int channels)>;
-
   struct Workspace : Scratch {
     // Two for each depth of blocks, which a chain of operations writes in turn.
     std::deque<Tensor> tensors;
     // What the value head has made of each board when it reduces it to a vector.
     Tensor value_features;
-    // Only for a network in FP32, and one position at a time.
-    Observer observe;
-    std::size_t observed = 0;
+    // If set, it sees the result of each operation before its activation, as [board][square][padded channel]. That is
+    // once for each operation, in order, with a block after its branch. Only for a network in FP32.
+    std::function<void(std::span<const float>)> observe;
   };
 
   explicit CpuNetwork(const Network& network, InstructionSet set = best_instruction_set());
 
   void run(std::span<const Request> requests, std::span<Response> responses, Workspace& workspace) const;
+  // Returns its result, which lies in the workspace.
+  const Tensor& run_trunk(std::span<const Request> requests, Workspace& workspace) const;
 
  private:
   // An operation that is ready to run: a Step, or a block.
