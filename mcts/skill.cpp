@@ -17,9 +17,9 @@ struct Level {
 // docs/performance.md has the measured ladder. A better network lifts the levels, the high ones most. Then raise the
 // temperatures and cut the playouts, so that a level keeps its strength from release to release.
 constexpr std::array<Level, kFullSkill> kLevels = {{{0, 470, 1}, {0, 370, 1}, {0, 310, 1}, {0, 260, 1}, {0, 215, 1},
-                                                    {0, 182, 1}, {0, 152, 1}, {0, 131, 1}, {0, 110, 3}, {0, 85, 3},
-                                                    {0, 62, 3},  {2, 103, 3}, {2, 79, 3},  {3, 47, 3},  {6, 30, 5},
-                                                    {10, 30, 5}, {15, 30, 5}, {22, 30, 5}, {32, 30, 7}, {48, 30, 7}}};
+                                                    {0, 182, 1}, {0, 152, 1}, {0, 131, 1}, {0, 110, 3}, {0, 89, 3},
+                                                    {0, 68, 3},  {2, 113, 3}, {2, 90, 3},  {3, 62, 3},  {5, 35, 5},
+                                                    {8, 30, 5},  {12, 30, 5}, {17, 30, 5}, {25, 30, 7}, {38, 30, 7}}};
 
 // No level considers more moves, or the many bad ones would together be likelier than the good.
 constexpr std::size_t kCandidates = 8;

@@ -143,7 +143,7 @@ def test_a_game_from_a_later_position_has_no_random_opening(start_server, tmp_pa
         games = (server.ask("start", level=10, side=1, **start)["game"] for _ in range(200))
         return sum(moves_of(server.ask("reply", game=game)) != ["7g7f"] for game in games)
 
-    # Level 10 leaves the favourite 2 times in 200, and 49 times at the opening's temperature. Chance puts either count
+    # Level 10 leaves the favourite 4 times in 200, and 49 times at the opening's temperature. Chance puts either count
     # on the wrong side of 18 less than once in a million runs.
     later = "sfen lnsgkgsnl/1r5b1/p1ppppppp/1p7/9/7P1/PPPPPPP1P/1B5R1/LNSGKGSNL b - 1"
     assert count_other_moves(position=later) < 18 < count_other_moves()
