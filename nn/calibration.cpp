@@ -61,15 +61,6 @@ std::vector<Request> sample_requests(std::span<const SampleGame> games) {
   return requests;
 }
 
-// For each operation, in the order of the results.
-void note_which_need_products(const Operations& operations, std::vector<bool>& needs) {
-  for (const Operation& operation : operations) {
-    if (const auto* block = std::get_if<Residual>(&operation)) note_which_need_products(block->branch, needs);
-    needs.push_back(std::holds_alternative<RmsNorm>(operation) || std::holds_alternative<Attention>(operation) ||
-                    std::holds_alternative<SwiGlu>(operation));
-  }
-}
-
 }  // namespace
 
 std::vector<ChannelSizes> calibrate(const Network& network) {
@@ -79,7 +70,10 @@ std::vector<ChannelSizes> calibrate(const Network& network) {
   const std::vector<Request> requests = sample_requests(std::span(kSampleGames).first(games));
   const float share_of_square = kBoardsAtOnce / static_cast<float>(requests.size() * kSquares);
   std::vector<bool> needs_products;
-  note_which_need_products(network.trunk, needs_products);
+  for_each_operation(network.trunk, [&](const Operation& operation) {
+    needs_products.push_back(std::holds_alternative<RmsNorm>(operation) ||
+                             std::holds_alternative<Attention>(operation) || std::holds_alternative<SwiGlu>(operation));
+  });
 
   std::vector<ChannelSizes> all(needs_products.size());
   std::size_t observed = 0;

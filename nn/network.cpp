@@ -3,20 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 
 namespace tokin::nn {
-namespace {
-
-// Those inside blocks too.
-void for_each_operation(const Operations& operations, const std::function<void(const Operation&)>& visit) {
-  for (const Operation& operation : operations) {
-    visit(operation);
-    if (const auto* block = std::get_if<Residual>(&operation)) for_each_operation(block->branch, visit);
-  }
-}
-
-}  // namespace
 
 std::set<std::string_view> Network::operations() const {
   std::set<std::string_view> names;

@@ -78,6 +78,13 @@ Activation activation_of(const Operation& operation) {
       operation);
 }
 
+void for_each_operation(const Operations& operations, const std::function<void(const Operation&)>& visit) {
+  for (const Operation& operation : operations) {
+    if (const auto* block = std::get_if<Residual>(&operation)) for_each_operation(block->branch, visit);
+    visit(operation);
+  }
+}
+
 Dimensions result_of(const Operation& operation, Dimensions input) {
   const auto unchanged = [&](int squares, std::size_t channels) {
     require_input(name_of(operation), input, {squares, static_cast<int>(channels)});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <variant>
@@ -141,6 +142,9 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 std::string_view name_of(const Operation& operation);
 // The one that it ends with.
 Activation activation_of(const Operation& operation);
+
+// Those inside blocks too, in the order of their results: a block comes after its branch.
+void for_each_operation(const Operations& operations, const std::function<void(const Operation&)>& visit);
 
 // The dimensions of the result. Throws Error if the operation does not fit its input.
 Dimensions result_of(const Operation& operation, Dimensions input);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "nn/backends/cpu/instruction_set.h"
 #include "nn/calibration.h"

@@ -79,14 +79,18 @@ float spread_output(std::span<float> weights, std::span<const float> input_scale
 std::vector<float> round_weights(Layer& layer, const ChannelSizes& inputs, std::span<const float> input_scales,
                                  Format format) {
   const WeightFormat& to = format == Format::kFp8 ? kFp8Weights : kInt8Weights;
-  std::vector<float> output_scales;
-  for (int output = 0; output < layer.outputs; ++output) {
-    const std::span weights(&layer.weights[layer.index(output, 0, 0)], layer.index(1, 0, 0));
-    output_scales.push_back(spread_output(weights, input_scales, to));
-    for (int input = 0; layer.taps > 1 && input < layer.inputs; ++input) round_kernel(weights, input, to);
-  }
-  if (layer.taps > 1) return output_scales;
-  if (inputs.products.empty()) {
+  const auto weights_of = [&](int output) {
+    return std::span(&layer.weights[layer.index(output, 0, 0)], layer.index(1, 0, 0));
+  };
+  std::vector<float> output_scales(layer.outputs);
+  for (int output = 0; output < layer.outputs; ++output)
+    output_scales[output] = spread_output(weights_of(output), input_scales, to);
+
+  if (layer.taps > 1) {
+    for (int output = 0; output < layer.outputs; ++output) {
+      for (int input = 0; input < layer.inputs; ++input) round_kernel(weights_of(output), input, to);
+    }
+  } else if (inputs.products.empty()) {
     std::ranges::transform(layer.weights, layer.weights.begin(), to.round);
   } else {
     round_matrix(layer, scaled_products(inputs, input_scales), to);
