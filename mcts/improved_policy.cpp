@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace tokin::mcts {
 namespace {
@@ -10,10 +11,29 @@ namespace {
 float loss_penalty(const Child& child) { return child.verdict.kind() == Verdict::kLoss ? 30 : 0; }
 
 float log_odds(float value) {
-  // Beyond this, differences between a network's values are mostly noise.
-  constexpr float kSmallestChance = 0.01F;
+  // Nearer to 1, a float's rounding would show.
+  constexpr float kSmallestChance = 1e-5F;
   const float chance = std::clamp(value, kSmallestChance, 1 - kSmallestChance);
   return std::log(chance / (1 - chance));
+}
+
+// The weights themselves would overflow at the largest powers.
+float log_sum_exp(float first, float second) {
+  return std::max(first, second) + std::log1p(std::exp(-std::abs(first - second)));
+}
+
+bool competes(const Child& child) { return child.visits > 0 && child.verdict.kind() != Verdict::kLoss; }
+
+// How much of a search's correction to take. Where the game is decided, the values lie too close together to steer
+// the visits, which only repeat the flattened priors. In full, each generation would forget more of how to play there.
+float trust_in_search(const Children& children) {
+  constexpr float kDecidedChance = 0.03F;
+  constexpr float kLeastTrust = 1.0F / 3;
+  float best = 0;
+  for (const Child& child : children) {
+    if (competes(child)) best = std::max(best, child.value(0));
+  }
+  return std::clamp(std::min(best, 1 - best) / kDecidedChance, kLeastTrust, 1.0F);
 }
 
 }  // namespace
@@ -66,23 +86,22 @@ std::vector<float> ImprovedPolicy::by_values(const Node& root, float value_scale
 
 std::vector<float> ImprovedPolicy::by_odds(const Node& root, Powers powers) const {
   const Children& children = root.children();
-  const auto competes = [](const Child& child) { return child.visits > 0 && child.verdict.kind() != Verdict::kLoss; };
+  const float trust = trust_in_search(children);
   std::vector<float> logits = log_policy_;
-  // In double precision, since the largest powers overflow a float.
-  double visited_share = 0;
-  double total_weight = 0;
+  float visited_share = 0;
+  float log_total_weight = std::numeric_limits<float>::lowest();
   for (std::size_t index = 0; index < children.size(); ++index) {
     const Child& child = children[index];
-    if (child.visits > 0) visited_share += std::exp(double{logits[index]});
+    if (child.visits > 0) visited_share += std::exp(logits[index]);
     if (!competes(child)) continue;
-    logits[index] = powers.policy * logits[index] + powers.odds * log_odds(child.value(0)) +
-                    powers.visits * std::log(static_cast<float>(child.visits));
-    total_weight += std::exp(double{logits[index]});
+    const float log_weight = powers.policy * logits[index] + powers.odds * log_odds(child.value(0)) +
+                             powers.visits * std::log(static_cast<float>(child.visits));
+    logits[index] = std::lerp(logits[index], log_weight, trust);
+    log_total_weight = log_sum_exp(log_total_weight, logits[index]);
   }
   for (std::size_t index = 0; index < children.size(); ++index) {
     const Child& child = children[index];
-    logits[index] +=
-        competes(child) ? static_cast<float>(std::log(visited_share / total_weight)) : -loss_penalty(child);
+    logits[index] += competes(child) ? std::log(visited_share) - log_total_weight : -loss_penalty(child);
   }
   return logits;
 }

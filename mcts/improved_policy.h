@@ -28,6 +28,7 @@ class ImprovedPolicy {
   };
   // The visited moves share what the policy gives them together, each by probability^policy * (odds of winning)^odds *
   // visits^visits. The others keep their probabilities: any loss would grow with each network that is trained on this.
+  // In a decided game the result stays nearer to the policy.
   std::vector<float> by_odds(const Node& root, Powers powers) const;
 
  private:

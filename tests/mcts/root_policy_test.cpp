@@ -115,5 +115,23 @@ TEST(ImprovedPolicyByOdds, SharesTheVisitedMovesProbabilityAnewAndLeavesTheRest)
   expect_policy(powers, {0, 0, 0.8F, 0.2F});
 }
 
+TEST(ImprovedPolicyByOdds, TakesAThirdOfTheCorrectionWhereTheGameIsDecided) {
+  const auto root = std::make_unique<Node>(0.5F, MoveRanking({}, {}), PolicyWeights(1));
+  const ImprovedPolicy improved(std::vector{8.0F / 9, 1.0F / 9}, 1);
+  const auto ratio_at = [&](float first_odds, float second_odds) {
+    root->children() = {{.visits = 1, .estimate = first_odds / (1 + first_odds)},
+                        {.visits = 1, .estimate = second_odds / (1 + second_odds)}};
+    const std::vector<float> logits = improved.by_odds(*root, {.policy = 0, .odds = 1, .visits = 1});
+    return std::exp(logits[0] - logits[1]);
+  };
+
+  // The policy prefers the first move by 8, and the search the second by 27.
+  EXPECT_NEAR(ratio_at(0.1F, 2.7F), 1.0 / 27, 1e-4);
+  EXPECT_NEAR(ratio_at(100, 2700), 4.0 / 3, 1e-3);
+  EXPECT_NEAR(ratio_at(0.0001F, 0.0027F), 4.0 / 3, 1e-3);
+  // One move that keeps the game open is enough.
+  EXPECT_NEAR(ratio_at(0.01F, 0.27F), 1.0 / 27, 1e-4);
+}
+
 }  // namespace
 }  // namespace tokin::mcts
