@@ -2,15 +2,18 @@
 
 #include <array>
 #include <cmath>
+#include <limits>
 
 namespace tokin::mcts {
 namespace {
 
+// Of the value's logarithm. Near 0 a standard error exceeds the value itself, so that the value's own bound would be
+// the higher the worse the move is.
 float lower_confidence_bound(const RootMove& move, float deviations) {
-  if (move.verdict.is_proven()) return move.value;
+  const float value = std::clamp(move.value, std::numeric_limits<float>::min(), 1.0F);
+  if (move.verdict.is_proven()) return std::log(value);
   // The variance of a game's result stands in for that of the values, which the graph does not keep.
-  const float variance = std::max(0.0F, move.value * (1 - move.value));
-  return move.value - deviations * std::sqrt(variance / static_cast<float>(move.visits));
+  return std::log(value) - deviations * std::sqrt((1 - value) / (value * static_cast<float>(move.visits)));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "mcts/shortlist.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "nn/logit_codes.h"
 

@@ -355,6 +355,19 @@ TEST(Ranking, AWellVisitedMoveWithASurelyBetterValueIsChosen) {
   EXPECT_EQ(visits_of_choice({move(3, 0), move(1000, 0, Verdict::proven(Verdict::kLoss, 2))}), 3U);
 }
 
+TEST(Ranking, OfTwoMovesWithAsManyVisitsTheBetterIsChosenHoweverDecidedTheGame) {
+  const std::vector<float> values = {0, 1e-6F, 1e-4F, 0.001F, 0.01F, 0.1F, 0.5F, 0.99F, 0.9999F, 1};
+  for (const int deviations : {0, 80, 1000}) {
+    for (const std::uint32_t visits : {1U, 10U, 1000U}) {
+      for (std::size_t index = 1; index < values.size(); ++index) {
+        std::vector<RootMove> moves = {{{}, visits, values[index - 1], {}}, {{}, visits, values[index], {}}};
+        put_choice_first(moves, {.lcb_deviations = deviations});
+        EXPECT_EQ(moves[0].value, values[index]) << visits << " visits, " << deviations;
+      }
+    }
+  }
+}
+
 TEST_F(Searching, HonoursTheMoveLimit) {
   const std::string mate_in_three = "sfen 9/8k/9/7P1/9/9/9/9/K8 b 2G 99";
   EXPECT_EQ(run(mate_in_three, 10)[0].verdict, Verdict::proven(Verdict::kWin, 3));
