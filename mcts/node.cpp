@@ -95,6 +95,7 @@ bool Node::revalue(int new_playouts, const Moments& moments, float sharpness) {
   // In a sharp mean the network's own value counts for less than a visit to a move, which has looked one ply further.
   float weights = sharpness > 0 ? 0.5F : 1.0F;
   float weighted_sum = weights * network_value_;
+  float best_draw = 0;
   bool has_new_proof = false;
   for (Child& child : children_) {
     if ((child.is_shared != 0 || (reads_all && child.node != nullptr)) && !child.verdict.is_proven()) {
@@ -105,8 +106,9 @@ bool Node::revalue(int new_playouts, const Moments& moments, float sharpness) {
     }
     weights += child.weight;
     weighted_sum += child.weight * (sharpness > 0 ? child.value(0) : child.estimate);
+    if (child.verdict.kind() == Verdict::kDraw) best_draw = std::max(best_draw, child.verdict.value());
   }
-  value_.store(weighted_sum / weights, std::memory_order_relaxed);
+  value_.store(std::max(weighted_sum / weights, best_draw), std::memory_order_relaxed);
   return has_new_proof;
 }
 

@@ -7,6 +7,11 @@ namespace tokin::mcts {
 namespace {
 
 constexpr float kNeverChosen = -1e9F;
+// Taken off a score, so that it falls below that of any open move.
+constexpr float kLastResort = 1000;
+// Visits to a draw need no network. Unchecked, they would pile up so fast that no better move could ever outweigh it.
+// So it gets at most this many for each visit to the other moves, which is about an ordinary best move's share.
+constexpr std::int64_t kDrawVisitsPerOther = 4;
 
 // The PUCT formula at one node, with the terms that all its children share.
 class Scorer {
@@ -15,13 +20,16 @@ class Scorer {
     float value_sum = node.network_value();
     std::int64_t finished = 1;
     std::int64_t in_flight = 0;
+    std::int64_t to_draws = 0;
     float tried_prior = 0;
     for (const Child& child : node.children()) {
       value_sum += child.estimate * static_cast<float>(child.visits);
       finished += child.visits;
       in_flight += child.in_flight;
       if (child.visits > 0 || child.in_flight > 0) tried_prior += child.prior;
+      if (child.verdict.kind() == Verdict::kDraw) to_draws += std::int64_t{child.visits} + child.in_flight;
     }
+    most_draw_visits_ = static_cast<float>(kDrawVisitsPerOther * (finished + in_flight - to_draws));
     const float mean = value_sum / static_cast<float>(finished);
     untried_value_ = std::max(0.0F, mean - puct.fpu_reduction * std::sqrt(tried_prior));
     // The node's total grows while the visits are handed out. Its value half way through is used for all of them.
@@ -38,6 +46,7 @@ class Scorer {
     const float started = static_cast<float>(child.visits) + unfinished;
     float value = child.value(untried_value_);
     if (unfinished > 0 && child.verdict.is_open()) value *= 1 - virtual_loss_ * unfinished / started;
+    if (child.verdict.kind() == Verdict::kDraw && started >= most_draw_visits_) value -= kLastResort;
     return value + exploration_ * child.prior / (1 + started);
   }
 
@@ -45,6 +54,7 @@ class Scorer {
   float virtual_loss_;
   float untried_value_;
   float exploration_;
+  float most_draw_visits_;
 };
 
 // The line, from 0, that the root's visit number `turn` goes to. Multiples of the golden ratio are spread evenly

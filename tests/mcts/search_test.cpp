@@ -298,6 +298,20 @@ TEST_F(Searching, ADrawHasTheValueOfTheSideThatBringsItAbout) {
   EXPECT_NEAR(value_of("startpos moves 2h3h 8b7b 3h2h 7b8b 2h4h 8b7b", "4h2h"), 0.2, 0.02);
 }
 
+TEST_F(Searching, ADrawLeavesTheOtherMovesAFifthOfTheVisits) {
+  evaluator.value = [](const Position& position) { return position.mover() == kBlack ? 0.8F : 0.2F; };
+  evaluator.logit = [](const Position&, Move move) { return to_usi(move) == "7b8b" ? 20.0F : 0.0F; };
+  const std::string cycle = " 2h3h 8b7b 3h2h 7b8b";
+  for (const int width : {1, 50}) {
+    const Game game = parse_game("startpos moves" + cycle + cycle + " 2h3h 8b7b 3h2h");
+    const RootMove best = run(game, {.playouts = 2000, .may_reuse_tree = false}, width)[0];
+    EXPECT_EQ(to_usi(best.move), "7b8b");
+    EXPECT_NEAR(best.visits, 1600, 100);
+    // Those visits do not lower the value of a side that is glad to draw.
+    EXPECT_EQ(search.graph().root()->value(), 0.5F);
+  }
+}
+
 TEST_F(Searching, AProvenDrawKeepsItsValueOnTheWayUp) {
   settings.draw_ply = 2;
   settings.draw_value_white = 800;
@@ -414,13 +428,10 @@ TEST_F(Searching, WalksIntoADeclaration) {
 }
 
 TEST_F(Searching, ValuesStayExactPastAHundredMillionVisits) {
-  // Both sides can only think of repeating, so a whole descent ends on that draw at once.
+  // Black's only reply repeats, so a whole descent ends on that draw at once.
   settings.draw_value_white = 333;
-  settings.softmax_temperature = 1;
-  settings.virtual_loss = 0;
-  evaluator.logit = [](const Position&, Move move) { return to_usi(move) == "2h3h" ? 20.0F : 0.0F; };
-  const Limits limits{.playouts = 300'000'000, .only_moves = {parse_usi_move("7b8b")}};
-  search.start(parse_game("startpos moves 2h3h 8b7b 3h2h"), settings, limits);
+  const Limits limits{.playouts = 300'000'000, .only_moves = {parse_usi_move("1b1a")}};
+  search.start(parse_game("sfen 2r5k/9/9/9/9/9/9/8r/K8 b - 1 moves 9i8i 1a1b 8i9i"), settings, limits);
   test::finish_search(search, evaluator, 3001);
   const Child& child = search.graph().root()->children().at(0);
   EXPECT_EQ(child.visits, 300'000'000U);

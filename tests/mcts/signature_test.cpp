@@ -56,8 +56,8 @@ TEST(Signature, OfAWideSearch) {
 TEST(Signature, OfAnEndgame) {
   const Game game = parse_game("sfen ln6l/2kpp1g2/1ps2sP2/p1pn4p/3S+B2N1/P5p1P/1PKPPP+p2/2GRGp3/+r7L b Gbsnl2p 83");
   EXPECT_THAT(signature_of(game, 8), ElementsAre("7h8h 162 823, 1917 nodes, 100 proofs, 25 collisions",
-                                                 "S*9e 331 249, 2150 nodes, 26 proofs, 16 collisions",
-                                                 "5e6d 541 369, 2253 nodes, 105 proofs, 33 collisions"));
+                                                 "S*9e 567 249, 2145 nodes, 32 proofs, 23 collisions",
+                                                 "5e6d 763 337, 2518 nodes, 80 proofs, 29 collisions"));
 }
 
 }  // namespace

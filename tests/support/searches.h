@@ -71,19 +71,21 @@ inline GraphCensus check_graph(mcts::Graph& graph) {
 inline void check_sharp_values(const mcts::Node& node, double sharpness) {
   double weights = 0.5 * std::exp(sharpness * node.network_value());
   double sum = weights * node.network_value();
+  double best_draw = 0;
   for (const mcts::Child& child : node.children()) {
     if (child.visits == 0) continue;
     const double value = child.value(0);
     const double weight = (child.verdict.proves(mcts::Verdict::kLoss) ? 1 : child.visits) * std::exp(sharpness * value);
     weights += weight;
     sum += weight * value;
+    if (child.verdict.kind() == mcts::Verdict::kDraw) best_draw = std::max(best_draw, value);
     if (!child.verdict.is_open()) continue;
     if (child.node->visits() == child.visits && !child.node->is_shared()) {
       ASSERT_NEAR(value, 1 - child.node->value(), 1e-5);
     }
     check_sharp_values(*child.node, sharpness);
   }
-  ASSERT_NEAR(node.value(), sum / weights, 1e-5);
+  ASSERT_NEAR(node.value(), std::max(sum / weights, best_draw), 1e-5);
 }
 
 }  // namespace tokin::test
