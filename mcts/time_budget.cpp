@@ -33,7 +33,7 @@ TimeBudget::TimeBudget(const TimeLeft& left, int move_number, int plies_left, co
   const std::int64_t share = std::max<std::int64_t>(0, left.main - margin) / moves_to_plan_for(move_number, plies_left);
   target_ = std::min(usable, share + left.increment + left.byoyomi);
   limit_ = std::min(usable, kMostTargets * target_);
-  if (left.main + left.increment <= 0) free_time_ = limit_;
+  byoyomi_start_ = left.main + left.increment;
 }
 
 bool TimeBudget::should_stop(std::int64_t elapsed, std::int64_t playouts, std::span<const RootMove> root_moves,
@@ -42,6 +42,7 @@ bool TimeBudget::should_stop(std::int64_t elapsed, std::int64_t playouts, std::s
   if (is_exact_ || root_moves.empty()) return false;
   const bool is_forced = root_moves.size() == 1 || root_moves[1].verdict.kind() == Verdict::kLoss;
   if (is_forced) return root_moves[0].visits > 0;
+  if (elapsed >= byoyomi_start_) return false;
 
   if (elapsed >= target_ && !is_extended_ && is_close_race(root_moves, settings)) {
     is_extended_ = true;
@@ -51,7 +52,7 @@ bool TimeBudget::should_stop(std::int64_t elapsed, std::int64_t playouts, std::s
   if (elapsed >= target_) return true;
 
   const bool may_yet_extend = !is_extended_ && is_close_race(root_moves, settings);
-  if (elapsed < free_time_ || may_yet_extend || playouts == 0) return false;
+  if (may_yet_extend || playouts == 0) return false;
   // The search ends early if the second move cannot catch up in the time left. That needs the search's speed, which is
   // not known well until a tenth of the time has passed.
   if (elapsed * 10 < target_) return false;

@@ -50,8 +50,8 @@ class TimeBudget {
 
   std::int64_t target_;
   std::int64_t limit_;
-  // Time that is lost if it is not used, as byoyomi is. The search does not stop early within it.
-  std::int64_t free_time_ = 0;
+  // From then on, time that is not used is lost, so the search goes on to the limit.
+  std::int64_t byoyomi_start_ = 0;
   bool is_exact_ = false;
   bool is_extended_ = false;
 };

@@ -43,6 +43,15 @@ TEST(TimeBudget, UsesAllOfAByoyomi) {
   EXPECT_EQ(time_used(budget, 0.5, 0.5), 950);
 }
 
+TEST(TimeBudget, StopsEarlyOnlyWhileThatSavesMainTime) {
+  const auto used_of = [](std::int64_t main) {
+    return time_used(TimeBudget({.main = main, .byoyomi = 1000}, 60, kNoPlyLimit, {.byoyomi_margin = 50}), 1, 0);
+  };
+  EXPECT_EQ(used_of(1), 951);
+  EXPECT_EQ(used_of(300), 1250);
+  EXPECT_NEAR(used_of(2050), 550, 2);
+}
+
 TEST(TimeBudget, PlaysAForcedMoveAtOnce) {
   TimeBudget budget({.byoyomi = 1000}, 60, kNoPlyLimit, {});
   EXPECT_TRUE(budget.should_stop(1, 1, std::array{RootMove{Move{}, 1, 0.5F}}, {}));
