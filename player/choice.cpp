@@ -22,11 +22,13 @@ void vary_opening(std::span<mcts::RootMove> root_moves, int move_number, const V
   if (move_number > settings.ply || best.visits == 0 || best.verdict.is_proven()) return;
   const int own_moves = (move_number - 1) / 2;
   const double temperature = std::max(100, settings.temperature - settings.temperature_drop * own_moves) / 1e3;
+  // Near 0 or 1, as in a large handicap game, even giving a piece away hardly changes the winning chance.
+  const float cutoff = static_cast<float>(settings.cutoff) / 1000 * 4 * best.value * (1 - best.value);
   std::vector<double> weights;
   // A move with few visits may owe its value to luck, so the first that falls short ends the list.
   for (const mcts::RootMove& move : root_moves) {
     if (move.visits == 0 || move.verdict.kind() == mcts::Verdict::kLoss) break;
-    if (1000 * (best.value - move.value) > static_cast<float>(settings.cutoff)) break;
+    if (best.value - move.value > cutoff) break;
     weights.push_back(std::pow(move.visits, 1 / temperature));
   }
   const auto choice = root_moves.begin() + std::discrete_distribution(weights.begin(), weights.end())(random);

@@ -74,7 +74,8 @@ struct VarietySettings {
     visit("Random_Temperature", temperature, 0, 100'000,
           "Their chances are their visits to the power of 1,000 over this.");
     visit("Random_Temperature_Drop", temperature_drop, 0, 100'000, "How much that falls with each own move, to 100.");
-    visit("Random_Cutoff", cutoff, 0, 1000, "Nearly best means within this winning chance, per mille.");
+    visit("Random_Cutoff", cutoff, 0, 1000,
+          "Nearly best means within this winning chance, per mille; less in an uneven position.");
   }
 };
 

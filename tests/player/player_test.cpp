@@ -4,7 +4,9 @@
 
 #include <set>
 
+#include "engine/formats/score.h"
 #include "engine/formats/sfen.h"
+#include "player/choice.h"
 #include "tests/support/fake_evaluator.h"
 #include "tests/support/scratch_folder.h"
 
@@ -109,6 +111,20 @@ TEST_F(Players, TheOpeningVariesUpToRandomPly) {
   };
   EXPECT_GT(count_choices("startpos"), 2U);
   EXPECT_EQ(count_choices("startpos moves 7g7f"), 1U);
+}
+
+TEST(OpeningVariety, KeepsToGoodMovesHoweverDecidedTheGame) {
+  std::mt19937_64 random(1);
+  for (const int best : {-5000, 0, 5000}) {
+    std::set<float> chosen;
+    const auto value = [&](int loss) { return static_cast<float>(value_of_score(best - loss)); };
+    for (int trial = 0; trial < 100; ++trial) {
+      std::array<mcts::RootMove, 3> moves = {{{{}, 30, value(0)}, {{}, 20, value(30)}, {{}, 10, value(60)}}};
+      vary_opening(moves, 1, {.ply = 1}, random);
+      chosen.insert(moves[0].value);
+    }
+    EXPECT_EQ(chosen, (std::set{value(0), value(30)})) << best;
+  }
 }
 
 TEST_F(Players, TheGiverOfAHandicapResignsOnlyToAMate) {
