@@ -67,16 +67,20 @@ Judgement judge_attempt(const Json& marked_move, const Game& game, bool is_first
   if (is_listed) return {kSolved};
 
   // It must win back most of what the move in the game lost, and deserve no mark itself.
-  const double best = marked_move.at("best_value");
-  const double allowed = std::min<double>(review::kInaccuracyLoss, (best - marked_move.at("value").get<double>()) / 3);
+  const auto loss = [&](float better, float worse) {
+    return review::loss_of(better, worse, marked_move.at("first_value"));
+  };
+  const float best = marked_move.at("best_value");
+  const float allowed = std::min(review::kInaccuracyLoss, loss(best, marked_move.at("value")) / 3);
   Outlook after = thinker.outlook(game, playouts);
   // The review had hindsight. Where this search sees nothing wrong with the game's move, it would miss the same flaw
   // here.
   const auto beats_the_games_move = [&] {
-    return thinker.outlook(with_last_move(game, parse_usi_move(marked_move.at("move").get<std::string>())), playouts)
-               .value > after.value + allowed;
+    const Game real = with_last_move(game, parse_usi_move(marked_move.at("move").get<std::string>()));
+    return loss(1 - after.value, 1 - thinker.outlook(real, playouts).value) > allowed;
   };
-  const bool is_good = tried != marked_move.at("move") && best - (1 - after.value) <= allowed && beats_the_games_move();
+  const bool is_good =
+      tried != marked_move.at("move") && loss(best, 1 - after.value) <= allowed && beats_the_games_move();
   return {is_good ? kSolved : kWrong, std::move(after.line)};
 }
 

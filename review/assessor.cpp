@@ -14,22 +14,31 @@ namespace {
 // The priors have been through the softmax temperature. Their power by it gives the network's own probabilities again.
 std::vector<Move> natural_moves(const mcts::Node& root, float temperature) {
   constexpr float kLeastProbability = 0.05F;
+  // In a flat policy even the likeliest move may have less.
+  constexpr float kLeastShareOfLikeliest = 0.25F;
+  const auto weight = [&](const mcts::Child& child) { return std::pow(child.prior, temperature); };
   float total = 0;
-  for (const mcts::Child& child : root.children()) total += std::pow(child.prior, temperature);
+  float largest = 0;
+  for (const mcts::Child& child : root.children()) {
+    total += weight(child);
+    largest = std::max(largest, weight(child));
+  }
+  const float least = std::min(kLeastProbability * total, kLeastShareOfLikeliest * largest);
   std::vector<Move> moves;
   for (const mcts::Child& child : root.children()) {
-    if (std::pow(child.prior, temperature) >= kLeastProbability * total) moves.push_back(child.move);
+    if (weight(child) >= least) moves.push_back(child.move);
   }
   return moves;
 }
 
-std::vector<Move> moves_as_good_as_first(const std::vector<mcts::RootMove>& root_moves) {
+std::vector<Move> moves_as_good_as_first(const std::vector<mcts::RootMove>& root_moves, float first_value) {
   // The value of a move with fewer of the best one's visits is too uncertain.
   constexpr double kLeastShareOfVisits = 0.2;
   const mcts::RootMove& best = root_moves.front();
   std::vector<Move> moves;
   for (const mcts::RootMove& other : root_moves) {
-    if (other.visits > kLeastShareOfVisits * best.visits && other.value > best.value - kNegligibleLoss) {
+    if (other.visits > kLeastShareOfVisits * best.visits &&
+        loss_of(best.value, other.value, first_value) < kNegligibleLoss) {
       moves.push_back(other.move);
     }
   }
@@ -71,15 +80,20 @@ bool start_search(const Question& question, mcts::Settings settings, mcts::Searc
   return true;
 }
 
-void read_search(const mcts::Search& search, const mcts::Settings& settings, Assessment& answer) {
+void read_search(const Question& question, const mcts::Search& search, const mcts::Settings& settings,
+                 Assessment& answer) {
   if (const mcts::Node* root = search.graph().root()) {
     answer.natural_moves = natural_moves(*root, mcts::hundredths(settings.softmax_temperature));
   }
   if (answer.is_mate) return;
   const std::vector<mcts::RootMove> root_moves = search.root_moves();
   const mcts::RootMove& best = root_moves.front();
-  answer.good_moves = moves_as_good_as_first(root_moves);
+  answer.good_moves = moves_as_good_as_first(root_moves, question.first_value);
   answer.value = best.value;
+  for (const mcts::RootMove& move : root_moves) {
+    if (move.visits > 0 && std::ranges::count(answer.natural_moves, move.move) > 0)
+      answer.natural_value = std::max(answer.natural_value, move.value);
+  }
   answer.is_lost = best.verdict.proves(mcts::Verdict::kLoss);
   answer.line = search.line_after(best.move);
   answer.line.resize(std::min(answer.line.size(), kLongestLine));
@@ -111,7 +125,7 @@ bool assess(mcts::SearchPool& pool, const mcts::Settings& settings, std::span<co
     return is_started;
   };
   const auto read = [&](std::size_t index, const mcts::Search& search) {
-    read_search(search, settings, answers[index]);
+    read_search(questions[index], search, settings, answers[index]);
     finish(index);
   };
   std::size_t delivered = 0;

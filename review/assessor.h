@@ -21,6 +21,8 @@ struct Question {
   bool asks_if_mated = false;
   // Asks for the best move but these, and leaves out the mate solver. If there is no other, the answer has `is_lost`.
   std::vector<Move> excluded;
+  // For loss_of(), which decides what the answer's `good_moves` are.
+  float first_value = 0.5F;
 
   Game game() const;
 };

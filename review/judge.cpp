@@ -21,12 +21,6 @@ Judge::Judge(GameReview& game, int playouts) : game_(game), playouts_(playouts),
     plies_[ply + 1].position = plies_[ply].position.after(played(ply));
 }
 
-// The mover's chance at the start of a handicap game, and 0.5 in any other.
-float Judge::first_value(std::size_t ply) const {
-  if (!is_handicap(game_.record.start)) return 0.5F;
-  return ply % 2 == 0 ? game_.positions[0].value : 1 - game_.positions[0].value;
-}
-
 // Null if there is none but those that are refuted.
 const Judge::Rival* Judge::best_rival(std::size_t ply) const {
   const Rival* best = nullptr;
@@ -40,7 +34,7 @@ const Judge::Rival* Judge::best_rival(std::size_t ply) const {
 float Judge::suspected_loss(std::size_t ply) const {
   if (best_rival(ply) != nullptr) return game_.moves[ply].loss;
   const Assessment& hope = plies_[ply].choice.is_known ? plies_[ply].choice : game_.positions[ply];
-  return loss_of(hope.value, game_.moves[ply].value, first_value(ply));
+  return loss_of(hope.value, game_.moves[ply].value, game_.first_value(ply));
 }
 
 std::vector<std::size_t> Judge::suspects(const Look& look) const {
@@ -66,13 +60,11 @@ void Judge::ask_for_survey(std::vector<Question>& questions) {
   }
 }
 
-// Whether one side has over 96% both before and after the move, so that it can hardly earn a mark.
 bool Judge::seems_decided(std::size_t ply) const {
-  constexpr float kLeastStake = 0.15F;
   if (ply >= game_.record.moves.size()) return true;
   const float before = game_.positions[ply].value;
   const float after = 1 - game_.positions[ply + 1].value;
-  return stake_of(std::max(before, after), std::min(before, after), first_value(ply)) < kLeastStake;
+  return stake_of(std::max(before, after), std::min(before, after), game_.first_value(ply)) < kLeastStake;
 }
 
 void Judge::ask_about_positions(std::vector<Question>& questions) {
@@ -97,6 +89,7 @@ void Judge::ask_for_rivals(const Look& look, std::vector<Question>& questions) {
     }
     questions.push_back({&game_.record, ply, Move{}, &plies_[ply].choice, playouts});
     questions.back().excluded = std::move(excluded);
+    questions.back().first_value = game_.first_value(ply);
     // The move played deserves as deep a search as its rival.
     if (is_proved(ply + 1) || plies_[ply + 1].position_factor >= factor_) continue;
     questions.push_back({&game_.record, ply + 1, Move{}, &game_.positions[ply + 1], playouts});
@@ -200,28 +193,37 @@ MoveReview Judge::compared_with_rivals(std::size_t ply) const {
   return move;
 }
 
+// Whether the best move matters, and no natural move is about as good, or avoids most of the loss.
+bool Judge::is_hard_to_find(std::size_t ply, const MoveReview& move) const {
+  const Assessment& position = game_.positions[ply];
+  const Move best = move.best_line.front();
+  if (move.stake < kLeastStake && !is_mate(ply)) return false;
+  // No praise for a move that only ties with the search's choice.
+  if (best == played(ply) && best != position.line.front()) return false;
+  if (std::ranges::count(position.natural_moves, best) > 0) return false;
+  const Assessment& search = best == played(ply) ? position : plies_[ply].choice;
+  return loss_of(search.value, search.natural_value, game_.first_value(ply)) >=
+         std::max(kNegligibleLoss, move.loss / 3);
+}
+
 // The later moves must have been judged.
 MoveReview Judge::judged(std::size_t ply) const {
   // With less, the game was lost anyway.
   constexpr float kLeastHope = 0.01F;
   MoveReview move = is_mate(ply) ? compared_with_mate(ply) : compared_with_rivals(ply);
-  move.loss = loss_of(move.best_value, move.value, first_value(ply));
-  move.stake = stake_of(move.best_value, move.value, first_value(ply));
+  move.loss = loss_of(move.best_value, move.value, game_.first_value(ply));
+  move.stake = stake_of(move.best_value, move.value, game_.first_value(ply));
   if (move.mark == Mark::kNone) {
     const bool ends_hope = move.allows_mate && move.best_value >= kLeastHope;
     move.mark = mark_of_loss(std::max(move.loss, ends_hope ? kInaccuracyLoss : 0));
   }
 
-  const Assessment& position = game_.positions[ply];
   const Move best = move.best_line.front();
-  // No praise for a move that only ties with the search's choice, or for any move of a lost game.
-  move.is_best_hard_to_find = move.best_value >= kInaccuracyLoss &&
-                              (best != played(ply) || best == position.line.front()) &&
-                              std::ranges::count(position.natural_moves, best) == 0;
   move.good_moves = {best};
   if (const Assessment& choice = plies_[ply].choice; !choice.line.empty() && choice.line.front() == best) {
     std::ranges::remove_copy(choice.good_moves, std::back_inserter(move.good_moves), best);
   }
+  move.is_best_hard_to_find = is_hard_to_find(ply, move);
   return move;
 }
 

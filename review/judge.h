@@ -65,7 +65,6 @@ class Judge {
   bool is_proved(std::size_t ply) const { return is_mate(ply) || game_.positions[ply].is_lost; }
   int survey_playouts() const { return std::max(1, playouts_ / 6); }
   bool seems_decided(std::size_t ply) const;
-  float first_value(std::size_t ply) const;
   const Rival* best_rival(std::size_t ply) const;
   float suspected_loss(std::size_t ply) const;
   std::vector<std::size_t> suspects(const Look& look) const;
@@ -78,6 +77,7 @@ class Judge {
   float played_value(std::size_t ply) const;
   MoveReview compared_with_mate(std::size_t ply) const;
   MoveReview compared_with_rivals(std::size_t ply) const;
+  bool is_hard_to_find(std::size_t ply, const MoveReview& move) const;
   MoveReview judged(std::size_t ply) const;
 
   GameReview& game_;

@@ -53,8 +53,9 @@ bool is_puzzle(const MoveReview& move) {
   return move.mark >= Mark::kMistake && move.is_confirmed;
 }
 
-Json advice_json(const Position& position, const MoveReview& move) {
+Json advice_json(const Position& position, const MoveReview& move, float first_value) {
   return {{"sfen", to_sfen(position)},
+          {"first_value", rounded(first_value)},
           {"reasons", {{"ja", move.reason.japanese}, {"en", move.reason.english}}},
           {"good_moves", usi_words(move.good_moves)},
           {"is_puzzle", is_puzzle(move)}};
@@ -119,10 +120,11 @@ Json page_data(const GameReview& game) {
     if (ply < game.moves.size()) {
       const MoveReview& move = game.moves[ply];
       entry.update({{"fall", fall_text(move)},
+                    {"is_decided", move.stake < kLeastStake && !game.positions[ply].is_mate},
                     {"best_line", line_json(position, move.best_line, previous)},
                     {"next_line", line_json(position.after(played.move), game.best_line_at(ply + 1), played.move)},
                     {"next_is_mate", game.positions[ply + 1].is_mate}});
-      if (!move.reason.kind.empty()) entry.update(advice_json(position, move));
+      if (!move.reason.kind.empty()) entry.update(advice_json(position, move, game.first_value(ply)));
     }
     previous = played.move;
     ++ply;

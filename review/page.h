@@ -9,7 +9,7 @@
 namespace tokin::review {
 
 // Rises when stored page_data() should be computed again.
-constexpr int kPageDataVersion = 1;
+constexpr int kPageDataVersion = 2;
 
 // `winner`, a colour or null, and `ending`.
 nlohmann::ordered_json outcome_json(const std::optional<Outcome>& outcome);

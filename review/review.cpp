@@ -11,15 +11,21 @@
 
 namespace tokin::review {
 
+float GameReview::first_value(std::size_t ply) const {
+  if (!is_handicap(record.start)) return 0.5F;
+  return ply % 2 == 0 ? positions[0].value : 1 - positions[0].value;
+}
+
 std::optional<double> GameReview::accuracy(Color color) const {
-  const std::size_t first = record.mover_at(0) == color ? 0 : 1;
-  if (first >= moves.size()) return std::nullopt;
   double losses = 0;
   double stakes = 0;
-  for (std::size_t ply = first; ply < moves.size(); ply += 2) {
+  bool was_open = false;
+  for (std::size_t ply = record.mover_at(0) == color ? 0 : 1; ply < moves.size(); ply += 2) {
     losses += moves[ply].loss;
     stakes += moves[ply].stake;
+    was_open = was_open || moves[ply].stake >= kLeastStake;
   }
+  if (!was_open) return std::nullopt;
   return std::exp2(-losses / std::max(stakes, 1.0) / kInaccuracyLoss);
 }
 
@@ -40,10 +46,6 @@ std::optional<std::size_t> GameReview::decisive_move() const {
     largest = lasting_loss;
     decisive = ply;
   }
-  if (decisive || moves.empty()) return decisive;
-  const auto costliest = std::ranges::max_element(
-      moves, {}, [](const MoveReview& move) { return move.mark == Mark::kNone ? -1 : move.loss; });
-  if (costliest->mark != Mark::kNone) decisive = costliest - moves.begin();
   return decisive;
 }
 
@@ -102,10 +104,14 @@ float stake_of(float best_value, float played_value, float first_value) {
 }
 
 std::string fall_text(const MoveReview& move) {
-  for (const int decimals : {0, 1}) {
-    const std::string before = fmt::format("{:.{}f}%", 100 * move.best_value, decimals);
-    const std::string after = fmt::format("{:.{}f}%", 100 * move.value, decimals);
-    if (before != after) return fmt::format("{} → {}", before, after);
+  const auto looks_certain = [](float value) { return value > 0 && value < 1 && std::abs(value - 0.5F) >= 0.495F; };
+  for (int decimals = looks_certain(move.best_value) || looks_certain(move.value) ? 1 : 0; decimals <= 1; ++decimals) {
+    const auto text = [&](float value) {
+      return fmt::format("{:.{}f}%", 100 * (looks_certain(value) ? std::clamp(value, 0.001F, 0.999F) : value),
+                         decimals);
+    };
+    if (text(move.best_value) != text(move.value))
+      return fmt::format("{} → {}", text(move.best_value), text(move.value));
   }
   return "";
 }

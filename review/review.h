@@ -21,6 +21,8 @@ struct Assessment {
   bool is_lost = false;
   // The moves that the policy alone would consider.
   std::vector<Move> natural_moves;
+  // Of the best of those that the search has tried.
+  float natural_value = 0;
   // The well-searched moves that seem about as good as the best, which is among them.
   std::vector<Move> good_moves;
   // False until the search is done.
@@ -82,11 +84,12 @@ struct GameReview {
   const std::vector<Move>& best_line_at(std::size_t ply) const {
     return ply < moves.size() ? moves[ply].best_line : positions[ply].line;
   }
+  // The mover's chance at the start of a handicap game, and 0.5 in any other.
+  float first_value(std::size_t ply) const;
 
-  // From 0 to 1. Empty for a side that has not moved.
+  // From 0 to 1. Empty for a side that has not moved while the game was open.
   std::optional<double> accuracy(Color color) const;
-  // The index of the move that gave away most of what its player never got back. Failing that, of the costliest marked
-  // move.
+  // The index of the move that gave away most of what its player never got back.
   std::optional<std::size_t> decisive_move() const;
 };
 
@@ -96,6 +99,8 @@ constexpr float kMistakeLoss = 0.14F;
 constexpr float kBlunderLoss = 0.25F;
 // Moves whose values are closer than this are about as good as each other.
 constexpr float kNegligibleLoss = 0.03F;
+// With a lower stake, one side has over 96% both before and after a move, so that it can hardly earn a mark.
+constexpr float kLeastStake = 0.15F;
 // The moves that are shown of a line, unless it is a mate.
 constexpr std::size_t kLongestLine = 9;
 
@@ -112,7 +117,7 @@ float loss_of(float best_value, float played_value, float first_value);
 // is decided at both. It is the slope of the winning chance against the score.
 float stake_of(float best_value, float played_value, float first_value);
 
-// "55% → 33%", with a decimal where the two would read the same. Empty if they still would.
+// "55% → 33%", with a decimal where the two would read the same, or as certain. Empty if they still read the same.
 std::string fall_text(const MoveReview& move);
 
 }  // namespace tokin::review

@@ -133,6 +133,7 @@ function reviewView(container, options = {}) {
   function verdictOn(move) {
     const best = move.best_line[0][settings.language];
     if (!hasAdvice(move)) {
+      if (move.is_decided) return [paragraph(words().wasDecided)];
       if (move.best !== move.move) return [paragraph(words().wasSound(best))];
       return [paragraph(move.hard_to_find ? words().wasBrilliant : words().wasBest)];
     }
@@ -210,10 +211,14 @@ function reviewView(container, options = {}) {
     showBoard(move);
   }
 
+  function costliestMistake() {
+    return game.moves.filter(hasAdvice).sort((one, other) => other.loss - one.loss)[0];
+  }
+
   function update(data) {
     const hasJustCompleted = data.is_complete && !game?.is_complete;
     game = data;
-    if (hasJustCompleted && !shown.hasMoved) shown.ply = game.decisive_ply ?? 0;
+    if (hasJustCompleted && !shown.hasMoved) shown.ply = game.decisive_ply ?? costliestMistake()?.ply ?? 0;
     shown.ply = Math.min(shown.ply, game.moves.length);
     if (parts.controls.childElementCount === 0) showControls();
     showPlayers();

@@ -270,6 +270,16 @@ def test_a_missed_mate_comes_back_until_it_is_solved_at_the_first_try(server):
     assert (server.games()[0]["puzzles"], server.games()[0]["solved"]) == ([], 1)
 
 
+def test_a_handicaps_lead_does_not_make_a_bad_move_solve_a_puzzle(start_server):
+    server = start_server(model="", playouts=8)
+    start = "sfen 3gkg3/9/ppppppppp/9/9/9/PPPPPPPPP/1B5R1/LNSGKGSNL w - 1"
+    (game,) = server.paste(f"{start} moves 4a3b 7g7f 6a7b 8h3c+ 3b3c")["games"]
+    assert server.reviewed(game)["review"]["moves"][3]["mark"]
+    # These too give the bishop away, and still leave the receiver far ahead.
+    for move in ("8h3c", "8h4d"):
+        assert server.ask("attempt", game=game, ply=4, moves=move)["verdict"] == "wrong"
+
+
 def test_any_good_move_solves_a_mistake_and_a_bad_one_is_refuted(start_server):
     server = start_server(model="", playouts=8)
     (game,) = server.paste("startpos moves 7g7f 3c3d 8h3c+ 2b3c")["games"]

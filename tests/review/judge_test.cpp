@@ -77,6 +77,25 @@ TEST(Judge, FollowsAFallBackToItsCause) {
   EXPECT_EQ(game.decisive_move(), 4U);
 }
 
+// Whether the first move is praised, where the search chooses it and the policy likes only another.
+bool is_first_move_praised(float value, float natural_value) {
+  GameReview game = {quiet_record(1)};
+  Judge judge(game, 1);
+  game.positions = {{.value = value,
+                     .line = {game.record.moves[0].move},
+                     .natural_moves = {parse_usi_move("7g7f")},
+                     .natural_value = natural_value},
+                    {.value = 1 - value}};
+  judge.judge_moves();
+  return game.moves[0].is_best_hard_to_find;
+}
+
+TEST(Judge, CallsAMoveHardToFindOnlyIfANaturalOneWouldNotDo) {
+  EXPECT_TRUE(is_first_move_praised(0.5F, 0.4F));
+  EXPECT_FALSE(is_first_move_praised(0.5F, 0.49F));
+  EXPECT_FALSE(is_first_move_praised(0.99F, 0.95F));
+}
+
 // A review in which Black's chance is `chances[ply]` before each move, and the last of them at the end.
 GameReview review_with_chances(const std::vector<float>& chances) {
   GameReview game = {quiet_record(static_cast<int>(chances.size()) - 1)};
@@ -99,6 +118,8 @@ TEST(DecisiveMove, IsTheLossThatLasted) {
   // In a slide without a marked move, its steepest step.
   EXPECT_EQ(review_with_chances({0.5F, 0.46F, 0.46F, 0.4F, 0.4F, 0.35F}).decisive_move(), 2U);
   EXPECT_FALSE(review_with_chances({0.5F, 0.49F, 0.5F}).decisive_move());
+  // Nothing turns in a game that one side leads throughout.
+  EXPECT_FALSE(review_with_chances({0.9F, 0.7F, 0.7F}).decisive_move());
 }
 
 TEST(Accuracy, IsNotRaisedByMovesInADecidedGame) {
@@ -107,12 +128,19 @@ TEST(Accuracy, IsNotRaisedByMovesInADecidedGame) {
   EXPECT_EQ(brief.accuracy(kBlack), played_out.accuracy(kBlack));
   EXPECT_EQ(played_out.accuracy(kWhite), 1);
   EXPECT_NEAR(review_with_chances({0.5F, 0.43F}).accuracy(kBlack).value_or(0), 0.5, 1e-4);
+  EXPECT_FALSE(review_with_chances({0.999F, 0.999F, 0.999F, 0.999F}).accuracy(kBlack));
 }
 
 TEST(Fall, NeverShowsTheSameFigureTwice) {
   EXPECT_EQ(fall_text({.best_value = 0.55F, .value = 0.33F}), "55% → 33%");
   EXPECT_EQ(fall_text({.best_value = 0.004F, .value = 0.001F}), "0.4% → 0.1%");
-  EXPECT_EQ(fall_text({.best_value = 1, .value = 0.9999F}), "");
+  EXPECT_EQ(fall_text({.best_value = 0.9999F, .value = 0.9992F}), "");
+}
+
+TEST(Fall, ShowsOnlyAProofAsCertain) {
+  EXPECT_EQ(fall_text({.best_value = 1, .value = 0}), "100% → 0%");
+  EXPECT_EQ(fall_text({.best_value = 0.9974F, .value = 0.99F}), "99.7% → 99.0%");
+  EXPECT_EQ(fall_text({.best_value = 0.3F, .value = 1e-5F}), "30.0% → 0.1%");
 }
 
 }  // namespace

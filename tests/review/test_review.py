@@ -87,6 +87,8 @@ def test_giving_a_bishop_away_is_marked_in_a_handicap_game(tokin, tmp_path):
     (tmp_path / "a.usi").write_text(f"{EIGHT_PIECES} moves 4a3b 7g7f 6a7b 8h3c+ 3b3c")
     moves = tokin.json("review", tmp_path / "a.usi", "--playouts", 12, "--out", tmp_path)["games"][0]["moves"]
     assert [move["ply"] for move in moves if move["mark"] in ("mistake", "blunder")] == [4]
+    # Almost any other move would have done.
+    assert not any(move["hard_to_find"] for move in moves)
 
 
 def test_a_review_of_a_review_has_its_annotations_once(review, blunder, tmp_path):
