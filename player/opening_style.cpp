@@ -38,6 +38,14 @@ bool has_hanging_piece(const Position& position, Color color) {
   return hangs;
 }
 
+bool do_pawns_meet(const Position& position) {
+  bool meet = false;
+  position.pieces(kBlack, kPawns).for_each([&](Square square) {
+    meet = meet || (attacks(kBlack, kPawn, square, position.occupied()) & position.pieces(kWhite, kPawns));
+  });
+  return meet;
+}
+
 bool last_move_captured(const Game& game) {
   if (game.moves().empty()) return false;
   Position before = game.start();
@@ -109,7 +117,9 @@ std::vector<Move> moves_in_style(const Game& game, OpeningStyle style) {
   if (style == OpeningStyle::kStaticRook || camp.has_ranged()) {
     std::erase_if(moves, [&](Move move) { return camp.spoils(move, style); });
   } else if (camp.has_rook_at_home() && position.move_number() <= kLastMoveToRange) {
-    const bool may_capture = last_move_captured(game) || has_hanging_piece(position, opponent(position.mover()));
+    // Only a few moves are left below, and none of them answers a fight.
+    if (do_pawns_meet(position) || last_move_captured(game)) return {};
+    const bool may_capture = has_hanging_piece(position, opponent(position.mover()));
     if (std::ranges::none_of(moves, [&](Move move) { return camp.leads_to_ranging(move); })) return {};
     std::erase_if(moves, [&](Move move) {
       return !camp.leads_to_ranging(move) && !(may_capture && position.piece_on(move.to()) != kNoPiece);

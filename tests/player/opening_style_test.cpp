@@ -38,6 +38,9 @@ TEST(OpeningStyles, TacticsComeFirst) {
   EXPECT_THAT(styled("startpos moves 7g7f 3c3d 9g9f 2b8h+", OpeningStyle::kRangingRook), IsEmpty());
   // Black has left its bishop undefended.
   EXPECT_THAT(styled("startpos moves 7g7f 3c3d 7i6h", OpeningStyle::kRangingRook), Contains("2b8h+"));
+  // The pawn must be taken, and after the exchange its file must be guarded.
+  EXPECT_THAT(styled("startpos moves 2g2f 3c3d 2f2e 2b3c 2e2d", OpeningStyle::kRangingRook), IsEmpty());
+  EXPECT_THAT(styled("startpos moves 2g2f 5c5d 2f2e 3c3d 2e2d 2c2d 2h2d", OpeningStyle::kRangingRook), IsEmpty());
   // There is a mate.
   EXPECT_THAT(styled("sfen 4k4/9/4P4/9/9/9/9/7R1/K8 b G 1", OpeningStyle::kStaticRook), IsEmpty());
 }
