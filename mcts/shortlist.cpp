@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/rules/legality.h"
 #include "nn/logit_codes.h"
 
 namespace tokin::mcts {
@@ -12,25 +13,49 @@ namespace {
 constexpr int kIndexBits = 10;
 constexpr std::uint32_t kNoRank = ~std::uint32_t{0};
 
-constexpr std::uint32_t index_of(std::uint32_t rank) { return rank % (1U << kIndexBits); }
+constexpr std::uint32_t index_in(std::uint32_t rank) { return rank % (1U << kIndexBits); }
 
 }  // namespace
+
+bool declines_promotion(const Position& position, Move move) {
+  if (move.is_drop() || move.promotes()) return false;
+  const PieceType type = type_of(position.piece_on(move.from()));
+  return (type == kPawn || type == kBishop || type == kRook) &&
+         may_promote(position.mover(), type, move.from(), move.to());
+}
 
 MoveRanking::MoveRanking(std::span<const Move> moves, std::span<const float> logits)
     : moves_(moves), size_(static_cast<int>(moves.size())) {
   nn::encode_logits(logits, codes_.data());
-  for (std::uint32_t index = 0; index < moves.size(); ++index) ranks_[index] = codes_[index] << kIndexBits | index;
+  for (std::uint32_t index = 0; index < moves.size(); ++index) set_code(index, codes_[index]);
+}
+
+void MoveRanking::demote_declined_promotions(const Position& position) {
+  for (std::uint32_t index = 0; index < moves_.size(); ++index) {
+    const Move move = moves_[index];
+    if (!declines_promotion(position, move)) continue;
+    const std::uint32_t promotion = index_of(Move::board(move.from(), move.to(), /*promotes=*/true));
+    set_code(promotion, std::min(codes_[promotion], codes_[index]));
+    set_code(index, nn::kLargestLogitCode);
+  }
+}
+
+std::uint32_t MoveRanking::index_of(Move move) const { return std::ranges::find(moves_, move) - moves_.begin(); }
+
+void MoveRanking::set_code(std::uint32_t index, std::uint8_t code) {
+  codes_[index] = code;
+  ranks_[index] = code << kIndexBits | index;
 }
 
 void MoveRanking::leave_out(Move move) {
-  ranks_[std::ranges::find(moves_, move) - moves_.begin()] = kNoRank;
+  ranks_[index_of(move)] = kNoRank;
   --size_;
 }
 
 CodedMove MoveRanking::take_best() {
   std::uint32_t best = kNoRank;
   for (std::size_t index = 0; index < moves_.size(); ++index) best = std::min(best, ranks_[index]);
-  ranks_[index_of(best)] = kNoRank;
+  ranks_[index_in(best)] = kNoRank;
   --size_;
   return move_of(best);
 }
@@ -40,7 +65,7 @@ std::span<const std::uint32_t> MoveRanking::sorted_ranks() {
   return std::span(ranks_).first(std::exchange(size_, 0));
 }
 
-CodedMove MoveRanking::move_of(std::uint32_t rank) const { return {moves_[index_of(rank)], codes_[index_of(rank)]}; }
+CodedMove MoveRanking::move_of(std::uint32_t rank) const { return {moves_[index_in(rank)], codes_[index_in(rank)]}; }
 
 void Shortlist::fill(MoveRanking& untried) {
   next_ = static_cast<std::uint8_t>(std::max(0, kLength - untried.size()));

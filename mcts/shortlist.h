@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "engine/rules/move.h"
+#include "engine/rules/position.h"
 
 namespace tokin::mcts {
 
@@ -14,10 +14,17 @@ struct CodedMove {
   std::uint8_t code;
 };
 
+// Whether the move leaves a pawn, bishop or rook unpromoted, which can only serve to avoid a mate by a pawn drop.
+bool declines_promotion(const Position& position, Move move);
+
 // Some of a position's legal moves, to be taken by falling logit, and between equals in the order of legal_moves().
 class MoveRanking {
  public:
   MoveRanking(std::span<const Move> moves, std::span<const float> logits);
+
+  // A policy may like such a move, as it costs nothing where the piece is taken at once. This gives it the lowest
+  // logit, and the promotion the higher of the two.
+  void demote_declined_promotions(const Position& position);
 
   // Of all the moves.
   std::span<const std::uint8_t> codes() const { return std::span(codes_).first(moves_.size()); }
@@ -32,6 +39,8 @@ class MoveRanking {
   }
 
  private:
+  std::uint32_t index_of(Move move) const;
+  void set_code(std::uint32_t index, std::uint8_t code);
   std::span<const std::uint32_t> sorted_ranks();
   CodedMove move_of(std::uint32_t rank) const;
 

@@ -105,7 +105,7 @@ void Worker::enter(const Arrival& arrival, int visits) {
       renews = !node.shortlist().is_renewing();
     }
     if (renews) {
-      renewals_.push_back({&node, {}});
+      renewals_.push_back({arrival.position, &node, {}});
       node.shortlist().begin_renewal();
     }
     for (const Share& share : shares_) {
@@ -278,25 +278,30 @@ void Worker::find_mates(mate::Prover& prover, bool may_put_off) {
 void Worker::apply(const nn::Batch& batch) {
   Graph& graph = search_.graph();
   const Params& params = search_.params();
-  const auto moves_of = [&](const Query& query) {
+  const auto moves_of = [&](const Position& position, const Query& query) {
     const std::span<const float> logits = batch.result(query.result).logits;
-    return MoveRanking(std::span(moves_).subspan(query.first_move, logits.size()), logits);
+    MoveRanking moves({moves_.data() + query.first_move, logits.size()}, logits);
+    moves.demote_declined_promotions(position);
+    return moves;
   };
-  const auto new_node = [&](const Query& query, std::uint64_t key) {
-    return new Node(batch.result(query.result).value, moves_of(query), params.weights, key);
+  const auto new_node = [&](const Position& position, const Query& query, std::uint64_t key) {
+    return new Node(batch.result(query.result).value, moves_of(position, query), params.weights, key);
   };
   if (const std::optional<Query> query = std::exchange(root_query_, std::nullopt)) {
-    Node* const root = graph.root() != nullptr ? graph.root() : graph.add(new_node(*query, Node::kNoKey), growth_);
-    search_.set_root(root, moves_of(*query));
+    const Position& position = graph.game().position();
+    Node* const root =
+        graph.root() != nullptr ? graph.root() : graph.add(new_node(position, *query, Node::kNoKey), growth_);
+    search_.set_root(root, moves_of(position, *query));
   }
-  for (const auto& [node, query] : std::exchange(renewals_, {})) {
+  for (const auto& [position, node, query] : std::exchange(renewals_, {})) {
     const std::scoped_lock lock(*node);
-    node->renew_shortlist(moves_of(query));
+    node->renew_shortlist(moves_of(position, query));
   }
   for (const Leaf& leaf : leaves_) {
     Backup& backup = edges_[leaf.edge].backup;
     if (backup.verdict.is_open()) {
-      Node* const node = new_node(leaf.query, params.shares_nodes ? graph.key_of(leaf.position) : Node::kNoKey);
+      Node* const node =
+          new_node(leaf.position, leaf.query, params.shares_nodes ? graph.key_of(leaf.position) : Node::kNoKey);
       if (params.value_correction > 0) {
         node->correct_value(params.value_correction * search_.correction().shift(context_after(leaf.edge, *node)));
       }

@@ -101,6 +101,7 @@ class Worker {
     Query query;
   };
   struct Renewal {
+    Position position;
     Node* node;
     Query query;
   };

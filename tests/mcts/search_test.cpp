@@ -67,6 +67,18 @@ TEST_F(Searching, FindsWhatThePolicyMisses) {
   EXPECT_NEAR(best.value, 0.7, 0.02);
 }
 
+TEST_F(Searching, DeclinesToPromoteOnlyAPieceThatMayGainByIt) {
+  const auto choice_if_policy_wants = [&](std::string_view favourite) {
+    evaluator.logit = [=](const Position&, Move move) {
+      return to_usi(move) == favourite ? 12.0F : to_usi(move).starts_with(favourite) ? 6.0F : 0.0F;
+    };
+    const Game game = parse_game("sfen 8k/9/9/PLS6/4N4/9/9/B2R5/K8 b - 1");
+    return to_usi(run(game, {.playouts = 3, .may_reuse_tree = false})[0].move);
+  };
+  for (const std::string move : {"9d9c", "9h4c", "6h6c"}) EXPECT_EQ(choice_if_policy_wants(move), move + "+");
+  for (const std::string move : {"8d8c", "7d7c", "5e4c", "6h6d"}) EXPECT_EQ(choice_if_policy_wants(move), move);
+}
+
 TEST_F(Searching, EveryWantedLineGetsItsShare) {
   // Two moves take the horse, and the policy sees no others.
   evaluator.value = [](const Position&) { return 0.5F; };

@@ -36,6 +36,7 @@ class Shortlists : public ::testing::Test {
 
   // In whole steps of the logits' codes, with many equals.
   static float logit(const Position& position, Move move) {
+    if (declines_promotion(position, move)) return -30;
     const float noise = test::FakeEvaluator::noise(position.key(), move.bits());
     return std::floor(16 * noise * noise * noise) / 4;
   }

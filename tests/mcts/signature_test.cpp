@@ -40,24 +40,24 @@ std::vector<std::string> signature_of(Game game, int width) {
 
 TEST(Signature, OfOneLeafAtATime) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 1),
-              ElementsAre("4e5f 87 248, 1979 nodes, 22 proofs, 0 collisions",
-                          "7e8g 318 871, 2092 nodes, 7 proofs, 0 collisions",
-                          "5i5h 253 296, 3413 nodes, 12 proofs, 0 collisions"));
+              ElementsAre("5g5f 281 250, 2974 nodes, 27 proofs, 0 collisions",
+                          "9d9e 215 614, 2475 nodes, 19 proofs, 0 collisions",
+                          "N*5h 402 260, 2203 nodes, 14 proofs, 0 collisions"));
 }
 
 TEST(Signature, OfAWideSearch) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 32),
-              ElementsAre("3e3d 115 181, 1982 nodes, 18 proofs, 299 collisions",
-                          "6b5b 570 316, 2054 nodes, 59 proofs, 215 collisions",
-                          "N*2c 423 323, 2753 nodes, 103 proofs, 213 collisions"));
+              ElementsAre("5g5f 199 265, 1984 nodes, 12 proofs, 346 collisions",
+                          "6b5b 844 426, 2288 nodes, 19 proofs, 237 collisions",
+                          "N*4i 232 289, 3242 nodes, 32 proofs, 189 collisions"));
 }
 
 // Here the mate searches at the leaves and in the tree have much to find.
 TEST(Signature, OfAnEndgame) {
   const Game game = parse_game("sfen ln6l/2kpp1g2/1ps2sP2/p1pn4p/3S+B2N1/P5p1P/1PKPPP+p2/2GRGp3/+r7L b Gbsnl2p 83");
-  EXPECT_THAT(signature_of(game, 8), ElementsAre("7h8h 162 823, 1917 nodes, 100 proofs, 25 collisions",
-                                                 "S*9e 567 249, 2145 nodes, 32 proofs, 23 collisions",
-                                                 "5e6d 763 337, 2518 nodes, 80 proofs, 29 collisions"));
+  EXPECT_THAT(signature_of(game, 8), ElementsAre("G*8f 1102 602, 2885 nodes, 133 proofs, 39 collisions",
+                                                 "S*4d 199 311, 3998 nodes, 103 proofs, 19 collisions",
+                                                 "5g5f 659 632, 3250 nodes, 85 proofs, 33 collisions"));
 }
 
 }  // namespace
