@@ -11,7 +11,7 @@ from record_samples import Sample, saved
 
 PIECES = [None, "pawn", "lance", "knight", "silver", "bishop", "rook", "gold"]
 MATERIAL = {"pawn": 1, "lance": 3, "knight": 4, "silver": 5, "gold": 6, "bishop": 8, "rook": 10}
-OPEN_KING = "lns1k1snl/g6b1/ppppPpppp/9/9/1r7/PPPP1PPPP/1B5R1/LNSGKGSNL"
+OPEN_KING = "lns1k1snl/g6b1/ppppPpppp/9/9/1r7/PPPP1PPPP/1B7/LNSGKGSNL"
 
 
 def piece_on(board, square):
@@ -147,7 +147,7 @@ def after(moves):
         (after("2g2f 8c8d 2f2e 4a3b 2e2d 2c2d 2h2d P*2c"), "2d2c+", "Loses a rook for a pawn."),
         (after("7g7f 3c3d 6i7h 2b8h+"), "1g1f", "Misses a line that takes a bishop"),
         ("3sks3/9/4S4/9/9/8B/9/9/K8 b S 1", "9i9h", "Misses a mate in 3."),
-        (f"{OPEN_KING} w G 1", "1c1d", "Ignores the threat of mate, and allows a mate in 1."),
+        (f"{OPEN_KING} w Gr 1", "1c1d", "Ignores the threat of mate, and allows a mate in 1."),
     ],
 )
 def test_plain_cases(tokin, tmp_path, sfen, usi, reason):
