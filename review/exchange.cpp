@@ -15,15 +15,18 @@ int material_on(const Position& position, Square square) {
   return kMaterial[unpromoted(type_of(position.piece_on(square)))];
 }
 
-// Whether the side to move has a capture that still gains kLeastMaterial if the opponent takes back.
+// What the move takes, less the moving piece if the opponent can take back. Never below 0.
+int sure_gain_of(const Position& position, Move move) {
+  const int taken = material_on(position, move.to());
+  if (taken == 0) return 0;
+  const Position after = position.after(move);
+  const bool may_be_lost = std::ranges::any_of(legal_moves(after), [&](Move reply) { return reply.to() == move.to(); });
+  return may_be_lost ? std::max(0, taken - material_on(after, move.to())) : taken;
+}
+
 bool can_win_material(const Position& position) {
-  return std::ranges::any_of(legal_moves(position), [&](Move move) {
-    const int taken = material_on(position, move.to());
-    if (taken < kLeastMaterial) return false;
-    const Position after = position.after(move);
-    return taken - material_on(after, move.to()) >= kLeastMaterial ||
-           std::ranges::none_of(legal_moves(after), [&](Move reply) { return reply.to() == move.to(); });
-  });
+  return std::ranges::any_of(legal_moves(position),
+                             [&](Move move) { return sure_gain_of(position, move) >= kLeastMaterial; });
 }
 
 }  // namespace
@@ -48,8 +51,12 @@ Exchange exchange_in(Position position, std::span<const Move> line, Color side) 
 std::optional<Exchange> lasting_loss_in(const Position& start, std::span<const Move> line, Color side) {
   std::vector<Position> positions = {start};
   for (const Move move : line) positions.push_back(positions.back().after(move));
-  // The balance that the line goes on to, after the point that is counted.
+  // The balance that the line goes on to, after the point that is counted. Its last capture may yet be answered.
   int later_balance = exchange_in(start, line, side).balance();
+  if (!line.empty() && positions.back().mover() != side) {
+    const Position& last = positions[line.size() - 1];
+    later_balance += sure_gain_of(last, line.back()) - material_on(last, line.back().to());
+  }
   std::optional<Exchange> loss;
   int last_balance = 0;
   for (std::size_t plies = line.size(); plies > 0; --plies) {

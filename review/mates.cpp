@@ -6,16 +6,17 @@ namespace tokin::review {
 namespace {
 
 constexpr std::uint64_t kQuickNodes = 50'000;
+// A review names a mate's length, and the first proof is often far from the shortest. Few positions have one.
+constexpr std::uint64_t kNodesWithMate = 1'000'000;
 
 std::size_t table_bytes(Effort effort) { return effort == Effort::kQuick ? 1 << 20 : 8 << 20; }
 
-// The nodes beyond a quick search's are only for finding a mate, not for shortening it.
 mate::Solution solve_with(mate::Solver& solver, const Game& game, Effort effort) {
   std::uint64_t most_nodes = effort == Effort::kQuick ? kQuickNodes : 10 * kQuickNodes;
   const std::vector<std::uint64_t> repeated = game.keys_on_last_repetition();
   return solver.solve(
       {game.position(), mate::kMaxMatePlies, repeated}, [&](std::uint64_t nodes) { return nodes > most_nodes; },
-      [&](const std::vector<Move>& /*line*/) { most_nodes = kQuickNodes; });
+      [&](const std::vector<Move>& /*line*/) { most_nodes = kNodesWithMate; });
 }
 
 }  // namespace
