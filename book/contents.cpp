@@ -59,8 +59,10 @@ void Contents::add_line(const Game& line) {
     add(position, {{.move = move, .has_score = false}});
     position.play(move);
   }
-  items_[add(position, {})].ends_line = true;
+  add(position, {});
 }
+
+void Contents::add_end_of_line(const Game& line) { items_[add(line.position(), {})].ends_line = true; }
 
 std::vector<Entry> Contents::take_apery_entries(const Position& position) {
   if (by_apery_key_.empty()) return {};

@@ -34,6 +34,8 @@ class Contents {
   void add_book(Book& book, const std::function<void(double)>& on_progress);
   // Its moves get no scores.
   void add_line(const Game& line);
+  // Only its last position, as a place to deepen from.
+  void add_end_of_line(const Game& line);
 
   // An Apery book has keys in place of positions. This finds those that the even position and the known ones lead to:
   // by a book move, by any move, or by a book move and any reply.

@@ -38,8 +38,9 @@ void note_new_book(const std::string& book, const OutputFile& file) {
 }
 
 book::Contents read_book_so_far(const std::vector<std::string>& inputs, const std::string& journal) {
-  book::Contents contents = read_books(inputs);
-  if (inputs.empty()) contents.add_line(Game());
+  // A list's own moves stay out: few would ever be searched, and an engine would play the rest unchecked.
+  book::Contents contents = read_books(inputs, &book::Contents::add_end_of_line);
+  if (inputs.empty()) contents.add_end_of_line(Game());
   contents.find_apery_positions();
   if (has_bytes(journal)) add_book(contents, journal, "yaneuraou");
   return contents;

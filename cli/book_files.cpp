@@ -12,13 +12,14 @@
 
 namespace tokin::cli {
 
-book::Contents read_books(const std::vector<std::string>& inputs) {
+book::Contents read_books(const std::vector<std::string>& inputs,
+                          const std::function<void(book::Contents&, const Game&)>& add_line) {
   book::Contents contents;
   for (const std::string& input : inputs) {
     if (book::format_of_file(input)) {
       add_book(contents, input);
     } else {
-      for (const Game& line : book::read_openings(input, kMaxGamePlies)) contents.add_line(line);
+      for (const Game& line : book::read_openings(input, kMaxGamePlies)) add_line(contents, line);
     }
   }
   return contents;

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
-
-#include <functional>
 
 #include "book/contents.h"
 #include "cli/command_line.h"
@@ -11,8 +10,9 @@
 // The input and output of the subcommands that write books.
 namespace tokin::cli {
 
-// Joins books and opening lists.
-book::Contents read_books(const std::vector<std::string>& inputs);
+// Joins books and opening lists, whose lines go to `add_line`.
+book::Contents read_books(const std::vector<std::string>& inputs,
+                          const std::function<void(book::Contents&, const Game&)>& add_line);
 void add_book(book::Contents& contents, const std::string& path, std::string_view format = "auto");
 
 class BookOutput {

@@ -27,7 +27,7 @@ void run_book_merge(Arguments arguments) {
       throw Error("the output {} is also an input", input);
   }
   const auto file = open_output(output.path());
-  book::Contents contents = read_books(inputs);
+  book::Contents contents = read_books(inputs, &book::Contents::add_line);
   if (format == book::Format::kApery) {
     contents.join_apery_positions();
   } else {

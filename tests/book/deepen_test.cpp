@@ -77,12 +77,12 @@ TEST(BookGraph, AMoveThatMatesIsScoredAndNotSearched) {
 
 TEST(BookGraph, AnOpeningThatEndsInMateIsNotSearched) {
   Contents contents;
-  contents.add_line(Game(parse_game("8k/9/8P/9/9/9/9/9/K8 b G 1 moves G*1b").position()));
+  contents.add_end_of_line(Game(parse_game("8k/9/8P/9/9/9/9/9/K8 b G 1 moves G*1b").position()));
   EXPECT_TRUE(Graph(contents, 0).pick(5, {}, {}).empty());
 }
 
 struct Deepening {
-  Deepening() { contents.add_line(Game()); }
+  Deepening() { contents.add_end_of_line(Game()); }
 
   DeepenResult run(mcts::SearchPool& pool, std::int64_t count) {
     Graph graph(contents, 0);

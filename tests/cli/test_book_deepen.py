@@ -166,14 +166,20 @@ def test_a_book_grows_from_a_book_of_either_format(tokin, deepen, tmp_path):
         assert assert_is_minimax(read_db(tmp_path / f"{out}.db")) >= 34
 
 
-def test_a_list_is_searched_from_the_ends_of_its_lines_and_its_other_moves_get_no_score(tokin, deepen, tmp_path):
+def test_a_list_is_searched_from_the_ends_of_its_lines_and_adds_no_unsearched_move(tokin, deepen, tmp_path):
     lines = saved(tmp_path / "lines.sfen", f"startpos moves 1g1f 9c9d 1f1e\n{HANDICAP}\n")
-    tokin.json(*deepen(lines, "--positions", 3))
-    book = read_db(tmp_path / "book.db")
-    scored = {sfen for sfen, moves in book.items() if any(row[1] is not None for row in moves.values())}
-    assert scored == {START, HANDICAP, board_after("1g1f", "9c9d", "1f1e").sfen()}
-    assert book[board_after("1g1f").sfen()] == {"9c9d": ("none", None, 0, 1)}
-    tokin.json(*deepen(lines, "--positions", 60))
+    tokin.json(*deepen(lines, "--positions", 2))
+    assert read_db(tmp_path / "book.db").keys() == {HANDICAP, board_after("1g1f", "9c9d", "1f1e").sfen()}
+    tokin.json(*deepen(lines, "--positions", 20))
+    assert assert_is_minimax(read_db(tmp_path / "book.db")) >= 18
+
+
+def test_a_books_moves_stay_without_a_score_until_they_are_searched(tokin, deepen, tmp_path):
+    lines = saved(tmp_path / "lines.sfen", "startpos moves 1g1f 9c9d 1f1e\n")
+    tokin.json("book", "merge", lines, "--out", tmp_path / "in.db")
+    tokin.json(*deepen(tmp_path / "in.db", "--positions", 1))
+    assert read_db(tmp_path / "book.db")[board_after("1g1f").sfen()] == {"9c9d": ("none", None, 0, 1)}
+    tokin.json(*deepen(tmp_path / "in.db", "--positions", 60))
     book = read_db(tmp_path / "book.db")
     assert all(row[1] is not None for moves in book.values() for row in moves.values())
     assert_is_minimax(book)
