@@ -5,6 +5,21 @@
 #include "engine/formats/sfen.h"
 
 namespace tokin::book {
+namespace {
+
+// Gives each move without a score the best of the others', so that a margin on scores removes neither it nor, on its
+// account, another. Returns how many there are, unless all scores are 0 and so read back as none.
+std::uint64_t fill_blank_scores(std::vector<Entry>& entries) {
+  if (std::ranges::none_of(entries, &Entry::score)) return 0;
+  const int best =
+      std::ranges::max(entries, {}, [](const Entry& entry) { return std::pair(entry.has_score, entry.score); }).score;
+  for (Entry& entry : entries) {
+    if (!entry.has_score) entry.score = best;
+  }
+  return std::ranges::count(entries, false, &Entry::has_score);
+}
+
+}  // namespace
 
 BookSize write_book(OutputFile& file, Format format, std::span<const PositionToWrite> positions,
                     const std::function<std::vector<Entry>(const PositionToWrite&)>& entries_of) {
@@ -28,9 +43,8 @@ BookSize write_book(OutputFile& file, Format format, std::span<const PositionToW
     sort_best_first(entries);
     bytes.clear();
     if (format == Format::kApery) {
+      size.blank_scores += fill_blank_scores(entries);
       append_apery(bytes, key, entries);
-      if (std::ranges::any_of(entries, &Entry::score))
-        size.blank_scores += std::ranges::count(entries, false, &Entry::has_score);
     } else {
       append_yaneuraou(bytes, position->sfen, entries);
     }

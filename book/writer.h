@@ -14,7 +14,7 @@ namespace tokin::book {
 struct BookSize {
   std::uint64_t positions = 0;
   std::uint64_t moves = 0;
-  // Moves without a score beside moves with one, which Apery's format can only give a 0.
+  // Moves without a score beside moves with one, which Apery's format cannot leave without.
   std::uint64_t blank_scores = 0;
 };
 

@@ -60,7 +60,7 @@ Json BookOutput::write(const book::Contents& contents, OutputFile& file,
   if (before_commit) before_commit();
   file.commit();
   if (size.blank_scores > 0) {
-    spdlog::warn("{} moves without a score stand beside moves with one, where a .bin book can only give them 0",
+    spdlog::warn("{} moves without a score stand beside moves with one, so in a .bin book they get the best of those",
                  size.blank_scores);
   }
   return {{"positions", size.positions},

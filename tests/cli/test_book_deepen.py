@@ -87,6 +87,12 @@ def test_a_book_goes_to_bin_and_back_with_its_scores_or_without(tokin, tmp_path,
     assert all((row[1] is None) == (extension == "usi") for moves in book.values() for row in moves.values())
 
 
+def test_in_a_bin_book_a_move_without_a_score_outscores_no_other(tokin, tmp_path):
+    source = saved(tmp_path / "in.db", f"sfen {START}\n7g7f none -44 9 8\n2g2f none -50 9 4\n1g1f none none 0 1\n")
+    assert "1 moves without a score" in tokin.run("book", "merge", source, "--out", tmp_path / "out.bin").stderr
+    assert {count: score for _, _, count, score in read_bin(tmp_path / "out.bin")} == {8: -44, 4: -50, 1: -44}
+
+
 def test_a_bin_book_is_followed_across_gaps_and_keeps_what_is_out_of_reach(tokin, tmp_path):
     white = {board_after("7g7f").sfen(): "3c3d", board_after("7g7f", "3c3d", "2g2f").sfen(): "8c8d"}
     book = {sfen: {move: ("none", 7, 0, 3)} for sfen, move in (white | {HANDICAP: "5a4b"}).items()}
