@@ -41,12 +41,7 @@ class Retrograde {
     for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
       if (nodes_[node].has_score) values[node] = {score_of(node), states_[node].best_edge};
     }
-    for (std::uint32_t node = 0; node < nodes_.size(); ++node) {
-      if (!nodes_[node].has_score || !is_open(node)) continue;
-      const std::vector<GraphEdge>& edges = nodes_[node].edges;
-      const auto draws = [&](const GraphEdge& edge) { return backed_score(edge, values) == values[node].score; };
-      values[node].best_edge = static_cast<int>(std::ranges::find_if(edges, draws) - edges.begin());
-    }
+    choose_edges_that_do_not_win(values);
     return values;
   }
 
@@ -164,6 +159,36 @@ class Retrograde {
     for (const std::uint32_t node : reached) {
       const std::vector<GraphEdge>& edges = nodes_[node].edges;
       if (is_checker(node)) decide({node, static_cast<int>(std::ranges::find_if(edges, stays) - edges.begin())}, false);
+    }
+  }
+
+  // Any edge that keeps the value will do, but for a check that may lead round to the same checks again. So a check is
+  // taken only once every good answer to it leads to a node that has its edge.
+  void choose_edges_that_do_not_win(std::span<BackedValue> values) const {
+    std::vector<bool> is_waiting(nodes_.size());
+    std::vector<std::uint32_t> waiting;
+    for (auto node = static_cast<std::uint32_t>(nodes_.size()); node-- > 0;) {
+      is_waiting[node] = nodes_[node].has_score && states_[node].lead <= 0;
+      if (is_waiting[node]) waiting.push_back(node);
+    }
+    const auto keeps_value = [&](std::uint32_t node, const GraphEdge& edge) {
+      return backed_score(edge, values) == values[node].score;
+    };
+    const auto may_circle = [&](const GraphEdge& edge) {
+      if (!leads_to_score(edge, nodes_) || !nodes_[edge.child].in_check) return false;
+      return std::ranges::any_of(nodes_[edge.child].edges, [&](const GraphEdge& answer) {
+        return leads_to_score(answer, nodes_) && keeps_value(edge.child, answer) && is_waiting[answer.child];
+      });
+    };
+    for (std::size_t size = 0; std::exchange(size, waiting.size()) != waiting.size();) {
+      for (const std::uint32_t node : waiting) {
+        const std::vector<GraphEdge>& edges = nodes_[node].edges;
+        const auto best = std::ranges::find_if(
+            edges, [&](const GraphEdge& edge) { return keeps_value(node, edge) && !may_circle(edge); });
+        is_waiting[node] = best == edges.end();
+        if (!is_waiting[node]) values[node].best_edge = static_cast<int>(best - edges.begin());
+      }
+      std::erase_if(waiting, [&](std::uint32_t node) { return !is_waiting[node]; });
     }
   }
 

@@ -92,7 +92,7 @@ TEST(Minimax, AgreesWithTryingEveryLine) {
   EXPECT_GT(draws, 300);
 }
 
-TEST(Minimax, TheBestEdgesSecureAnAdvantage) {
+TEST(Minimax, TheBestEdgesSecureTheValue) {
   for (unsigned seed = 0; seed < 1000; ++seed) {
     const TestGraph nodes = random_graph(seed, 12);
     const std::vector<BackedValue> values = minimax(nodes, 0);
@@ -100,7 +100,7 @@ TEST(Minimax, TheBestEdgesSecureAnAdvantage) {
       PlainMinimax plain(nodes, 0);
       for (std::uint32_t node = own; node < nodes.size(); node += 2) plain.choices[node] = values[node].best_edge;
       for (std::uint32_t node = own; node < nodes.size(); node += 2) {
-        if (values[node].score <= 0) continue;
+        if (!nodes[node].has_score) continue;
         ASSERT_EQ(plain.value(node), values[node].score) << seed << ' ' << node;
       }
     }
