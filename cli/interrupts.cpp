@@ -32,7 +32,8 @@ std::atomic<const UnfinishedFile*> unfinished_file;
 void note_interrupt(int signal) {
   signal_seen = signal;
   if (signal == SIGTERM) sigterm_seen = true;
-  std::signal(signal, SIG_DFL);
+  // Programs such as timeout send SIGTERM twice.
+  std::signal(signal, signal == SIGTERM ? note_interrupt : SIG_DFL);
 }
 
 // Until the file's name is known, the signal is only noted.

@@ -7,8 +7,8 @@
 
 namespace tokin::cli {
 
-// From now on the first SIGINT or SIGTERM is only noted, and a second ends the program. Going past a limit on file size
-// becomes a failed write, like a full disk.
+// From now on SIGTERM and the first SIGINT are only noted; a second SIGINT ends the program. Going past a limit on file
+// size becomes a failed write, like a full disk.
 void catch_interrupts();
 bool was_interrupted();
 // By SIGTERM, whose sender does not wait long.

@@ -208,8 +208,10 @@ def test_a_killed_job_keeps_its_searches(tokin, deepen, tmp_path, ending):
         assert process.poll() is None
         time.sleep(0.01)
     assert "another job is writing" in tokin.error(*deepen("--positions", 1, "--playouts", 60))
-    process.send_signal(ending)
-    assert process.wait() != 0
+    # Again and again, which must not cut the saving short.
+    while process.poll() is None:
+        process.send_signal(ending)
+    assert process.returncode != 0
     assert (tmp_path / "book.db").exists() == (ending == signal.SIGTERM)
     # A write that was cut short is dropped.
     whole = journal.read_text()
