@@ -88,7 +88,7 @@ class SelfplayTask final : public mcts::Task {
     return result;
   }
 
-  // Without visits, this is the network's own policy.
+  // Without visits, this is the root's policy.
   std::vector<Candidate> improved_policy(const mcts::Node& root) const {
     const mcts::ImprovedPolicy policy(noise_->priors_without_noise(), softmax_temperature());
     const mcts::ImprovedPolicy::Powers powers{mcts::hundredths(settings_.policy_power),
