@@ -211,6 +211,7 @@ def test_a_killed_job_keeps_its_searches(tokin, deepen, tmp_path, ending):
     # Again and again, which must not cut the saving short.
     while process.poll() is None:
         process.send_signal(ending)
+        time.sleep(0.001)
     assert process.returncode != 0
     assert (tmp_path / "book.db").exists() == (ending == signal.SIGTERM)
     # A write that was cut short is dropped.
