@@ -246,6 +246,13 @@ def test_a_time_limit_shortens_the_last_iteration(trainer, loop, run, rates, mon
     assert len(rows) == 4 and seconds() - began == pytest.approx(500, abs=32)
     assert optimizer_steps(run / "latest.pt") == len(rates)
 
+    # But a fall is not over until the rate is down.
+    rates.clear()
+    loop += ["--reuse", 10, "--fall", 1]
+    assert not trainer.json(*loop, "--seconds", 1000)["finished"] and rates[-1] > rates[0] / 2
+    assert trainer.json(*loop)["finished"]
+    assert rates == sorted(set(rates), reverse=True) and rates[-1] < rates[0] / 50
+
 
 def test_a_last_iteration_too_short_for_a_game_is_no_error(trainer, loop, monkeypatch):
     loop += ["--playouts", 10**8, "--no-gumbel", "--iterations", 1]

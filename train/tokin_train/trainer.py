@@ -253,6 +253,7 @@ class _Run:
             "positions": len(self._training),
             "load_seconds": self._load_seconds,
             "steps": self._steps,
+            "finished": self._schedule.spent(self._steps, self._seconds) >= 1,
             "samples": self._steps * self._config.recipe.batch_size,
             "seconds": self._seconds,
             "samples_per_second": self._samples_per_second(),

@@ -66,7 +66,11 @@ class _Loop:
             raise
 
     def _train_network(self, folder: IterationFolder) -> Json:
-        return training.train_network(self._config, folder, self._clock.deadline, self._workspace)
+        result = training.train_network(self._config, folder, self._clock.deadline, self._workspace)
+        # At a level rate any step is a good place to end. A fall must go on from where it is, in the next call.
+        if not result["finished"] and result["fallen"] > 0:
+            raise _OutOfTime
+        return result
 
     def _measure_agreement(self, folder: IterationFolder) -> Json:
         return stages.measure_agreement(self._config, folder, self._clock.timeout())
