@@ -314,8 +314,8 @@ TEST_F(Searching, ADrawLeavesTheOtherMovesAFifthOfTheVisits) {
   evaluator.value = [](const Position& position) { return position.mover() == kBlack ? 0.8F : 0.2F; };
   evaluator.logit = [](const Position&, Move move) { return to_usi(move) == "7b8b" ? 20.0F : 0.0F; };
   const std::string cycle = " 2h3h 8b7b 3h2h 7b8b";
+  const Game game = parse_game("startpos moves" + cycle + cycle + " 2h3h 8b7b 3h2h");
   for (const int width : {1, 50}) {
-    const Game game = parse_game("startpos moves" + cycle + cycle + " 2h3h 8b7b 3h2h");
     const RootMove best = run(game, {.playouts = 2000, .may_reuse_tree = false}, width)[0];
     EXPECT_EQ(to_usi(best.move), "7b8b");
     EXPECT_NEAR(best.visits, 1600, 100);
