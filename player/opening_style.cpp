@@ -39,11 +39,7 @@ bool has_hanging_piece(const Position& position, Color color) {
 }
 
 bool do_pawns_meet(const Position& position) {
-  bool meet = false;
-  position.pieces(kBlack, kPawns).for_each([&](Square square) {
-    meet = meet || (attacks(kBlack, kPawn, square, position.occupied()) & position.pieces(kWhite, kPawns));
-  });
-  return meet;
+  return static_cast<bool>(advanced(kBlack, position.pieces(kBlack, kPawns)) & position.pieces(kWhite, kPawns));
 }
 
 bool last_move_captured(const Game& game) {
