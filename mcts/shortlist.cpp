@@ -20,8 +20,7 @@ constexpr std::uint32_t index_in(std::uint32_t rank) { return rank % (1U << kInd
 bool declines_promotion(const Position& position, Move move) {
   if (move.is_drop() || move.promotes()) return false;
   const PieceType type = type_of(position.piece_on(move.from()));
-  return (type == kPawn || type == kBishop || type == kRook) &&
-         may_promote(position.mover(), type, move.from(), move.to());
+  return only_gains_by_promoting(type) && may_promote(position.mover(), type, move.from(), move.to());
 }
 
 MoveRanking::MoveRanking(std::span<const Move> moves, std::span<const float> logits)

@@ -7,6 +7,7 @@
 #include "engine/mate/king_ring.h"
 #include "engine/mate/proof_hands.h"
 #include "engine/mate/short_mate.h"
+#include "engine/rules/legality.h"
 #include "engine/split_mix.h"
 
 namespace tokin::mate {
@@ -28,8 +29,7 @@ std::uint64_t extended_path(std::uint64_t path, const NodeKey& key) {
 bool is_variation(const Position& position, bool attacking, Move move, Move previous) {
   if (move.to() != previous.to()) return false;
   if (move.is_drop()) return !attacking && previous.is_drop();
-  const PieceType type = type_of(position.piece_on(move.from()));
-  return move.from() == previous.from() && (type == kPawn || type == kBishop || type == kRook);
+  return move.from() == previous.from() && only_gains_by_promoting(type_of(position.piece_on(move.from())));
 }
 
 // Whether the check takes the only piece between its own square and the king.

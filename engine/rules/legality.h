@@ -27,6 +27,9 @@ constexpr bool may_promote(Color color, PieceType type, Square from, Square to) 
   return can_promote(type) && (promotion_zone(color).has(from) || promotion_zone(color).has(to));
 }
 
+// Whether the piece keeps all its moves when it promotes.
+constexpr bool only_gains_by_promoting(PieceType type) { return type == kPawn || type == kBishop || type == kRook; }
+
 // Whether the piece could ever move on from there.
 constexpr bool may_stand_on(Color color, PieceType type, Square square) {
   return ranks_ahead(color, square) >= dead_ranks(type);
