@@ -197,7 +197,7 @@ MoveReview Judge::compared_with_rivals(std::size_t ply) const {
 bool Judge::is_hard_to_find(std::size_t ply, const MoveReview& move) const {
   const Assessment& position = game_.positions[ply];
   const Move best = move.best_line.front();
-  if (move.stake < kLeastStake && !is_mate(ply)) return false;
+  if (is_decided(position, move)) return false;
   // No praise for a move that only ties with the search's choice.
   if (best == played(ply) && best != position.line.front()) return false;
   if (std::ranges::count(position.natural_moves, best) > 0) return false;

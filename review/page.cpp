@@ -120,7 +120,7 @@ Json page_data(const GameReview& game) {
     if (ply < game.moves.size()) {
       const MoveReview& move = game.moves[ply];
       entry.update({{"fall", fall_text(move)},
-                    {"is_decided", move.stake < kLeastStake && !game.positions[ply].is_mate},
+                    {"is_decided", is_decided(game.positions[ply], move)},
                     {"best_line", line_json(position, move.best_line, previous)},
                     {"next_line", line_json(position.after(played.move), game.best_line_at(ply + 1), played.move)},
                     {"next_is_mate", game.positions[ply + 1].is_mate}});

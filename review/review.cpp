@@ -103,15 +103,20 @@ float stake_of(float best_value, float played_value, float first_value) {
   return 4 * most_even * (1 - most_even);
 }
 
+bool is_decided(const Assessment& before, const MoveReview& move) {
+  return move.stake < kLeastStake && !before.is_mate;
+}
+
 std::string fall_text(const MoveReview& move) {
   const auto looks_certain = [](float value) { return value > 0 && value < 1 && std::abs(value - 0.5F) >= 0.495F; };
-  for (int decimals = looks_certain(move.best_value) || looks_certain(move.value) ? 1 : 0; decimals <= 1; ++decimals) {
-    const auto text = [&](float value) {
-      return fmt::format("{:.{}f}%", 100 * (looks_certain(value) ? std::clamp(value, 0.001F, 0.999F) : value),
-                         decimals);
-    };
-    if (text(move.best_value) != text(move.value))
-      return fmt::format("{} → {}", text(move.best_value), text(move.value));
+  const auto percent = [&](float value, int decimals) {
+    return fmt::format("{:.{}f}%", 100 * (looks_certain(value) ? std::clamp(value, 0.001F, 0.999F) : value), decimals);
+  };
+  const bool needs_decimal = looks_certain(move.best_value) || looks_certain(move.value);
+  for (int decimals = needs_decimal ? 1 : 0; decimals <= 1; ++decimals) {
+    const std::string before = percent(move.best_value, decimals);
+    const std::string after = percent(move.value, decimals);
+    if (before != after) return fmt::format("{} → {}", before, after);
   }
   return "";
 }

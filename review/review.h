@@ -117,6 +117,9 @@ float loss_of(float best_value, float played_value, float first_value);
 // is decided at both. It is the slope of the winning chance against the score.
 float stake_of(float best_value, float played_value, float first_value);
 
+// Whether the game is too one-sided to judge the move. A mate can be judged all the same.
+bool is_decided(const Assessment& before, const MoveReview& move);
+
 // "55% → 33%", with a decimal where the two would read the same, or as certain. Empty if they still read the same.
 std::string fall_text(const MoveReview& move);
 
