@@ -18,10 +18,12 @@ void Child::read_node(int new_playouts) {
   const float news = 1 - node->value();
   if (node_visits >= visits) {
     estimate = news;
+    lag = BFloat16(1 - node->playout_mean() - news);
   } else {
     // The move's first node was pruned. What that one knew fades as its successor gets as many playouts.
     const auto playouts = static_cast<float>(new_playouts);
     estimate += (news - estimate) * playouts / (static_cast<float>(visits - node_visits) + playouts);
+    lag = {};
   }
 }
 
@@ -44,7 +46,7 @@ PolicyWeights::PolicyWeights(float temperature) {
 
 Node::Node(float value, MoveRanking untried, const PolicyWeights& weights, std::uint64_t key)
     : key_(key), network_value_(value), value_(value), move_count_(static_cast<std::uint16_t>(untried.size())) {
-  spread_.add(Moments::of(value, 1), 1);
+  spread_.start_with(value);
   float total = 0;
   for (const std::uint8_t code : untried.codes()) total += weights[code];
   prior_scale_ = 1 / total;
@@ -55,8 +57,7 @@ void Node::correct_value(float shift) {
   shift_ = static_cast<std::int8_t>(std::lround(std::clamp<float>(shift / kShiftStep, INT8_MIN, INT8_MAX)));
   network_value_ = shift_odds(network_value_, static_cast<float>(shift_) * kShiftStep);
   value_.store(network_value_, std::memory_order_relaxed);
-  spread_ = {};
-  spread_.add(Moments::of(network_value_, 1), 1);
+  spread_.start_with(network_value_);
 }
 
 float Node::uncorrected_value() const { return shift_odds(network_value_, static_cast<float>(-shift_) * kShiftStep); }
@@ -78,11 +79,10 @@ void Node::prefetch_children() {
 }
 
 void Node::weigh(Child& child, float sharpness) const {
-  child.weight = static_cast<float>(child.visits);
   if (sharpness == 0) return;
   // A move that is proven to lose would never be played, so the visits that it had before the proof do not count.
-  if (child.verdict.proves(Verdict::kLoss)) child.weight = std::min(child.weight, 1.0F);
-  child.weight *= std::exp(sharpness * (child.value(0) - network_value_));
+  const std::uint32_t counted = child.verdict.proves(Verdict::kLoss) ? std::min(child.visits, 1U) : child.visits;
+  child.weight = BFloat16(static_cast<float>(counted) * std::exp(sharpness * (child.value(0) - network_value_)));
 }
 
 bool Node::revalue(int new_playouts, const Moments& moments, float sharpness) {
@@ -92,8 +92,9 @@ bool Node::revalue(int new_playouts, const Moments& moments, float sharpness) {
   visits_.store(saturated_sum(earlier_visits, new_playouts), std::memory_order_relaxed);
   const bool reads_all = visits() / kVisitsBetweenReadings != earlier_visits / kVisitsBetweenReadings;
   spread_.add(moments, new_playouts);
-  // In a sharp mean the network's own value counts for less than a visit to a move, which has looked one ply further.
-  float weights = sharpness > 0 ? 0.5F : 1.0F;
+  // The sharper the mean, the less the network's own value counts beside a visit, which has looked one ply further.
+  constexpr float kSharpnessForHalf = 2.4F;
+  float weights = kSharpnessForHalf / (kSharpnessForHalf + sharpness);
   float weighted_sum = weights * network_value_;
   float best_draw = 0;
   bool has_new_proof = false;
@@ -104,8 +105,9 @@ bool Node::revalue(int new_playouts, const Moments& moments, float sharpness) {
       has_new_proof = has_new_proof || child.verdict.is_proven();
       if (child.estimate != before || child.verdict.is_proven()) weigh(child, sharpness);
     }
-    weights += child.weight;
-    weighted_sum += child.weight * (sharpness > 0 ? child.value(0) : child.estimate);
+    const float weight = sharpness > 0 ? child.weight.get() : static_cast<float>(child.visits);
+    weights += weight;
+    weighted_sum += weight * (sharpness > 0 ? child.value(0) : child.estimate);
     if (child.verdict.kind() == Verdict::kDraw) best_draw = std::max(best_draw, child.verdict.value());
   }
   value_.store(std::max(weighted_sum / weights, best_draw), std::memory_order_relaxed);

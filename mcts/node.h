@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/rules/move.h"
+#include "mcts/bfloat16.h"
 #include "mcts/shortlist.h"
 #include "mcts/spin_lock.h"
 #include "mcts/spread.h"
@@ -44,8 +45,10 @@ struct Child {
   std::uint32_t is_shared : 1 = 0;
   // The value according to the node, when it was last read; without a node, that of the move's first verdict.
   float estimate = 0;
-  // How much value() counts in the value of the move's own node.
-  float weight = 0;
+  // The plain mean of the node's playouts, less `estimate`.
+  BFloat16 lag;
+  // How much value() counts in the sharp value of the move's own node.
+  BFloat16 weight;
   float prior = 0;
   Move move{};
   Verdict verdict;
@@ -100,6 +103,7 @@ class Node {
   float value() const { return value_.load(std::memory_order_relaxed); }
   // The playouts through it on all paths, and its own evaluation.
   std::uint32_t visits() const { return visits_.load(std::memory_order_relaxed); }
+  float playout_mean() const { return spread_.mean(); }
   // Open or proven, and true on every path.
   Verdict verdict() const { return verdict_.load(std::memory_order_relaxed); }
   bool is_shared() const { return references_.load(std::memory_order_relaxed) > 1; }

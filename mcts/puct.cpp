@@ -16,7 +16,7 @@ constexpr std::int64_t kDrawVisitsPerOther = 4;
 // The PUCT formula at one node, with the terms that all its children share.
 class Scorer {
  public:
-  Scorer(const Node& node, int visits, const Puct& puct) : virtual_loss_(puct.virtual_loss) {
+  Scorer(const Node& node, int visits, const Puct& puct) : puct_(puct) {
     float value_sum = node.network_value();
     std::int64_t finished = 1;
     std::int64_t in_flight = 0;
@@ -29,32 +29,39 @@ class Scorer {
       if (child.visits > 0 || child.in_flight > 0) tried_prior += child.prior;
       if (child.verdict.kind() == Verdict::kDraw) to_draws += std::int64_t{child.visits} + child.in_flight;
     }
-    most_draw_visits_ = static_cast<float>(kDrawVisitsPerOther * (finished + in_flight - to_draws));
+    most_draw_visits_ = kDrawVisitsPerOther * (finished + in_flight - to_draws);
     const float mean = value_sum / static_cast<float>(finished);
     untried_value_ = std::max(0.0F, mean - puct.fpu_reduction * std::sqrt(tried_prior));
     // The node's total grows while the visits are handed out. Its value half way through is used for all of them.
-    const auto total = static_cast<float>(finished + in_flight + (visits >> 1));
+    const std::int64_t count = finished + in_flight + (visits >> 1);
+    const auto total = static_cast<float>(count);
     exploration_ = (puct.c_init + std::log(1 + total / puct.c_base)) * std::sqrt(total);
-    if (puct.scales_by_variance) exploration_ *= node.spread().relative_deviation(mean);
+    if (puct.variance_power > 0) exploration_ *= std::pow(node.spread().relative_deviation(mean), puct.variance_power);
+    // 1 / (1 + total / 8) ^ (1 - exponent), so that a move with an eighth of the visits has one bonus at any exponent.
+    exploration_ *= puct.visit_powers(8 + count) * 8 / (puct.visit_powers(8) * (8 + total));
   }
 
   float of_untried(float prior) const { return untried_value_ + exploration_ * prior; }
 
   float of(const Child& child, int extra_visits) const {
     if (child.verdict.proves(Verdict::kLoss)) return kNeverChosen;
-    const auto unfinished = static_cast<float>(child.in_flight + extra_visits);
-    const float started = static_cast<float>(child.visits) + unfinished;
+    const std::int64_t unfinished = std::int64_t{child.in_flight} + extra_visits;
+    const std::int64_t started = child.visits + unfinished;
     float value = child.value(untried_value_);
-    if (unfinished > 0 && child.verdict.is_open()) value *= 1 - virtual_loss_ * unfinished / started;
+    if (child.verdict.is_open()) {
+      value += puct_.mean_weight * child.lag.get();
+      if (unfinished > 0)
+        value *= 1 - puct_.virtual_loss * static_cast<float>(unfinished) / static_cast<float>(started);
+    }
     if (child.verdict.kind() == Verdict::kDraw && started >= most_draw_visits_) value -= kLastResort;
-    return value + exploration_ * child.prior / (1 + started);
+    return value + exploration_ * child.prior / puct_.visit_powers(1 + started);
   }
 
  private:
-  float virtual_loss_;
+  const Puct& puct_;
   float untried_value_;
   float exploration_;
-  float most_draw_visits_;
+  std::int64_t most_draw_visits_;
 };
 
 // The line, from 0, that the root's visit number `turn` goes to. Multiples of the golden ratio are spread evenly
@@ -65,6 +72,12 @@ int line_of_turn(std::int64_t turn, int lines) {
 }
 
 }  // namespace
+
+VisitPowers::VisitPowers(float exponent) : exponent_(exponent) {
+  for (std::size_t visits = 0; visits < powers_.size(); ++visits) {
+    powers_[visits] = std::pow(static_cast<float>(visits), exponent);
+  }
+}
 
 void share_visits(Node& node, int visits, const Puct& puct, const PolicyWeights& weights, std::vector<Share>& shares) {
   const Scorer scorer(node, visits, puct);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <vector>
 
 #include "engine/rules/position.h"
@@ -7,12 +9,30 @@
 
 namespace tokin::mcts {
 
+// Raises counts of visits to one power. Nearly all counts are small, and those are looked up.
+class VisitPowers {
+ public:
+  explicit VisitPowers(float exponent = 1);
+
+  float exponent() const { return exponent_; }
+  float operator()(std::int64_t visits) const {
+    return visits < std::ssize(powers_) ? powers_[visits] : std::pow(static_cast<float>(visits), exponent_);
+  }
+
+ private:
+  float exponent_;
+  std::array<float, 256> powers_{};
+};
+
+// "Selection" in docs/search.md has the formula.
 struct Puct {
-  float c_init;
-  float c_base;
-  float fpu_reduction;
-  float virtual_loss;
-  bool scales_by_variance;
+  float c_init = 0;
+  float c_base = 1;
+  float fpu_reduction = 0;
+  float virtual_loss = 0;
+  float mean_weight = 0;
+  float variance_power = 0;
+  VisitPowers visit_powers;
 };
 
 // Visits for one child.

@@ -16,6 +16,23 @@ bool proves_every_line(const Node& root, int lines) {
          std::ranges::all_of(root.children(), &Verdict::is_proven, &Child::verdict);
 }
 
+void set_puct(Params& params, const Settings& settings) {
+  Puct& puct = params.puct;
+  puct.c_init = hundredths(settings.c_init);
+  puct.c_base = static_cast<float>(settings.c_base);
+  puct.fpu_reduction = hundredths(settings.c_fpu_reduction);
+  puct.virtual_loss = hundredths(settings.virtual_loss);
+  puct.mean_weight = hundredths(settings.mean_weight);
+  puct.variance_power = settings.variance_scaling ? hundredths(settings.c_variance_power) : 0;
+  const float exponent = hundredths(settings.c_visit_power);
+  if (puct.visit_powers.exponent() != exponent) puct.visit_powers = VisitPowers(exponent);
+
+  params.root_puct = puct;
+  params.root_puct.c_init = hundredths(settings.c_init_root);
+  params.root_puct.c_base = static_cast<float>(settings.c_base_root);
+  params.root_puct.fpu_reduction = hundredths(settings.c_fpu_reduction_root);
+}
+
 }  // namespace
 
 void Search::start(const Game& game, const Settings& settings, const Limits& limits) {
@@ -39,10 +56,7 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
     params_.weights = PolicyWeights(hundredths(settings.softmax_temperature));
   }
   settings_ = settings;
-  params_.puct = {hundredths(settings.c_init), static_cast<float>(settings.c_base),
-                  hundredths(settings.c_fpu_reduction), hundredths(settings.virtual_loss), settings.variance_scaling};
-  params_.root_puct = {hundredths(settings.c_init_root), static_cast<float>(settings.c_base_root),
-                       hundredths(settings.c_fpu_reduction_root), params_.puct.virtual_loss, settings.variance_scaling};
+  set_puct(params_, settings);
   params_.draw_values = {settings.draw_value_black, settings.draw_value_white};
   params_.value_sharpness = hundredths(settings.value_sharpness);
   params_.value_correction = hundredths(settings.value_correction);

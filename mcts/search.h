@@ -49,8 +49,8 @@ constexpr int kMostTreeMateNodes = 20'000;
 // The settings as playouts use them, for one side in one position.
 struct Params {
   PolicyWeights weights{hundredths(Settings().softmax_temperature)};
-  Puct root_puct{};
-  Puct puct{};
+  Puct root_puct;
+  Puct puct;
   // By colour: what a draw that this side brings about is worth to it, per mille.
   std::array<int, 2> draw_values{};
   float value_sharpness = 0;

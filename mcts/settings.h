@@ -10,16 +10,19 @@ constexpr float hundredths(int number) { return static_cast<float>(number) / 100
 
 // docs/search.md says how the defaults were chosen.
 struct Settings {
-  int c_init = 125;
+  int c_init = 92;
   int c_base = 15000;
   int c_fpu_reduction = 12;
-  int c_init_root = 130;
+  int c_init_root = 95;
   int c_base_root = 15000;
   int c_fpu_reduction_root = 0;
+  int c_visit_power = 89;
+  int c_variance_power = 60;
   int softmax_temperature = 175;
   bool variance_scaling = true;
   int value_sharpness = 600;
-  int value_correction = 0;
+  int mean_weight = 60;
+  int value_correction = 45;
   bool graph_search = true;
   int virtual_loss = 8;
   int batch_growth = 25;
@@ -27,7 +30,7 @@ struct Settings {
   int tree_mate_visits = 12;
   int tree_mate_nodes = 400;
   int lcb_least_visits = 15;
-  int lcb_deviations = 80;
+  int lcb_deviations = 150;
   int draw_ply = kNoMoveLimit;
   // Whether a mate on the last move that `draw_ply` allows is a draw too, as on shogi-server. Not a USI option.
   bool limit_outranks_mate = false;
@@ -45,10 +48,16 @@ struct Settings {
     visit("C_init_root", c_init_root, 0, 1000, "C_init at the root.");
     visit("C_base_root", c_base_root, 1, 100'000'000, "C_base at the root.");
     visit("C_fpu_reduction_root", c_fpu_reduction_root, 0, 100, "C_fpu_reduction at the root.");
+    visit("C_visit_power", c_visit_power, 50, 100,
+          "A move's bonus for exploration falls with this power of its visits, in hundredths.");
+    visit("C_variance_power", c_variance_power, 0, 100,
+          "With Variance_Scaling, exploration grows with this power of the values' deviation, in hundredths.");
     visit("Softmax_Temperature", softmax_temperature, 1, 1000, "Flattens the policy, in hundredths.");
     visit("Variance_Scaling", variance_scaling, "Explore more where the playouts' values lie far apart.");
     visit("Value_Sharpness", value_sharpness, 0, 1200,
           "How much more the better moves count in a position's value, in hundredths. 0 takes the plain mean.");
+    visit("Mean_Weight", mean_weight, 0, 100,
+          "How far a playout goes by the moves' plain means rather than by those sharp values, in percent.");
     visit("Value_Correction", value_correction, 0, 100,
           "How much of the network's error in similar positions is taken off a leaf's value, in percent.");
     visit("Graph_Search", graph_search, "Search a position once, by whichever order of moves it is reached.");

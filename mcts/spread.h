@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 namespace tokin::mcts {
@@ -18,18 +19,31 @@ struct Moments {
   Moments& operator+=(const Moments& other) { return *this = {sum + other.sum, square_sum + other.square_sum}; }
 };
 
-// How far the values of the playouts through a node lie apart.
+// The mean of the values of the playouts through a node, and how far they lie apart.
 class Spread {
  public:
-  void add(const Moments& moments, int playouts) {
-    moments_ += moments;
-    count_ += static_cast<float>(playouts);
-    // Old playouts are given half the weight from time to time, or a long search would outgrow the floats' precision.
-    constexpr float kMostCounted = 1 << 16;
-    if (count_ < kMostCounted) return;
-    moments_ = {moments_.sum / 2, moments_.square_sum / 2};
-    count_ /= 2;
+  // Forgets all playouts but one.
+  void start_with(float value) {
+    mean_.store(value, std::memory_order_relaxed);
+    variance_ = 0;
+    count_ = 1;
   }
+
+  void add(const Moments& moments, int playouts) {
+    // Beyond this the old playouts fade, or a new one would be lost in the floats' rounding.
+    constexpr float kMostCounted = 1 << 16;
+    const auto more = static_cast<float>(playouts);
+    count_ = std::min(count_, kMostCounted) + more;
+    const float share = 1 / count_;
+    const float centre = mean() - 0.5F;
+    const float step = (moments.sum - more * centre) * share;
+    const float squares = moments.square_sum - centre * (2 * moments.sum - more * centre);
+    mean_.store(mean() + step, std::memory_order_relaxed);
+    variance_ = std::max(0.0F, variance_ + (squares - more * variance_) * share - step * step);
+  }
+
+  // Only this may be called while another thread adds.
+  float mean() const { return mean_.load(std::memory_order_relaxed); }
 
   // Their standard deviation, divided by that of a typical node. While there are few playouts, a guess dominates, which
   // is the larger the nearer the node's `value` is to 0.5.
@@ -38,7 +52,7 @@ class Spread {
     constexpr float kPriorCount = 3;
     constexpr float kPriorWhenEven = 1.25F;
     const float prior = kPriorWhenEven * std::max(0.1F, 4 * value * (1 - value));
-    const float squares = std::max(0.0F, moments_.square_sum - moments_.sum * moments_.sum / count_);
+    const float squares = variance_ * count_;
     const float deviation = std::sqrt((squares / kUsualVariance + kPriorCount * prior) / (count_ - 1 + kPriorCount));
     // Playouts that all end in one repetition do not differ at all, and the other moves must still get their turn.
     constexpr float kLeast = 0.2F;
@@ -46,7 +60,8 @@ class Spread {
   }
 
  private:
-  Moments moments_;
+  std::atomic<float> mean_ = 0;
+  float variance_ = 0;
   float count_ = 0;
 };
 

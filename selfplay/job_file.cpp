@@ -29,9 +29,12 @@ JobFile::State state_of_json(const nlohmann::json& object) {
 JobFile::Conditions conditions_of_note(const nlohmann::json& note) {
   auto conditions = note.at("conditions").get<JobFile::Conditions>();
   // A job that is older than a setting ran as with this value. Each new setting needs a line here.
-  conditions.insert({{"--graph-search", "false"},
+  conditions.insert({{"--c-variance-power", "100"},
+                     {"--c-visit-power", "100"},
+                     {"--graph-search", "false"},
                      {"--lcb-deviations", "70"},
                      {"--lcb-least-visits", "100"},
+                     {"--mean-weight", "0"},
                      {"--resign-handicaps", "true"},
                      {"--restart-share", "0"},
                      {"--tree-mate-nodes", "0"},

@@ -18,9 +18,11 @@ class Shortlists : public ::testing::Test {
       const MoveList legal = legal_moves(position);
       std::vector<std::pair<Move, double>> moves;
       double total = 0;
+      float largest = -1000;
+      for (const Move move : legal) largest = std::max(largest, logit(position, move));
       for (const Move move : legal) {
-        total +=
-            moves.emplace_back(move, std::exp(logit(position, move) / hundredths(settings.softmax_temperature))).second;
+        const float below = std::max(logit(position, move) - largest, nn::decode_logit(nn::kLargestLogitCode));
+        total += moves.emplace_back(move, std::exp(below / hundredths(settings.softmax_temperature))).second;
       }
       std::ranges::stable_sort(moves, std::greater{}, &std::pair<Move, double>::second);
       const Children& children = node->children();

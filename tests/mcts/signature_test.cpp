@@ -40,24 +40,24 @@ std::vector<std::string> signature_of(Game game, int width) {
 
 TEST(Signature, OfOneLeafAtATime) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 1),
-              ElementsAre("5g5f 281 250, 2974 nodes, 27 proofs, 0 collisions",
-                          "9d9e 215 614, 2475 nodes, 19 proofs, 0 collisions",
-                          "N*5h 402 260, 2203 nodes, 14 proofs, 0 collisions"));
+              ElementsAre("3c1e+ 516 169, 1992 nodes, 9 proofs, 0 collisions",
+                          "6b5b 1275 342, 2526 nodes, 9 proofs, 0 collisions",
+                          "5i5h 449 509, 4526 nodes, 60 proofs, 0 collisions"));
 }
 
 TEST(Signature, OfAWideSearch) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 32),
-              ElementsAre("5g5f 199 265, 1984 nodes, 12 proofs, 346 collisions",
-                          "6b5b 844 426, 2288 nodes, 19 proofs, 237 collisions",
-                          "N*4i 232 289, 3242 nodes, 32 proofs, 189 collisions"));
+              ElementsAre("5g5f 356 141, 1981 nodes, 15 proofs, 369 collisions",
+                          "6b5b 963 252, 2486 nodes, 26 proofs, 309 collisions",
+                          "4e3f 556 450, 3366 nodes, 52 proofs, 311 collisions"));
 }
 
 // Here the mate searches at the leaves and in the tree have much to find.
 TEST(Signature, OfAnEndgame) {
   const Game game = parse_game("sfen ln6l/2kpp1g2/1ps2sP2/p1pn4p/3S+B2N1/P5p1P/1PKPPP+p2/2GRGp3/+r7L b Gbsnl2p 83");
-  EXPECT_THAT(signature_of(game, 8), ElementsAre("G*8f 1102 602, 2885 nodes, 133 proofs, 39 collisions",
-                                                 "S*4d 199 311, 3998 nodes, 103 proofs, 19 collisions",
-                                                 "5g5f 659 632, 3250 nodes, 85 proofs, 33 collisions"));
+  EXPECT_THAT(signature_of(game, 8), ElementsAre("8g8f 1298 68, 1928 nodes, 90 proofs, 24 collisions",
+                                                 "3b3c 802 293, 3238 nodes, 66 proofs, 25 collisions",
+                                                 "5e6d 643 358, 2760 nodes, 51 proofs, 25 collisions"));
 }
 
 }  // namespace

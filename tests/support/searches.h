@@ -69,7 +69,7 @@ inline GraphCensus check_graph(mcts::Graph& graph) {
 
 // Each node has the value that the manual defines by its moves, and each move has its node's, unless that is shared.
 inline void check_sharp_values(const mcts::Node& node, double sharpness) {
-  double weights = 0.5 * std::exp(sharpness * node.network_value());
+  double weights = std::exp(sharpness * node.network_value()) / (1 + sharpness / 2.4);
   double sum = weights * node.network_value();
   double best_draw = 0;
   for (const mcts::Child& child : node.children()) {
@@ -82,10 +82,12 @@ inline void check_sharp_values(const mcts::Node& node, double sharpness) {
     if (!child.verdict.is_open()) continue;
     if (child.node->visits() == child.visits && !child.node->is_shared()) {
       ASSERT_NEAR(value, 1 - child.node->value(), 1e-5);
+      ASSERT_NEAR(value + child.lag.get(), 1 - child.node->playout_mean(), 4e-3 * std::abs(child.lag.get()) + 1e-5);
     }
     check_sharp_values(*child.node, sharpness);
   }
-  ASSERT_NEAR(node.value(), std::max(sum / weights, best_draw), 1e-5);
+  // The weights are rounded by up to 0.4%, which moves a mean of values from 0 to 1 by at most half of that.
+  ASSERT_NEAR(node.value(), std::max(sum / weights, best_draw), 2e-3);
 }
 
 }  // namespace tokin::test
