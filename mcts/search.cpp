@@ -77,7 +77,7 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   may_extend_ = limits.may_extend;
   ++start_count_;
   if (params_.shares_nodes) graph_.expect_nodes(limits.playouts);
-  correction_.reset(settings.value_correction > 0 ? limits.playouts : 0, limits.tree_bytes);
+  correction_.prepare(settings.value_correction > 0 ? limits.playouts : 0, limits.tree_bytes, is_continuation_);
 
   Node* const root = graph_.root();
   reused_visits_ = 0;

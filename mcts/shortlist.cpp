@@ -17,12 +17,6 @@ constexpr std::uint32_t index_in(std::uint32_t rank) { return rank % (1U << kInd
 
 }  // namespace
 
-bool declines_promotion(const Position& position, Move move) {
-  if (move.is_drop() || move.promotes()) return false;
-  const PieceType type = type_of(position.piece_on(move.from()));
-  return only_gains_by_promoting(type) && may_promote(position.mover(), type, move.from(), move.to());
-}
-
 MoveRanking::MoveRanking(std::span<const Move> moves, std::span<const float> logits)
     : moves_(moves), size_(static_cast<int>(moves.size())) {
   nn::encode_logits(logits, codes_.data());
@@ -30,12 +24,13 @@ MoveRanking::MoveRanking(std::span<const Move> moves, std::span<const float> log
 }
 
 void MoveRanking::demote_declined_promotions(const Position& position) {
-  for (std::uint32_t index = 0; index < moves_.size(); ++index) {
-    const Move move = moves_[index];
-    if (!declines_promotion(position, move)) continue;
-    const std::uint32_t promotion = index_of(Move::board(move.from(), move.to(), /*promotes=*/true));
-    set_code(promotion, std::min(codes_[promotion], codes_[index]));
-    set_code(index, nn::kLargestLogitCode);
+  for (std::uint32_t promotion = 0; promotion < moves_.size(); ++promotion) {
+    const Move move = moves_[promotion];
+    if (!move.promotes() || !only_gains_by_promoting(type_of(position.piece_on(move.from())))) continue;
+    const std::uint32_t declined = index_of(Move::board(move.from(), move.to(), /*promotes=*/false));
+    if (declined == moves_.size()) continue;
+    set_code(promotion, std::min(codes_[promotion], codes_[declined]));
+    set_code(declined, nn::kLargestLogitCode);
   }
 }
 

@@ -14,16 +14,14 @@ struct CodedMove {
   std::uint8_t code;
 };
 
-// Whether the move leaves a pawn, bishop or rook unpromoted, which can only serve to avoid a mate by a pawn drop.
-bool declines_promotion(const Position& position, Move move);
-
 // Some of a position's legal moves, to be taken by falling logit, and between equals in the order of legal_moves().
 class MoveRanking {
  public:
   MoveRanking(std::span<const Move> moves, std::span<const float> logits);
 
-  // A policy may like such a move, as it costs nothing where the piece is taken at once. This gives it the lowest
-  // logit, and the promotion the higher of the two.
+  // Leaving a pawn, bishop or rook unpromoted can only serve to avoid a mate by a pawn drop. A policy may still like
+  // it, as it costs nothing where the piece is taken at once. This gives such a move the lowest logit, and the
+  // promotion the higher of the two.
   void demote_declined_promotions(const Position& position);
 
   // Of all the moves.

@@ -12,13 +12,15 @@ float shift_odds(float value, float shift) {
   return winning / (winning + (1 - value));
 }
 
-void ValueCorrection::reset(std::int64_t playouts, std::int64_t search_bytes) {
+void ValueCorrection::prepare(std::int64_t playouts, std::int64_t search_bytes, bool may_keep) {
   // A playout writes about one new key. In a longer search than the largest table holds, new keys replace old ones.
   constexpr std::int64_t kEntriesPerPlayout = 8;
   constexpr std::int64_t kMostEntries = 1 << 20;
   const std::int64_t wanted = kEntriesPerPlayout * std::min(playouts, kMostEntries / kEntriesPerPlayout);
-  const std::int64_t allowed = search_bytes / 32 / kEntryBytes;
-  entries_ = std::vector<std::atomic<Entry>>(std::max<std::int64_t>(1, std::min(wanted, allowed)));
+  const std::int64_t allowed = std::max<std::int64_t>(1, search_bytes / 32 / kEntryBytes);
+  const std::int64_t size = std::clamp<std::int64_t>(wanted, 1, allowed);
+  if (may_keep && size <= std::ssize(entries_) && std::ssize(entries_) <= allowed) return;
+  entries_ = std::vector<std::atomic<Entry>>(size);
 }
 
 ValueCorrection::Keys ValueCorrection::keys_of(const MoveContext& context) {

@@ -23,13 +23,13 @@ struct MoveContext {
 // Adds `shift` to the logarithm of a winning chance's odds.
 float shift_odds(float value, float shift);
 
-// Learns, during one search, how the network errs in each context: see "Value correction" in docs/search.md. Threads
+// Learns, as the search goes, how the network errs in each context: see "Value correction" in docs/search.md. Threads
 // use it without locks, so now and then one's update overwrites another's.
 class ValueCorrection {
  public:
-  // Forgets everything, and makes room for a search of this size, in at most 1/32 of that search's memory. No other
-  // thread may be in it.
-  void reset(std::int64_t playouts, std::int64_t search_bytes);
+  // Makes room for a search of this size, in at most 1/32 of that search's memory. It forgets what it has learned,
+  // unless it `may_keep` that and the table suits. No other thread may be in it.
+  void prepare(std::int64_t playouts, std::int64_t search_bytes, bool may_keep = false);
   std::int64_t bytes() const { return std::ssize(entries_) * kEntryBytes; }
 
   // For shift_odds().

@@ -2,11 +2,18 @@
 
 #include <map>
 
+#include "engine/rules/legality.h"
 #include "tests/support/random_games.h"
 #include "tests/support/searches.h"
 
 namespace tokin::mcts {
 namespace {
+
+bool declines_promotion(const Position& position, Move move) {
+  if (move.is_drop() || move.promotes()) return false;
+  const PieceType type = type_of(position.piece_on(move.from()));
+  return only_gains_by_promoting(type) && may_promote(position.mover(), type, move.from(), move.to());
+}
 
 class Shortlists : public ::testing::Test {
  protected:

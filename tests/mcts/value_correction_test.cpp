@@ -31,7 +31,7 @@ TEST(ValueCorrection, AShiftMultipliesTheOdds) {
 TEST(ValueCorrection, LearnsAnErrorWithoutOvershootingAndSharesItByContext) {
   for (const std::uint32_t visits : {2U, 4'000'000'000U}) {
     ValueCorrection correction;
-    correction.reset(10'000, 1 << 30);
+    correction.prepare(10'000, 1 << 30);
     for (int lesson = 0; lesson < 100; ++lesson) {
       correction.learn(kTaught, 0.5F, 0.75F, visits);
       ASSERT_LT(shift_odds(0.5F, correction.shift(kTaught)), 0.76F);
@@ -43,21 +43,21 @@ TEST(ValueCorrection, LearnsAnErrorWithoutOvershootingAndSharesItByContext) {
     EXPECT_NEAR(correction.shift(context_of(kBlack, 8, 9, 4, 3)), whole / 3, 0.01);
     EXPECT_EQ(correction.shift(context_of(kBlack, 1, 9, 3, 8)), 0);
     EXPECT_EQ(correction.shift(context_of(kWhite, 1, 2, 3, 4)), 0);
-    correction.reset(10'000, 1 << 30);
+    correction.prepare(10'000, 1 << 30);
     EXPECT_EQ(correction.shift(kTaught), 0);
   }
 }
 
 TEST(ValueCorrection, StaysBoundedWhereNoShiftIsEnough) {
   ValueCorrection correction;
-  correction.reset(10'000, 1 << 30);
+  correction.prepare(10'000, 1 << 30);
   for (int lesson = 0; lesson < 1000; ++lesson) correction.learn(kTaught, 0, 1, 1000);
   EXPECT_EQ(correction.shift(kTaught), 6);
 }
 
 TEST(ValueCorrection, AFullTableForgetsAndDoesNotConfuse) {
   ValueCorrection correction;
-  correction.reset(Limits::kMostVisits, 2048);
+  correction.prepare(Limits::kMostVisits, 2048);
   EXPECT_EQ(correction.bytes(), 64);
   for (int square = 10; square < kSquareCount; ++square) {
     correction.learn(context_of(kBlack, square, square, square, 9), 0.5F, 1, 8);
@@ -86,6 +86,25 @@ TEST(ValueCorrection, ASearchTakesOffWhatTheNetworkAlwaysAdds) {
   EXPECT_NEAR(mean_value(0), 0.7, 1e-5);
   // The early leaves, and those in new contexts, keep the whole error.
   EXPECT_THAT(mean_value(100), AllOf(Gt(0.5), Lt(0.65)));
+}
+
+TEST(ValueCorrection, LastsAsLongAsTheGameAndTheTableDo) {
+  const Game game = test::random_game(5, 30);
+  Game later = game;
+  later.play(legal_moves(game.position())[0]);
+  const auto is_kept = [&](const Game& next, const Limits& limits) {
+    Search search;
+    search.start(game, {}, {.playouts = 100});
+    search.correction().learn(kTaught, 0.5F, 1, 8);
+    search.start(next, {}, limits);
+    return search.correction().shift(kTaught) > 0;
+  };
+  EXPECT_TRUE(is_kept(later, {.playouts = 100}));
+  EXPECT_TRUE(is_kept(later, {.playouts = 10}));
+  EXPECT_FALSE(is_kept(later, {.playouts = 10'000}));
+  EXPECT_FALSE(is_kept(later, {.playouts = 100, .tree_bytes = 5000}));
+  EXPECT_FALSE(is_kept(later, {.playouts = 100, .may_reuse_tree = false}));
+  EXPECT_FALSE(is_kept(test::random_game(6, 32), {.playouts = 100}));
 }
 
 TEST(ValueCorrection, ANodesLikeliestMovesStayWhenTheyAreTried) {
