@@ -57,10 +57,10 @@ Graph::~Graph() {
   free_all_garbage();
 }
 
-bool Graph::leads_to(const Game& game) const {
+bool Graph::leads_to(const Game& game, std::size_t taken_back) const {
+  const auto differing = std::ranges::mismatch(game_.moves(), game.moves()).in1;
   return game.start().key() == game_.start().key() && game.start().move_number() == game_.start().move_number() &&
-         game.moves().size() >= game_.moves().size() &&
-         std::equal(game_.moves().begin(), game_.moves().end(), game.moves().begin());
+         std::cmp_less_equal(game_.moves().end() - differing, taken_back);
 }
 
 void Graph::move_root(const Game& game, bool may_reuse) {

@@ -25,8 +25,8 @@ class Graph {
   Graph() = default;
   ~Graph();  // NOLINT(bugprone-exception-escape)
 
-  // Whether `game` is the graph's own, or that with more moves.
-  bool leads_to(const Game& game) const;
+  // Whether `game` is the graph's own, or that with more moves. Up to `taken_back` of the graph's last may differ.
+  bool leads_to(const Game& game, std::size_t taken_back = 0) const;
   // If the graph leads to the game and `may_reuse`, keeps what lies under its last position. Otherwise no node that
   // exists now will be found again. During these two, no other thread may be in the graph.
   void move_root(const Game& game, bool may_reuse);

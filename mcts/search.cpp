@@ -46,7 +46,9 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
 
   const bool tree_fits = settings == settings_ && move_limit == params_.move_limit &&
                          limits.entering_king_rule == params_.entering_king_rule;
-  is_continuation_ = limits.may_reuse_tree && tree_fits && !restricts && !is_restricted_ && graph_.leads_to(game);
+  // A ponder miss differs in its last move.
+  const bool is_same_game = limits.may_reuse_tree && tree_fits && graph_.leads_to(game, /*taken_back=*/1);
+  is_continuation_ = is_same_game && !restricts && !is_restricted_ && graph_.leads_to(game);
   const int promised = is_continuation_ ? promised_plies(game) : 0;
   graph_.move_root(game, is_continuation_);
   // Garbage from under a higher cap could outlast the new graph's growth to this one, and delay its pruning.
@@ -77,7 +79,7 @@ void Search::start(const Game& game, const Settings& settings, const Limits& lim
   may_extend_ = limits.may_extend;
   ++start_count_;
   if (params_.shares_nodes) graph_.expect_nodes(limits.playouts);
-  correction_.prepare(settings.value_correction > 0 ? limits.playouts : 0, limits.tree_bytes, is_continuation_);
+  correction_.prepare(settings.value_correction > 0 ? limits.playouts : 0, limits.tree_bytes, is_same_game);
 
   Node* const root = graph_.root();
   reused_visits_ = 0;

@@ -57,7 +57,7 @@ struct Settings {
     visit("Value_Sharpness", value_sharpness, 0, 1200,
           "How much more the better moves count in a position's value, in hundredths. 0 takes the plain mean.");
     visit("Mean_Weight", mean_weight, 0, 100,
-          "How far a playout goes by the moves' plain means rather than by those sharp values, in percent.");
+          "How much a move's mean playout counts beside its value in steering a playout, in percent.");
     visit("Value_Correction", value_correction, 0, 100,
           "How much of the network's error in similar positions is taken off a leaf's value, in percent.");
     visit("Graph_Search", graph_search, "Search a position once, by whichever order of moves it is reached.");

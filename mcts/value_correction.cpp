@@ -17,7 +17,8 @@ void ValueCorrection::prepare(std::int64_t playouts, std::int64_t search_bytes, 
   constexpr std::int64_t kEntriesPerPlayout = 8;
   constexpr std::int64_t kMostEntries = 1 << 20;
   const std::int64_t wanted = kEntriesPerPlayout * std::min(playouts, kMostEntries / kEntriesPerPlayout);
-  const std::int64_t allowed = std::max<std::int64_t>(1, search_bytes / 32 / kEntryBytes);
+  // A playout takes five times as much in the graph, so this binds only on searches that memory limits anyway.
+  const std::int64_t allowed = std::max<std::int64_t>(1, search_bytes / 5 / kEntryBytes);
   const std::int64_t size = std::clamp<std::int64_t>(wanted, 1, allowed);
   if (may_keep && size <= std::ssize(entries_) && std::ssize(entries_) <= allowed) return;
   entries_ = std::vector<std::atomic<Entry>>(size);

@@ -12,7 +12,7 @@ namespace tokin::mcts {
 // The moves that say what is going on in a position. Positions that share some of them are often misjudged alike.
 struct MoveContext {
   Color mover;
-  // Move{} stands for one that was played before the root, or that does not exist.
+  // Move{} stands for one that does not exist.
   Move before_last;
   Move last;
   // The policy's two likeliest.
@@ -27,7 +27,7 @@ float shift_odds(float value, float shift);
 // use it without locks, so now and then one's update overwrites another's.
 class ValueCorrection {
  public:
-  // Makes room for a search of this size, in at most 1/32 of that search's memory. It forgets what it has learned,
+  // Makes room for a search of this size, in at most a fifth of that search's memory. It forgets what it has learned,
   // unless it `may_keep` that and the table suits. No other thread may be in it.
   void prepare(std::int64_t playouts, std::int64_t search_bytes, bool may_keep = false);
   std::int64_t bytes() const { return std::ssize(entries_) * kEntryBytes; }

@@ -318,7 +318,9 @@ void Worker::apply(const nn::Batch& batch) {
 
 MoveContext Worker::context_after(int edge, const Node& node) const {
   const Edge& last = edges_[edge];
-  const Move before_last = last.parent == kNoEdge ? Move{} : edges_[last.parent].move;
+  const auto& played = search_.graph().game().moves();
+  const Move before_root = played.empty() ? Move{} : played.back();
+  const Move before_last = last.parent == kNoEdge ? before_root : edges_[last.parent].move;
   return {opponent(last.mover), before_last, last.move, node.likely_move(0), node.likely_move(1)};
 }
 

@@ -5,7 +5,7 @@
 
 namespace tokin::review {
 
-// Searches have one leaf under way, as in self-play, but look for mates and choose as in play.
+// Searches have one leaf under way, as in self-play, but look for mates as in play, and choose by confidence bounds.
 constexpr mcts::Settings kReviewSearch = [] {
   mcts::Settings settings = mcts::kShortSearch;
   settings.tree_mate_nodes = mcts::Settings().tree_mate_nodes;

@@ -41,23 +41,23 @@ std::vector<std::string> signature_of(Game game, int width) {
 TEST(Signature, OfOneLeafAtATime) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 1),
               ElementsAre("3c1e+ 516 169, 1992 nodes, 9 proofs, 0 collisions",
-                          "6b5b 1163 276, 2522 nodes, 13 proofs, 0 collisions",
-                          "N*8d 196 492, 3482 nodes, 29 proofs, 0 collisions"));
+                          "6b5b 1055 276, 2525 nodes, 10 proofs, 0 collisions",
+                          "7i8h 325 398, 3403 nodes, 22 proofs, 0 collisions"));
 }
 
 TEST(Signature, OfAWideSearch) {
   EXPECT_THAT(signature_of(test::random_game(5, 60), 32),
               ElementsAre("5g5f 356 141, 1981 nodes, 15 proofs, 369 collisions",
-                          "6b5b 761 402, 2486 nodes, 23 proofs, 366 collisions",
-                          "7i8h 216 631, 3172 nodes, 55 proofs, 366 collisions"));
+                          "6b5b 893 375, 2477 nodes, 31 proofs, 385 collisions",
+                          "3c4b+ 772 196, 3343 nodes, 78 proofs, 424 collisions"));
 }
 
 // Here the mate searches at the leaves and in the tree have much to find.
 TEST(Signature, OfAnEndgame) {
   const Game game = parse_game("sfen ln6l/2kpp1g2/1ps2sP2/p1pn4p/3S+B2N1/P5p1P/1PKPPP+p2/2GRGp3/+r7L b Gbsnl2p 83");
   EXPECT_THAT(signature_of(game, 8), ElementsAre("8g8f 1298 68, 1928 nodes, 90 proofs, 24 collisions",
-                                                 "N*2d 693 381, 3252 nodes, 52 proofs, 16 collisions",
-                                                 "3c3b+ 864 309, 2673 nodes, 25 proofs, 38 collisions"));
+                                                 "S*4d 734 467, 4248 nodes, 65 proofs, 18 collisions",
+                                                 "9f9e 906 371, 2801 nodes, 27 proofs, 13 collisions"));
 }
 
 }  // namespace

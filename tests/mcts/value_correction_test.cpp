@@ -57,7 +57,7 @@ TEST(ValueCorrection, StaysBoundedWhereNoShiftIsEnough) {
 
 TEST(ValueCorrection, AFullTableForgetsAndDoesNotConfuse) {
   ValueCorrection correction;
-  correction.prepare(Limits::kMostVisits, 2048);
+  correction.prepare(Limits::kMostVisits, 320);
   EXPECT_EQ(correction.bytes(), 64);
   for (int square = 10; square < kSquareCount; ++square) {
     correction.learn(context_of(kBlack, square, square, square, 9), 0.5F, 1, 8);
@@ -101,10 +101,26 @@ TEST(ValueCorrection, LastsAsLongAsTheGameAndTheTableDo) {
   };
   EXPECT_TRUE(is_kept(later, {.playouts = 100}));
   EXPECT_TRUE(is_kept(later, {.playouts = 10}));
+  Game missed;
+  for (const Move move : std::span(game.moves()).first(29)) missed.play(move);
+  const MoveList replies = legal_moves(missed.position());
+  missed.play(replies[replies[0] == game.moves().back() ? 1 : 0]);
+  EXPECT_TRUE(is_kept(missed, {.playouts = 100}));
   EXPECT_FALSE(is_kept(later, {.playouts = 10'000}));
   EXPECT_FALSE(is_kept(later, {.playouts = 100, .tree_bytes = 5000}));
   EXPECT_FALSE(is_kept(later, {.playouts = 100, .may_reuse_tree = false}));
   EXPECT_FALSE(is_kept(test::random_game(6, 32), {.playouts = 100}));
+}
+
+TEST(ValueCorrection, MemoryChangesNothingUntilTheGraphIsPruned) {
+  const auto value_within = [](std::int64_t bytes) {
+    test::FakeEvaluator evaluator;
+    Search search;
+    search.start(test::random_game(5, 30), {}, {.playouts = 3000, .tree_bytes = bytes});
+    test::finish_search(search, evaluator, 8);
+    return search.graph().root()->value();
+  };
+  EXPECT_EQ(value_within(3000 * 250), value_within(1 << 30));
 }
 
 TEST(ValueCorrection, ANodesLikeliestMovesStayWhenTheyAreTried) {
