@@ -69,13 +69,16 @@ inline GraphCensus check_graph(mcts::Graph& graph) {
 
 // Each node has the value that the manual defines by its moves, and each move has its node's, unless that is shared.
 inline void check_sharp_values(const mcts::Node& node, double sharpness) {
-  double weights = std::exp(sharpness * node.network_value()) / (1 + sharpness / 2.4);
+  double weights = 1 / (1 + sharpness / 2.4);
   double sum = weights * node.network_value();
   double best_draw = 0;
   for (const mcts::Child& child : node.children()) {
     if (child.visits == 0) continue;
     const double value = child.value(0);
-    const double weight = (child.verdict.proves(mcts::Verdict::kLoss) ? 1 : child.visits) * std::exp(sharpness * value);
+    const double counted = child.verdict.proves(mcts::Verdict::kLoss) ? 1 : child.visits;
+    const double weight = child.weight.get();
+    // It is stored as a BFloat16.
+    ASSERT_NEAR(weight / (counted * std::exp(sharpness * (value - node.network_value()))), 1, 4e-3);
     weights += weight;
     sum += weight * value;
     if (child.verdict.kind() == mcts::Verdict::kDraw) best_draw = std::max(best_draw, value);
@@ -86,8 +89,7 @@ inline void check_sharp_values(const mcts::Node& node, double sharpness) {
     }
     check_sharp_values(*child.node, sharpness);
   }
-  // The weights are rounded by up to 0.4%, which moves a mean of values from 0 to 1 by at most half of that.
-  ASSERT_NEAR(node.value(), std::max(sum / weights, best_draw), 2e-3);
+  ASSERT_NEAR(node.value(), std::max(sum / weights, best_draw), 1e-5);
 }
 
 }  // namespace tokin::test
